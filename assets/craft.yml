@@ -1,0 +1,112 @@
+# What is particular to CRAFT: where its files are, and which names of its ontologies to compile.
+version: 5.0.2
+credit: >-
+  The Colorado Richly Annotated Full-Text (CRAFT) corpus, annotated at the University of Colorado
+  Anschutz Medical Campus (Bada et al. 2012; Cohen et al. 2017)
+url: https://github.com/UCDenver-ccp/CRAFT
+license: CC BY 3.0
+# SHA-256 over the splits, texts and annotations. It holds for any packing of this release.
+digest: 3edbe35bec3fed1d4edfdee35e875813a261e68344decdf35f5b516b52bf21de
+
+# One lexicon for each entry, shared by the set and its _EXT twin. `selection` takes the fields of
+# spacy_parallel_cr.ontology.selection.Selection. Its rules leave out names that texts do not use,
+# and none of them looks at an annotation.
+ontologies:
+  CHEBI:
+    credit: Chemical Entities of Biological Interest, EMBL-EBI
+    license: CC BY 4.0
+    stand_in: CHEBI.obo.gz
+    stand_in_version: release 155 (2017-09-01), with synonyms of 2013 and 2016
+    selection:
+      ids: '^CHEBI:|_EXT:'
+      compact: true
+      # Structure codes, sum formulas of large molecules, and long systematic names.
+      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{56}'
+      max_words: 8
+      variants: {' (atom|molecular entity|molecule|group|residue|zwitterion)$': '', '^(L|D)-(?=[a-z]+$)': ''}
+  CL:
+    credit: Cell Ontology
+    license: CC BY 4.0
+    selection:
+      ids: '^CL:|_EXT:'
+  GO_BP:
+    credit: Gene Ontology Consortium
+    license: CC BY 4.0
+    stand_in: GO.obo.gz
+    stand_in_version: 2018-03-27 without classes newer than 2016-02-16, united with 2013-07-13
+    selection:
+      ids: '^GO:|_EXT:'
+      compact: true
+      skip_namespaces: [cellular_component, molecular_function]
+      max_words: 8
+  GO_CC:
+    credit: Gene Ontology Consortium
+    license: CC BY 4.0
+    stand_in: GO.obo.gz
+    stand_in_version: 2018-03-27 without classes newer than 2016-02-16, united with 2013-07-13
+    selection:
+      ids: '^GO:|_EXT:'
+      compact: true
+      skip_namespaces: [biological_process, molecular_function]
+  GO_MF:
+    credit: Gene Ontology Consortium
+    license: CC BY 4.0
+    selection:
+      ids: '^GO:|_EXT:'
+      skip_names: '^bearer of '
+      max_words: 8
+  MONDO:
+    credit: Mondo Disease Ontology, Monarch Initiative
+    license: CC BY 4.0
+    stand_in: MONDO.obo.gz
+    stand_in_version: '2021-04-07'
+    annotations: MONDO_without_genotype_annotations/knowtator-2
+    selection:
+      ids: '^MONDO:'
+      compact: true
+      variants: {' \(disease\)$': '', "'s\\b": ''}
+  MOP:
+    credit: Molecular Process Ontology, Royal Society of Chemistry
+    license: CC BY 4.0
+    selection:
+      ids: '^MOP:|_EXT:'
+  NCBITaxon:
+    credit: NCBI Taxonomy, U.S. National Library of Medicine
+    license: public domain
+    stand_in: NCBITaxon.obo.gz
+    stand_in_version: about 2013
+    selection:
+      ids: '^NCBITaxon:|_EXT:'
+      compact: true
+      proper_names: true
+      # "other sequences" and "unclassified sequences", which CRAFT's guidelines exclude.
+      skip_branches: ['NCBITaxon:28384', 'NCBITaxon:12908']
+      # Strain and specimen codes, and taxa that have no proper name.
+      skip_names: >-
+        \b(sp|cf|aff|nr|gen|str|var|subsp|f|x|et|pv|bv)\b[. ]|[(:'/,]|^[^0-9]* (?!.*virus).*\d|virus.*\d{3}|unclassified|uncultured|unidentified|environmental|incertae|symbiont|isolate|clone|serovar|\bbacterium\b.|^[A-Z][a-z]+ [a-z]+ (?!.*(virus|phage)).*[A-Z]
+      max_words: 6
+  PR:
+    credit: Protein Ontology Consortium; NCBI Gene
+    license: CC BY 4.0
+    stand_in: PR.obo.gz
+    stand_in_version: release 18.0 (2011-04-22), with labels of 2019 and NCBI Gene names of 2021
+    # The parallel extension classes have no stanzas: PR:x is annotated as PR_EXT:x.
+    extension_prefixes: {PR: PR_EXT}
+    selection:
+      ids: '^PR:|_EXT:'
+      compact: true
+      # CRAFT's guidelines use the species-neutral classes, and no modified forms.
+      skip_terms: 'Category=(organism-|modification)'
+      skip_names: '^\w?\d{6,}\w*Rik$|^(LOC|FLJ|MGC|DKFZ\w*|A[A-Z])\d{5}|/iso:'
+      max_words: 10
+      variants: {'^protein (?=\S+$)': '', ' (protein|homolog|precursor)$': ''}
+  SO:
+    credit: Sequence Ontology
+    license: CC BY 4.0
+    selection:
+      ids: '^SO:|_EXT:'
+  UBERON:
+    credit: Uberon
+    license: CC BY 3.0
+    selection:
+      ids: '^UBERON:|_EXT:'

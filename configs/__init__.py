@@ -1,0 +1,1 @@
+"""The training configs, installed as `spacy_parallel_cr.configs`."""

@@ -1,0 +1,30 @@
+"""Biomedical concept recognition for spaCy: text in, entities with ontology IDs out."""
+
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+from spacy.language import Language
+
+from .components import factories as _factories  # noqa: F401 (registers the components)
+from .components.loading import BUNDLED as _BUNDLED
+from .components.loading import load_pipeline as _load_pipeline
+from .errors import InputError
+from .evaluation.metric import score_mentions
+from .mentions import Mention, get_mentions, set_mentions
+
+__all__ = ["InputError", "Mention", "get_mentions", "load", "score_mentions", "set_mentions"]
+__version__ = version("spacy-parallel-cr")
+
+
+def load(
+    *,
+    sets: str | Iterable[str] | None = None,
+    ontologies: Mapping[str, str | Path] | None = None,
+) -> Language:
+    """Load the bundled pipeline.
+
+    sets: The annotation sets to report, or "all". By default, the 11 without "_EXT".
+    ontologies: Ontology files by set name. Each is reported too.
+    """
+    return _load_pipeline(_BUNDLED, sets, ontologies)

@@ -1,0 +1,35 @@
+"""The shared encoder: spaCy's `tok2vec`, run on our tokens whichever tokenizer the host has."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from spacy.pipeline import Tok2Vec
+from spacy.tokens import Doc
+from spacy.training import Example
+from thinc.api import Model
+
+from ..errors import InputError
+from ..text.tokenizer import get_own_doc
+
+
+class ConceptEncoder(Tok2Vec):
+    """Encodes a text once for all the taggers that listen to it."""
+
+    def predict(self, docs: Iterable[Doc]) -> Any:
+        check_trained(self.model, self.name)
+        return super().predict([get_own_doc(doc) for doc in docs])
+
+    def set_annotations(self, docs: Sequence[Doc], tokvecses: Any) -> None:
+        super().set_annotations([get_own_doc(doc) for doc in docs], tokvecses)
+
+    def update(self, examples: Iterable[Example], **options: Any) -> Any:
+        own = [Example(get_own_doc(eg.predicted), eg.reference) for eg in examples]
+        return super().update(own, **options)
+
+
+def check_trained(model: Model, name: str) -> None:
+    if not all(node.has_param(param) for node in model.walk() for param in node.param_names):
+        raise InputError(
+            f"The component {name!r} is not trained. Train it with `spacy train`, or use the "
+            "trained pipeline: spacy_parallel_cr.load()."
+        )

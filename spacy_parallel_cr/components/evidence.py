@@ -1,0 +1,111 @@
+"""The taggers' probabilities, as they leave them on a Doc for the harmoniser.
+
+Both tables have a row for each set and token that may be in a mention, sorted in that order.
+Tokens are numbered by our own tokenisation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Array
+from ..mentions import ID_TAGGER, SPAN_TAGGER, get_mentions, get_sets
+from ..text.simplify import TokenSpan, simplify
+from ..text.tokenizer import get_tokens
+
+OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
+# A token that is less likely than this to be in a mention gets no row.
+MIN_PROBABILITY = 0.01
+
+
+class SpanEvidence(NamedTuple):
+    sets: list[str]
+    heads: Array  # each row's position in `sets`
+    tokens: Array
+    tags: Array  # P(O), P(B), P(I), P(E), P(S)
+
+    def runs(self) -> tuple[Array, Array, Array, Array]:
+        """The tagged spans: their heads, first tokens, end tokens and mean probabilities."""
+        rows = np.flatnonzero(self.tags[:, OUTSIDE] < 0.5)
+        tags = self.tags[rows]
+        relevant = 1 - tags[:, OUTSIDE]
+        closes = (tags[:, END] + tags[:, SINGLE]) / relevant
+        opens = (tags[:, BEGIN] + tags[:, SINGLE]) / relevant
+        heads, tokens = self.heads[rows], self.tokens[rows]
+        firsts, lasts, means = _find_runs(heads, tokens, closes[:-1] + opens[1:] > 1, relevant)
+        return heads[firsts], tokens[firsts], tokens[lasts] + 1, means
+
+
+class IdEvidence(NamedTuple):
+    sets: list[str]
+    heads: Array
+    tokens: Array
+    nil: Array  # P(NIL)
+    concepts: Array  # the likeliest few, best first, as positions in `ids`
+    probabilities: Array
+    ids: list[str]
+    names: list[str]
+
+    def runs(self) -> tuple[Array, Array, Array, Array, Array]:
+        """The runs of one concept: heads, first tokens, end tokens, mean probabilities, rows."""
+        rows = np.flatnonzero(self.probabilities[:, 0] > self.nil)
+        heads, tokens = self.heads[rows], self.tokens[rows]
+        changes = np.diff(self.concepts[rows, 0]) != 0
+        firsts, lasts, means = _find_runs(heads, tokens, changes, self.probabilities[rows, 0])
+        return heads[firsts], tokens[firsts], tokens[lasts] + 1, means, rows[firsts]
+
+
+def _find_runs(heads: Array, tokens: Array, cuts: Array, values: Array) -> tuple[Array, ...]:
+    if not len(tokens):
+        return tokens, tokens, values
+    cuts = cuts | (np.diff(heads) != 0) | (np.diff(tokens) != 1)
+    firsts, lasts = np.flatnonzero(np.append(True, cuts)), np.flatnonzero(np.append(cuts, True))
+    return firsts, lasts, np.add.reduceat(values, firsts) / (lasts - firsts + 1)
+
+
+def tag_sequence(length: int) -> list[int]:
+    return [SINGLE] if length == 1 else [BEGIN, *[INSIDE] * (length - 2), END]
+
+
+def store_evidence(doc: Doc, key: str, evidence: SpanEvidence | IdEvidence) -> None:
+    doc.spans[key].attrs["evidence"] = evidence._asdict()
+
+
+def read_span_evidence(doc: Doc) -> SpanEvidence | None:
+    if SPAN_TAGGER not in doc.spans:
+        return None
+    if stored := doc.spans[SPAN_TAGGER].attrs.get("evidence"):
+        return SpanEvidence(**stored)
+    sets, heads, tokens, spans = _read_plain_group(doc, SPAN_TAGGER)
+    tags = np.zeros((len(tokens), 5), np.float32)
+    chosen = [tag for span in spans for tag in tag_sequence(span.end - span.start)]
+    tags[np.arange(len(tokens)), chosen] = scores = _token_scores(spans)
+    tags[:, OUTSIDE] = 1 - scores
+    return SpanEvidence(sets, heads, tokens, tags)
+
+
+def read_id_evidence(doc: Doc) -> IdEvidence | None:
+    if ID_TAGGER not in doc.spans:
+        return None
+    if stored := doc.spans[ID_TAGGER].attrs.get("evidence"):
+        return IdEvidence(**stored)
+    sets, heads, tokens, spans = _read_plain_group(doc, ID_TAGGER)
+    concepts = np.repeat(np.arange(len(spans)), [span.end - span.start for span in spans])
+    scores = _token_scores(spans)
+    ids, names = [span.mention.id for span in spans], [span.mention.name for span in spans]
+    return IdEvidence(sets, heads, tokens, 1 - scores, concepts[:, None], scores[:, None], ids, names)
+
+
+def _read_plain_group(doc: Doc, key: str) -> tuple[list[str], Array, Array, list[TokenSpan]]:
+    """A group that another component wrote has spans but no table."""
+    spans = simplify(get_mentions(doc, key), get_tokens(doc), "first-span", "keep-longer")
+    sets = get_sets(doc, key) or sorted({span.mention.set for span in spans})
+    spans.sort(key=lambda span: sets.index(span.mention.set))
+    cells = [(sets.index(s.mention.set), token) for s in spans for token in range(s.start, s.end)]
+    heads, tokens = np.array(cells, np.int32).reshape(-1, 2).T
+    return sets, heads, tokens, spans
+
+
+def _token_scores(spans: list[TokenSpan]) -> Array:
+    return np.array([s.mention.score for s in spans for _ in range(s.start, s.end)], np.float32)

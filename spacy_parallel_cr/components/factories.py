@@ -1,0 +1,113 @@
+"""The components' factories. spaCy imports this module whenever it makes any pipeline."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from ..text.simplify import Unification, Unnesting
+from .encoder import ConceptEncoder
+from .harmoniser import Harmoniser
+from .id_tagger import IdTagger
+from .matcher import OntologyMatcher
+from .span_tagger import SpanTagger
+
+DEFAULT_ENCODER_MODEL = {
+    "@architectures": "spacy_parallel_cr.HashCNN.v1",
+    "width": 128,
+    "embed_width": 64,
+    "rows": 20000,
+    "dilations": [1, 2, 1],
+    "word_dropout": 0.15,
+}
+
+
+def _tagger_config(architecture: str, scorer: dict[str, str]) -> dict[str, Any]:
+    return {
+        "model": {"@architectures": architecture, "tok2vec": DEFAULT_ENCODER_MODEL},
+        "sets": None,
+        "unification": "first-span",
+        "unnesting": "keep-longer",
+        "scorer": scorer,
+    }
+
+
+def _concept_scorer(spans_key: str) -> dict[str, str]:
+    return {"@scorers": "spacy_parallel_cr.concept_scorer.v1", "spans_key": spans_key}
+
+
+@Language.factory(
+    "concept_encoder", assigns=["doc.tensor"], default_config={"model": DEFAULT_ENCODER_MODEL}
+)
+def make_concept_encoder(nlp: Language, name: str, model: Model) -> ConceptEncoder:
+    return ConceptEncoder(nlp.vocab, model, name)
+
+
+@Language.factory(
+    "span_tagger",
+    assigns=["doc.spans"],
+    default_config=_tagger_config(
+        "spacy_parallel_cr.SpanTagger.v1", {"@scorers": "spacy_parallel_cr.span_scorer.v1"}
+    ),
+    default_score_weights={"span_tagger_f1": 1.0},
+)
+def make_span_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    sets: list[str] | None,
+    unification: Unification,
+    unnesting: Unnesting,
+    scorer: Callable | None,
+) -> SpanTagger:
+    return SpanTagger(
+        nlp.vocab, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
+    )
+
+
+@Language.factory(
+    "id_tagger",
+    assigns=["doc.spans"],
+    default_config=_tagger_config("spacy_parallel_cr.IdTagger.v1", _concept_scorer("id_tagger")),
+    default_score_weights={"id_tagger_f1": 1.0},
+)
+def make_id_tagger(
+    nlp: Language,
+    name: str,
+    model: Model,
+    sets: list[str] | None,
+    unification: Unification,
+    unnesting: Unnesting,
+    scorer: Callable | None,
+) -> IdTagger:
+    return IdTagger(
+        nlp.vocab, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
+    )
+
+
+@Language.factory(
+    "ontology_matcher",
+    assigns=["doc.spans"],
+    default_config={"sets": None, "stop_words": [], "scorer": None},
+)
+def make_ontology_matcher(
+    nlp: Language, name: str, sets: list[str] | None, stop_words: list[str], scorer: Callable | None
+) -> OntologyMatcher:
+    return OntologyMatcher(name, sets=sets, stop_words=stop_words, scorer=scorer)
+
+
+@Language.factory(
+    "harmoniser",
+    assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
+    default_config={"sets": None, "strategy": None, "scorer": _concept_scorer("concepts")},
+    default_score_weights={"concepts_f1": 1.0, "concepts_ser": 0.0},
+)
+def make_harmoniser(
+    nlp: Language,
+    name: str,
+    sets: list[str] | None,
+    strategy: str | dict[str, str] | None,
+    scorer: Callable | None,
+) -> Harmoniser:
+    return Harmoniser(nlp, name, sets=sets, strategy=strategy, scorer=scorer)

@@ -1,0 +1,113 @@
+"""Which concept is a token part of? One head for each annotation set, blind to the span tagger."""
+
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Array
+from ..mentions import ID_TAGGER, Mention, set_mentions
+from ..models.heads import reset_head
+from ..text.simplify import TokenSpan
+from ..text.tokenizer import get_tokens
+from .evidence import MIN_PROBABILITY, IdEvidence, store_evidence
+from .tagger import Labels, Tagger, softmax
+
+N_BEST = 3
+
+
+class IdTagger(Tagger):
+    """Writes runs of tokens with one concept to `doc.spans["id_tagger"]`."""
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Iterable[IdEvidence]) -> None:
+        for doc, evidence in zip(docs, scores):
+            tokens = get_tokens(doc)
+            heads, starts, ends, means, rows = evidence.runs()
+            offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
+            columns = offsets, heads.tolist(), evidence.concepts[rows, 0].tolist(), means.tolist()
+            ids, names = evidence.ids, evidence.names
+            mentions = [
+                Mention((fragment,), evidence.sets[head], ids[i], names[i], score, (ID_TAGGER,))
+                for fragment, head, i, score in zip(*columns)
+                if not tokens.text[fragment[0] : fragment[1]].isspace()
+            ]
+            set_mentions(doc, mentions, ID_TAGGER, sets=evidence.sets)
+            store_evidence(doc, ID_TAGGER, evidence)
+
+    def _collect_labels(self, examples: Iterable[Any]) -> Labels:
+        return {name: ids for name, ids in super()._collect_labels(examples).items() if ids}
+
+    def _set_labels(self, labels: Labels) -> None:
+        self.cfg["labels"] = labels
+        # All sets' concepts are the outputs of one layer, each set's in a range of its own.
+        self._concepts = [pair for concepts in labels.values() for pair in concepts.items()]
+        bounds = accumulate(map(len, labels.values()), initial=0)
+        self._ranges = [slice(start, end) for start, end in pairwise(bounds)]
+        self._numbers = [{id_: i for i, id_ in enumerate(ids)} for ids in labels.values()]
+
+    def _reset_heads(self, width: int) -> None:
+        reset_head(self.model.get_ref("gates"), width, np.full(len(self.labels), -4, np.float32))
+        reset_head(self.model.get_ref("concepts"), width, np.zeros(len(self._concepts), np.float32))
+
+    def _predict(self, vectors: Any, heads: list[int]) -> IdEvidence:
+        to_numpy = self.model.ops.to_numpy
+        (logits,) = self.model.get_ref("gates").predict([(vectors, slice(None))])
+        logits = to_numpy(logits)[:, heads]
+        rows, tokens = np.nonzero(logits.T > np.log(MIN_PROBABILITY))
+        relevant = _sigmoid(logits[tokens, rows])
+        concepts = np.zeros((len(tokens), N_BEST), np.int32)
+        probabilities = np.zeros((len(tokens), N_BEST), np.float32)
+        bounds = pairwise(rows.searchsorted(np.arange(len(heads) + 1)))
+        for head, (start, end) in zip(heads, bounds):
+            block = vectors[tokens[start:end]], self._ranges[head]
+            scores = softmax(to_numpy(self.model.get_ref("concepts").predict([block])[0]))
+            for rank in range(N_BEST):
+                best = np.arange(end - start), scores.argmax(1)
+                concepts[start:end, rank] = best[1] + self._ranges[head].start
+                probabilities[start:end, rank] = scores[best] * relevant[start:end]
+                scores[best] = 0
+        used, positions = np.unique(concepts.ravel(), return_inverse=True)
+        return IdEvidence(
+            sets=[self.labels[head] for head in heads],
+            heads=rows.astype(np.int32),
+            tokens=tokens.astype(np.int32),
+            nil=1 - relevant,
+            concepts=positions.astype(np.int32).reshape(-1, N_BEST),
+            probabilities=probabilities,
+            ids=[self._concepts[i][0] for i in used.tolist()],
+            names=[self._concepts[i][1] for i in used.tolist()],
+        )
+
+    def _learn(
+        self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array
+    ) -> tuple[float, Any]:
+        ops: Any = self.model.ops
+        relevant = np.zeros_like(mask)
+        gold = np.full(mask.shape, -1)
+        for head, span in spans:
+            relevant[span.start : span.end, head] = 1
+            gold[span.start : span.end, head] = self._numbers[head].get(span.mention.id, -1)
+        (logits,), backprop = self.model.get_ref("gates").begin_update([(vectors, slice(None))])
+        errors = (_sigmoid(ops.to_numpy(logits)) - relevant) * mask
+        loss = -float(np.log(1 - np.abs(errors) + 1e-9).sum())
+        (d_vectors,) = backprop([ops.asarray(errors)])
+
+        rows = [np.flatnonzero(column >= 0) for column in gold.T]
+        blocks = [(vectors[some], outputs) for some, outputs in zip(rows, self._ranges)]
+        all_logits, backprop = self.model.get_ref("concepts").begin_update(blocks)
+        gradients = []
+        for some, column, logits in zip(rows, gold.T, all_logits):
+            scores = softmax(ops.to_numpy(logits))
+            correct = np.arange(len(some)), column[some]
+            loss -= float(np.log(scores[correct] + 1e-9).sum())
+            scores[correct] -= 1
+            gradients.append(ops.asarray(scores))
+        for some, gradient in zip(rows, backprop(gradients)):
+            d_vectors[some] += gradient
+        return loss, d_vectors
+
+
+def _sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))

@@ -1,0 +1,67 @@
+"""Open a pipeline and choose the annotation sets that it reports."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from spacy import util
+from spacy.language import Language
+
+from ..errors import InputError, check_sets
+from ..mentions import ID_TAGGER, MATCHER, SPAN_TAGGER
+from .matcher import find_matcher
+
+BUNDLED = Path(__file__).parent.parent / "bundled"
+_FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, "harmoniser")
+
+
+def load_pipeline(
+    name: str | Path = BUNDLED,
+    sets: str | Iterable[str] | None = None,
+    ontologies: Mapping[str, str | Path] | None = None,
+) -> Language:
+    """Load a pipeline by path or package name. The arguments are those of `load`."""
+    try:
+        nlp = util.load_model(name)
+    except OSError as error:
+        raise InputError(
+            f"{name}: not a pipeline's folder or the name of an installed one. {error}"
+        ) from None
+    if not (pipes := _find_pipes(nlp)):
+        raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
+    if ontologies:
+        matcher = find_matcher(nlp)
+        if matcher is None:
+            raise InputError(f"{name}: this pipeline has no {MATCHER!r} to take an ontology.")
+        for set_name, path in ontologies.items():
+            matcher.add_ontology(set_name, path)
+    elif sets is None:
+        return nlp
+    if sets is None:
+        sets = list(pipes.values())[-1].sets or "all"
+    if sets == "all":
+        select_sets(nlp, None)
+    else:
+        select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
+    return nlp
+
+
+def pipeline_from_bytes(config: str, data: bytes) -> Language:
+    return util.load_model_from_config(util.load_config_from_str(config)).from_bytes(data)
+
+
+def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
+    """Have our components work on these sets alone, or with None on all that they know."""
+    pipes = _find_pipes(nlp)
+    if sets is not None:
+        sets = list(dict.fromkeys(sets))
+        known = {label for pipe in pipes.values() for label in pipe.labels}
+        if known:
+            check_sets(sets, known)
+    for name, pipe in pipes.items():
+        pipe.sets = sets
+        nlp.get_pipe_config(name)["sets"] = sets
+
+
+def _find_pipes(nlp: Language) -> dict[str, Any]:
+    return {n: pipe for n, pipe in nlp.components if nlp.get_pipe_meta(n).factory in _FACTORIES}

@@ -1,0 +1,72 @@
+"""Where is a mention? One IOBES head for each annotation set."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..arrays import Array
+from ..mentions import SPAN_TAGGER, Mention, set_mentions
+from ..models.heads import reset_head
+from ..text.simplify import TokenSpan
+from ..text.tokenizer import get_tokens
+from .evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, store_evidence, tag_sequence
+from .tagger import Labels, Tagger, softmax
+
+N_TAGS = 5
+
+
+class SpanTagger(Tagger):
+    """Writes spans with a set and no ID to `doc.spans["span_tagger"]`."""
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
+        for doc, evidence in zip(docs, scores):
+            tokens = get_tokens(doc)
+            heads, starts, ends, means = evidence.runs()
+            offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
+            mentions = [
+                Mention((fragment,), evidence.sets[head], score=score, source=(SPAN_TAGGER,))
+                for fragment, head, score in zip(offsets, heads.tolist(), means.tolist())
+                if not tokens.text[fragment[0] : fragment[1]].isspace()
+            ]
+            set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
+            store_evidence(doc, SPAN_TAGGER, evidence)
+
+    def _set_labels(self, labels: Labels) -> None:
+        self.cfg["labels"] = {name: {} for name in labels}
+
+    def _reset_heads(self, width: int) -> None:
+        # Nearly every token is outside, so start there.
+        biases = np.tile(np.array([5, 0, 0, 0, 0], np.float32), len(self.labels))
+        reset_head(self.model.get_ref("tags"), width, biases)
+
+    def _predict(self, vectors: Any, heads: list[int]) -> SpanEvidence:
+        (logits,) = self.model.get_ref("tags").predict([(vectors, slice(None))])
+        logits = self.model.ops.to_numpy(logits).reshape(len(vectors), len(self.labels), N_TAGS)
+        best = np.maximum(
+            np.maximum(logits[..., 1], logits[..., 2]), np.maximum(logits[..., 3], logits[..., 4])
+        )
+        margins = (best - logits[..., OUTSIDE])[:, heads]
+        rows, tokens = np.nonzero(margins.T > np.log(MIN_PROBABILITY))
+        tags = softmax(logits[tokens, np.array(heads, int)[rows]])
+        sets = [self.labels[head] for head in heads]
+        return SpanEvidence(sets, rows.astype(np.int32), tokens.astype(np.int32), tags)
+
+    def _learn(
+        self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array
+    ) -> tuple[float, Any]:
+        ops = self.model.ops
+        (logits,), backprop = self.model.get_ref("tags").begin_update([(vectors, slice(None))])
+        gold = np.full(mask.shape, OUTSIDE)
+        for head, span in spans:
+            gold[span.start : span.end, head] = tag_sequence(span.end - span.start)
+        # With the tags as the first axis, each sum over them is a few whole-array additions.
+        scores = np.ascontiguousarray(ops.to_numpy(logits).reshape(-1, N_TAGS).T)
+        scores = np.exp(scores - scores.max(0))
+        scores /= scores.sum(0)
+        correct = gold.ravel(), np.arange(gold.size)
+        loss = -float(np.log(scores[correct] + 1e-9) @ mask.ravel())
+        scores[correct] -= 1
+        gradient = (scores * mask.ravel()).T.reshape(len(vectors), -1)
+        return loss, backprop([ops.asarray(gradient)])[0]

@@ -1,0 +1,200 @@
+"""What the span tagger and the ID tagger share: heads for many sets on one encoder."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import srsly
+from spacy import util
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2VecListener
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+from ..arrays import Array
+from ..errors import InputError, check_format_version, check_sets
+from ..mentions import get_mentions, get_sets
+from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
+from ..text.tokenizer import get_own_doc, get_tokens
+from .encoder import check_trained
+
+FORMAT_VERSION = 1
+# Each set's concepts, as {set: {ID: name}}.
+Labels = dict[str, dict[str, str]]
+
+
+class Tagger(TrainablePipe):
+    """Subclasses say how their heads are sized, trained and read."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        sets: Sequence[str] | None,
+        unification: Unification,
+        unnesting: Unnesting,
+        scorer: Callable | None,
+    ) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.sets = sets
+        self.unification = unification
+        self.unnesting = unnesting
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "labels": {}}
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The annotation sets that have a head."""
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> Labels:
+        return self.cfg["labels"]
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Labels | None = None,
+    ) -> None:
+        """Make a head for each set of the examples, or of `labels`."""
+        validate_get_examples(get_examples, f"{type(self).__name__}.initialize")
+        labels = labels or self._collect_labels(get_examples())
+        if self.sets is not None:
+            check_sets(self.sets, labels)
+            labels = {name: labels[name] for name in self.sets}
+        if not labels:
+            raise InputError(
+                f"{self.name!r} found no mention to learn from. Give it examples with spans in "
+                'doc.spans["concepts"] or doc.ents: the set as label and the concept as kb_id.'
+            )
+        self._set_labels(labels)
+        encoder = self.model.get_ref("tok2vec")
+        encoder.initialize(X=[get_own_doc(eg.predicted) for eg in islice(get_examples(), 10)])
+        self._reset_heads(encoder.get_dim("nO"))
+
+    def predict(self, docs: Iterable[Doc]) -> list[Any]:
+        check_trained(self.model, self.name)
+        heads = [i for i, name in enumerate(self.labels) if self.sets is None or name in self.sets]
+        # One at a time, so that a document's scores do not depend on its batch.
+        return [self._predict(self._encode(get_own_doc(doc)), heads) for doc in docs]
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        check_trained(self.model, self.name)
+        docs = [get_own_doc(eg.predicted) for eg in examples]
+        if not any(map(len, docs)):
+            return losses
+        set_dropout_rate(self.model, drop)
+        vectors, backprop = self.model.begin_update(docs)
+        loss, d_vectors = self._learn(vectors, *self._read_gold(examples))
+        backprop(d_vectors)
+        if sgd:
+            self.finish_update(sgd)
+        losses[self.name] += loss
+        return losses
+
+    def _encode(self, doc: Doc) -> Any:
+        encoder = self.model.get_ref("tok2vec")
+        if not len(doc):
+            return self.model.ops.alloc2f(0, encoder.get_dim("nO"))
+        # A listener would read zeros in place of missing vectors, and say nothing.
+        if isinstance(encoder, Tok2VecListener) and len(doc.tensor) != len(doc):
+            raise InputError(
+                f"{self.name!r} needs the vectors of {encoder.upstream_name!r}. Put that "
+                "component before it in the pipeline, and enable it."
+            )
+        return self.model.predict([doc])
+
+    def _read_gold(self, examples: Iterable[Example]) -> tuple[list[tuple[int, TokenSpan]], Array]:
+        """The batch's (head, span) pairs, and a mask of the heads that learn from each token."""
+        heads = {name: i for i, name in enumerate(self.labels)}
+        spans, masks, offset = [], [], 0
+        for example in examples:
+            gold = example.reference
+            tokens = get_tokens(gold)
+            if tokens.text != get_tokens(example.predicted).text:
+                raise InputError("An example's predicted and reference Docs need the same text.")
+            key = "simplified", self.unification, self.unnesting
+            if key not in tokens.cache:
+                tokens.cache[key] = simplify(get_mentions(gold), tokens, *key[1:])
+            spans += [
+                (heads[mention.set], TokenSpan(start + offset, end + offset, mention))
+                for start, end, mention in tokens.cache[key]
+                if mention.set in heads
+            ]
+            annotated = get_sets(gold)
+            mask = [annotated is None or name in annotated for name in heads]
+            masks.append(np.tile(np.array(mask, np.float32), (len(tokens), 1)))
+            offset += len(tokens)
+        return spans, np.concatenate(masks)
+
+    def _collect_labels(self, examples: Iterable[Example]) -> Labels:
+        labels: Labels = {}
+        for example in examples:
+            for mention in get_mentions(example.reference):
+                concepts = labels.setdefault(mention.set, {})
+                if mention.id:
+                    concepts[mention.id] = mention.name
+        return {name: dict(sorted(labels[name].items())) for name in sorted(labels)}
+
+    def _set_labels(self, labels: Labels) -> None:
+        raise NotImplementedError
+
+    def _reset_heads(self, width: int) -> None:
+        raise NotImplementedError
+
+    def _predict(self, vectors: Any, heads: list[int]) -> Any:
+        raise NotImplementedError
+
+    def _learn(
+        self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array
+    ) -> tuple[float, Any]:
+        """Accumulate the heads' gradients. Returns the loss and the vectors' gradient."""
+        raise NotImplementedError
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        readers = {
+            "cfg": lambda data: self._restore(srsly.json_loads(data), self.name),
+            "vocab": lambda data: self.vocab.from_bytes(data, exclude=list(exclude)),
+            "model": self.model.from_bytes,
+        }
+        util.from_bytes(bytes_data, readers, exclude)
+        return self
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        readers = {
+            "cfg": lambda file: self._restore(srsly.read_json(file), file),
+            "vocab": lambda folder: self.vocab.from_disk(folder, exclude=list(exclude)),
+            "model": self.model.from_disk,
+        }
+        util.from_disk(path, readers, exclude)
+        return self
+
+    def _restore(self, cfg: Any, source: object) -> None:
+        check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
+        self._set_labels(cfg["labels"])
+
+
+def softmax(logits: Any) -> Any:
+    exponentials = np.exp(logits - logits.max(-1, keepdims=True))
+    return exponentials / exponentials.sum(-1, keepdims=True)

@@ -1,0 +1,48 @@
+"""The metric as the scorers that `spacy train` and `spacy evaluate` call."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from spacy.training import Example
+from spacy.util import registry
+
+from ..mentions import CONCEPTS, SPAN_TAGGER, Mention, get_mentions, get_sets
+from .metric import MEASURES, Hierarchy, score_mentions
+
+
+@registry.scorers("spacy_parallel_cr.concept_scorer.v1")
+def make_concept_scorer(spans_key: str = CONCEPTS) -> Callable[..., dict[str, Any]]:
+    """The official metric for one span group, as `<spans_key>_f1`, `<spans_key>_ser` and so on."""
+    return partial(_score, spans_key, True)
+
+
+@registry.scorers("spacy_parallel_cr.span_scorer.v1")
+def make_span_scorer(spans_key: str = SPAN_TAGGER) -> Callable[..., dict[str, Any]]:
+    """The same for spans alone: all IDs count as equal."""
+    return partial(_score, spans_key, False)
+
+
+def _score(
+    spans_key: str,
+    with_ids: bool,
+    examples: Iterable[Example],
+    *,
+    hierarchies: Mapping[str, Hierarchy] | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    def select(mentions: list[Mention], sets: list[str] | None) -> list[Mention]:
+        kept = [mention for mention in mentions if sets is None or mention.set in sets]
+        return kept if with_ids else [mention._replace(id="") for mention in kept]
+
+    # A set counts in a document only if it was both annotated there and looked for.
+    documents = [
+        (
+            select(get_mentions(eg.reference), get_sets(eg.predicted, spans_key)),
+            select(get_mentions(eg.predicted, spans_key), get_sets(eg.reference)),
+        )
+        for eg in examples
+    ]
+    scores = score_mentions(documents, hierarchies)
+    results = {f"{spans_key}_{measure}": scores[measure] for measure in MEASURES}
+    return {**results, f"{spans_key}_per_set": scores["sets"]}

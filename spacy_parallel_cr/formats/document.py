@@ -1,0 +1,23 @@
+"""The plain document that every format reads into and writes from."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..mentions import Mention
+
+
+class Passage(NamedTuple):
+    type: str
+    start: int
+    end: int
+
+
+@dataclass
+class Document:
+    id: str
+    text: str = ""
+    mentions: list[Mention] = field(default_factory=list)
+    # The annotation sets that `mentions` covers, or None if that is not known.
+    sets: list[str] | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+    passages: list[Passage] = field(default_factory=list)

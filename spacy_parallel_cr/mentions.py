@@ -1,0 +1,196 @@
+"""The mention record, and the one place that stores it on a Doc and reads it back."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from spacy.attrs import IDX, LENGTH
+from spacy.tokens import Doc, Span, SpanGroup
+
+from .errors import check_format_version
+
+FORMAT_VERSION = 1
+CONCEPTS = "concepts"
+SPAN_TAGGER = "span_tagger"
+ID_TAGGER = "id_tagger"
+MATCHER = "ontology_matcher"
+
+Fragments = tuple[tuple[int, int], ...]
+
+
+class Mention(NamedTuple):
+    """One mention of a concept. `fragments` are its character offsets, in text order."""
+
+    fragments: Fragments
+    set: str
+    id: str = ""
+    name: str = ""
+    score: float = 1.0
+    source: tuple[str, ...] = ()
+    alternatives: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def start(self) -> int:
+        return self.fragments[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.fragments[-1][1]
+
+    @property
+    def length(self) -> int:
+        return sum(end - start for start, end in self.fragments)
+
+
+def group_by_set(mentions: Iterable[Mention]) -> defaultdict[str, list[Mention]]:
+    groups = defaultdict(list)
+    for mention in mentions:
+        groups[mention.set].append(mention)
+    return groups
+
+
+def set_mentions(
+    doc: Doc, mentions: Iterable[Mention], key: str = CONCEPTS, *, sets: Iterable[str] | None = None
+) -> None:
+    """Store mentions as the span group `key`, each widened to whole tokens.
+
+    `sets` names the annotation sets that were looked for, whether or not any was found.
+    """
+    register_extensions()
+    records = sorted(mentions)
+    spans = []
+    if records:
+        token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+        starts = np.searchsorted(token_starts + lengths, [m[0][0][0] for m in records], "right")
+        ends = np.searchsorted(token_starts, [m[0][-1][1] for m in records])
+        # spaCy keys extension values by offsets alone, so each span's ID points to its record.
+        spans = [
+            Span(doc, start, end, label=record.set, kb_id=record.id, span_id=f"{key}#{i}")
+            for i, (record, start, end) in enumerate(zip(records, starts.tolist(), ends.tolist()))
+        ]
+    attrs = {
+        "version": FORMAT_VERSION,
+        "sets": None if sets is None else list(sets),
+        "mentions": records,
+    }
+    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+
+
+def get_mentions(doc: Doc, key: str = CONCEPTS) -> list[Mention]:
+    """Read the span group `key` as mentions. Plain spans give their offsets, label and KB ID.
+
+    A Doc with no "concepts" group gives its entities in its place.
+    """
+    if key not in doc.spans:
+        return [_read_span(span) for span in doc.ents] if key == CONCEPTS else []
+    group = doc.spans[key]
+    records = group.attrs.get("mentions")
+    if records is None or len(records) != len(group):
+        return [_read_span(span) for span in group]
+    check_format_version(group.attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
+    return [_restore(record) for record in records]
+
+
+def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
+    """The annotation sets that the group covers, or None if it does not say."""
+    return doc.spans[key].attrs.get("sets") if key in doc.spans else None
+
+
+def set_entities(doc: Doc) -> None:
+    """Add the flat view of the concepts to `doc.ents`, around other components' entities."""
+    entities = [span for span in doc.ents if not span.id_.startswith(f"{CONCEPTS}#")]
+    taken = bytearray(len(doc))
+    for span in entities:
+        taken[span.start : span.end] = b"\1" * len(span)
+    group = doc.spans[CONCEPTS]
+    for span, _ in sorted(zip(group, group.attrs["mentions"]), key=_flat_rank):
+        if 1 not in taken[span.start : span.end]:
+            taken[span.start : span.end] = b"\1" * len(span)
+            entities.append(span)
+    if len(doc):
+        doc.set_ents(entities)
+
+
+def _flat_rank(pair: tuple[Span, Mention]) -> tuple[bool, int, float]:
+    mention = pair[1]
+    return len(mention.fragments) > 1, -mention.length, -mention.score
+
+
+def _read_span(span: Span) -> Mention:
+    plain = (((span.start_char, span.end_char),), span.label_, span.kb_id_)
+    return _find_record(span) or Mention(*plain)
+
+
+def _find_record(span: Span) -> Mention | None:
+    key, _, number = span.id_.rpartition("#")
+    groups = span.doc.spans
+    if key not in groups or not number.isdecimal():
+        return None
+    attrs = groups[key].attrs
+    if int(number) >= len(attrs.get("mentions", ())):
+        return None
+    check_format_version(attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
+    record = _restore(attrs["mentions"][int(number)])
+    unedited = record.set == span.label_ and record.id == span.kb_id_
+    in_place = record.start < span.end_char and span.start_char < record.end
+    return record if unedited and in_place else None
+
+
+def _restore(record: Sequence[Any]) -> Mention:
+    if isinstance(record, Mention):
+        return record
+    # Serialisation turns tuples into lists.
+    fragments, set_name, concept_id, name, score, source, alternatives = record
+    return Mention(
+        tuple(map(tuple, fragments)),
+        set_name,
+        concept_id,
+        name,
+        score,
+        tuple(source),
+        tuple(map(tuple, alternatives)),
+    )
+
+
+def _get_field(field: str, span: Span) -> Any:
+    record = _find_record(span)
+    if record is None:
+        return None
+    value = getattr(record, field)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _kb_ents_key(span: Span) -> tuple[str, str, int, int]:
+    return "._.", "kb_ents", span.start_char, span.end_char
+
+
+def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
+    assigned = span.doc.user_data.get(_kb_ents_key(span))
+    if assigned is not None:
+        return assigned
+    record = _find_record(span)
+    return [(record.id, record.score), *record.alternatives] if record and record.id else []
+
+
+def _set_kb_ents(span: Span, value: list[tuple[str, float]]) -> None:
+    # scispaCy's linker assigns to the same extension.
+    span.doc.user_data[_kb_ents_key(span)] = value
+
+
+_FIELD_EXTENSIONS = {
+    "concept_name": "name",
+    "concept_score": "score",
+    "concept_source": "source",
+    "fragments": "fragments",
+}
+
+
+def register_extensions() -> None:
+    for extension, field in _FIELD_EXTENSIONS.items():
+        Span.set_extension(extension, getter=partial(_get_field, field), force=True)
+    Span.set_extension("kb_ents", getter=_get_kb_ents, setter=_set_kb_ents, force=True)
+
+
+register_extensions()

@@ -1,0 +1,168 @@
+"""A small convolutional encoder over hashed word features.
+
+Products go through the array library and not `ops.gemm`: numpy's BLAS is two to three times
+as fast as thinc's default, and this leaves the host program's ops as they are.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from spacy.lang.lex_attrs import word_shape
+from spacy.strings import hash_string
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, glorot_uniform_init
+
+from ..arrays import Array
+from ..text.normalise import fold, uninflect
+from ..text.tokenizer import get_tokens
+
+N_IDENTITY_FEATURES = 3
+N_FORM_FEATURES = 6
+# Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
+PIECE_LENGTH = 1024
+
+
+@registry.architectures("spacy_parallel_cr.HashCNN.v1")
+def build_hash_cnn(
+    width: int, embed_width: int, rows: int, dilations: list[int], word_dropout: float
+) -> Model[list[Doc], list[Any]]:
+    """Residual convolutions of three tokens each, spread by the given dilations.
+
+    `word_dropout` hides that share of the words in training and leaves their affixes and
+    shape, so that the network learns to tag words that it has not seen.
+    """
+    names = ["E", "P", "S", *(f"{kind}{i}" for i in range(len(dilations)) for kind in "Wb")]
+    return Model(
+        "hash_cnn",
+        _forward,
+        init=_initialize,
+        dims={"nO": width, "nM": embed_width, "nV": rows},
+        params=dict.fromkeys(names),
+        attrs={"dilations": list(dilations), "word_dropout": word_dropout, "dropout_rate": 0.0},
+    )
+
+
+def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
+    ops, width, embed_width = model.ops, model.get_dim("nO"), model.get_dim("nM")
+    table = np.random.normal(0, 0.05, (model.get_dim("nV"), embed_width))
+    model.set_param("E", ops.asarray2f(table.astype(np.float32)))
+    model.set_param("P", glorot_uniform_init(ops, (2 * embed_width, width)))
+    model.set_param("S", ops.alloc2f(4, width))
+    for i in range(len(model.attrs["dilations"])):
+        model.set_param(f"W{i}", glorot_uniform_init(ops, (3 * width, width)))
+        model.set_param(f"b{i}", ops.alloc1f(width))
+
+
+@lru_cache(maxsize=200_000)
+def _hash_features(token: str) -> bytes:
+    word = fold(token)
+    lower = word.lower()
+    lemma = uninflect(word)
+    identity = lemma, lemma, word
+    form = word_shape(word), lower[:3], lower[:5], lower[-2:], lower[-3:], lower[-5:]
+    hashes = [hash_string(f"{i}{feature}") >> 32 for i, feature in enumerate(identity + form)]
+    return np.array(hashes, np.uint32).tobytes()
+
+
+def _extract(doc: Doc, n_rows: int) -> tuple[Array, Array]:
+    """Each token's rows in the embedding table, and a code for the spaces around it."""
+    tokens = get_tokens(doc)
+    hashes = np.frombuffer(b"".join(map(_hash_features, tokens.words)), np.uint32)
+    spacing = tokens.spaces + 2 * np.append(True, tokens.spaces)[:-1]
+    return (hashes % n_rows).reshape(-1, N_IDENTITY_FEATURES + N_FORM_FEATURES), spacing
+
+
+def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    features = [_extract(doc, model.get_dim("nV")) for doc in docs]
+    if not is_train:
+        return [_predict(model, *pair) for pair in features], lambda gradients: []
+    # Documents are laid end to end, with blank rows that no convolution reaches across.
+    lengths = [len(spacing) for _, spacing in features]
+    gaps = np.repeat(np.arange(len(docs)), lengths) * max(model.attrs["dilations"])
+    positions = np.arange(sum(lengths)) + gaps
+    rows, spacing = (np.concatenate(column) for column in zip(*features))
+    embedded, backprop_embedding = _embed(model, rows, spacing, True)
+    padded = model.ops.alloc2f(int(positions.max(initial=0)) + 1, model.get_dim("nO"))
+    padded[positions] = embedded
+    mask = model.ops.alloc2f(len(padded), 1)
+    mask[positions] = 1
+    encoded, backprop_convolutions = _convolve(model, padded, mask)
+
+    def backprop(gradients: list[Any]) -> list[Doc]:
+        d_padded = model.ops.alloc2f(*padded.shape)
+        d_padded[positions] = model.ops.xp.concatenate(gradients)
+        backprop_embedding(backprop_convolutions(d_padded)[positions])
+        return []
+
+    return model.ops.xp.split(encoded[positions], np.cumsum(lengths)[:-1].tolist()), backprop
+
+
+def _predict(model: Model, rows: Array, spacing: Array) -> Any:
+    reach = sum(model.attrs["dilations"])
+    output = model.ops.alloc2f(len(rows), model.get_dim("nO"))
+    for start in range(0, len(rows), PIECE_LENGTH):
+        piece = slice(max(start - reach, 0), start + PIECE_LENGTH + reach)
+        encoded, _ = _convolve(model, _embed(model, rows[piece], spacing[piece], False)[0], None)
+        output[start : start + PIECE_LENGTH] = encoded[start - piece.start :][:PIECE_LENGTH]
+    return output
+
+
+def _embed(model: Model, rows: Any, spacing: Any, is_train: bool) -> tuple[Any, Callable]:
+    ops: Any = model.ops
+    table, projection, spaces = (ops.xp.asarray(model.get_param(name)) for name in "EPS")
+    rows, spacing = ops.asarray(rows.T.astype(np.int32)), ops.asarray(spacing.astype(np.int32))
+    identity = table[rows[:N_IDENTITY_FEATURES]].sum(0)
+    if is_train:
+        shown = ops.asarray(np.random.random((len(spacing), 1)) >= model.attrs["word_dropout"])
+        identity *= shown
+    summed = ops.xp.hstack([identity, table[rows[N_IDENTITY_FEATURES:]].sum(0)])
+
+    def backprop(d_output: Any) -> None:
+        model.inc_grad("P", summed.T @ d_output)
+        model.inc_grad("S", ops.xp.eye(len(spaces), dtype="f")[spacing].T @ d_output)
+        d_identity, d_form = ops.xp.hsplit(d_output @ projection.T, 2)
+        d_identity, d_form = d_identity * shown, ops.as_contig(d_form)
+        d_table = ops.alloc2f(*table.shape)
+        for i, column in enumerate(rows):
+            d_feature = d_identity if i < N_IDENTITY_FEATURES else d_form
+            ops.scatter_add(d_table, ops.as_contig(column), d_feature)
+        model.inc_grad("E", d_table)
+
+    return summed @ projection + spaces[spacing], backprop
+
+
+def _convolve(model: Model, X: Any, mask: Any) -> tuple[Any, Callable]:
+    """`mask` marks the rows that hold a token in training, and is None in prediction."""
+    xp = model.ops.xp
+    dropout = model.attrs["dropout_rate"] or 0.0
+    layers = []
+    for i, step in enumerate(model.attrs["dilations"]):
+        before, own, after = xp.split(model.get_param(f"W{i}"), 3)
+        update = X @ own
+        update[step:] += X[:-step] @ before
+        update[:-step] += X[step:] @ after
+        update += model.get_param(f"b{i}")
+        if mask is None:
+            X += xp.maximum(update, 0, out=update)
+            continue
+        noise = xp.frombuffer(np.random.bytes(update.size), np.uint8).reshape(update.shape)
+        gate = ((update > 0) & (noise >= int(256 * dropout))) * (mask / (1 - dropout))
+        layers.append((i, step, X, gate))
+        X = X + update * gate
+
+    def backprop(dX: Any) -> Any:
+        for i, step, X, gate in reversed(layers):
+            before, own, after = xp.split(model.get_param(f"W{i}"), 3)
+            dY = dX * gate
+            parts = [X[:-step].T @ dY[step:], X.T @ dY, X[step:].T @ dY[:-step]]
+            model.inc_grad(f"W{i}", xp.concatenate(parts))
+            model.inc_grad(f"b{i}", dY.sum(0))
+            dX += dY @ own.T
+            dX[:-step] += dY[step:] @ before.T
+            dX[step:] += dY[:-step] @ after.T
+        return dX
+
+    return X, backprop

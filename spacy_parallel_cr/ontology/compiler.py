@@ -1,0 +1,176 @@
+"""Compile an ontology into a lexicon."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from spacy.util import minibatch
+
+from .. import arrayfile
+from ..arrays import Array, first_of_runs, running_total
+from ..errors import InputError
+from ..text.keys import Kind
+from ..text.tokenizer import Tokens
+from .lexicon import BLOCK_SIZE, FORMAT_VERSION, SPELLING_BITS, SUFFIX, Lexicon, Probe
+from .matching import pack_traits, shapes
+from .readers import read_ontology
+from .selection import Selection
+from .terms import Ontology, Scope, Term
+
+Name = tuple[str, Scope, str]  # the text, its scope and the concept's ID
+
+
+@dataclass(frozen=True)
+class SetRules:
+    """How one annotation set uses an ontology."""
+
+    # Concepts that it does not use, each with those that take over its names.
+    substitutes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Concepts that belong to the lexicon's other sets.
+    excluded: frozenset[str] = frozenset()
+    # ID prefixes that it writes differently.
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+
+
+def load_lexicon(set_name: str, path: Path) -> Lexicon:
+    """Open a compiled lexicon, or compile an ontology file for one set."""
+    if path.suffix == SUFFIX:
+        return Lexicon.from_disk(path)
+    return compile_lexicon(read_ontology(path), {set_name: SetRules()})
+
+
+def compile_lexicon(
+    ontology: Ontology,
+    sets: Mapping[str, SetRules],
+    selection: Selection | None = None,
+    keep: Iterable[str] = (),
+) -> Lexicon:
+    """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
+    selection = selection or Selection()
+    names = list(_collect_names(ontology, sets, selection))
+    parts = [_make_entries(batch, selection) for batch in minibatch(names, 50_000)]
+    if not any(len(part["keys"]) for part in parts):
+        raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
+    entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
+    named = set(entries["ids"].tolist())
+    recorded = named | set(keep) if selection.compact else set(ontology.terms)
+    records = _make_records(ontology, _with_ancestors(ontology, recorded))
+    ids = sorted(records)
+    numbers = {concept_id: number for number, concept_id in enumerate(ids)}
+    entries["entry_concepts"] = np.array([numbers[i] for i in entries.pop("ids")], np.uint32)
+    concept_sets = np.zeros(len(ids), np.uint8)
+    for bit, rules in enumerate(sets.values()):
+        used = named - rules.excluded - rules.substitutes.keys()
+        concept_sets[[numbers[concept_id] for concept_id in used]] |= 1 << bit
+    entries = _sort_entries(entries)
+    meta = {
+        "format_version": FORMAT_VERSION,
+        "sets": {name: dict(rules.prefixes) for name, rules in sets.items()},
+        "max_words": selection.max_words,
+        "source": ontology.meta,
+    }
+    arrays = {
+        **entries,
+        "filter": _make_filter(entries["keys"]),
+        "concept_sets": concept_sets,
+        **_make_blocks(ids, records),
+    }
+    return Lexicon(arrayfile.pack(meta, arrays))
+
+
+def _collect_names(
+    ontology: Ontology, sets: Mapping[str, SetRules], selection: Selection
+) -> Iterator[Name]:
+    for term, names in selection.apply(ontology):
+        targets = {
+            target
+            for rules in sets.values()
+            if term.id not in rules.excluded
+            for target in rules.substitutes.get(term.id, (term.id,))
+            if target in ontology.terms
+        }
+        for target in sorted(targets):
+            yield from ((text, scope, target) for text, scope in names)
+
+
+def _make_entries(names: Sequence[Name], selection: Selection) -> dict[str, Array]:
+    texts, scopes, ids = zip(*names)
+    # Names are hashed as one text, by the code that hashes documents.
+    tokens = Tokens("\t".join(texts))
+    keys = tokens.keys
+    offsets = running_total(np.array([len(text) + 1 for text in texts]))
+    starts = tokens.starts.searchsorted(offsets[:-1])
+    ends = tokens.starts.searchsorted(offsets[1:] - 1)
+    words = keys.count_words(starts, ends)
+    usable = (words > keys.count((Kind.NUMBER, Kind.PLUS), starts, ends)) & (
+        words <= selection.max_words
+    )
+    shape = shapes(keys, starts, ends)
+    one_chunk = np.array([" " not in text for text in texts])
+    has_number = keys.count((Kind.NUMBER,), starts, ends) > 0
+    # Symbols and Latin names do not inflect or change their order.
+    fixed = (one_chunk & ((shape > Kind.TITLE) | has_number)) | (
+        selection.proper_names & (shape != Kind.LOWER)
+    )
+    spellings = keys.spelling(starts, ends)
+    by_stems = np.flatnonzero(usable & ~fixed)
+    by_spelling = np.flatnonzero(usable & (fixed | (words <= 2)))
+    rows = np.concatenate([by_stems, by_spelling])
+    entry_keys = np.concatenate([keys.stems(starts, ends)[by_stems], spellings[by_spelling]])
+    return {
+        "keys": (entry_keys & ~SPELLING_BITS) | (spellings[rows] & SPELLING_BITS),
+        "ids": np.array(ids, object)[rows],
+        "entry_traits": pack_traits(np.array(scopes), shape)[rows],
+        "plain_checks": keys.plain(starts, ends).astype(np.uint8)[rows],
+        "cased_checks": keys.cased(starts, ends).astype(np.uint8)[rows],
+    }
+
+
+def _sort_entries(entries: dict[str, Array]) -> dict[str, Array]:
+    """Sort by key, and of a concept's identical names keep the one with the closest scope."""
+    identity = [entries[c] for c in ("keys", "entry_concepts", "plain_checks", "cased_checks")]
+    order = np.lexsort([entries["entry_traits"], *reversed(identity)])
+    order = order[first_of_runs(*(column[order] for column in identity))]
+    return {column: values[order] for column, values in entries.items()}
+
+
+def _make_filter(keys: Array) -> Array:
+    probe = Probe.of(keys)
+    bloom = np.zeros(1 << len(keys).bit_length(), np.uint8)
+    np.bitwise_or.at(bloom, probe.slots & (len(bloom) - 1), probe.bits)
+    return bloom
+
+
+def _with_ancestors(ontology: Ontology, concept_ids: set[str]) -> list[Term]:
+    found = set(concept_ids)
+    pending = list(found)
+    while pending:
+        new = set(ontology.parents(pending.pop())) - found
+        found |= new
+        pending += new
+    return [term for term in ontology.terms.values() if term.id in found]
+
+
+def _make_records(ontology: Ontology, terms: Sequence[Term]) -> dict[str, str]:
+    records = {}
+    for term in terms:
+        for alt_id in term.alt_ids:
+            if alt_id and alt_id not in ontology.terms:
+                records[alt_id] = f"{alt_id}\t\t\t{term.id}"
+        successor = [term.replaced_by] if term.obsolete else []
+        records[term.id] = "\t".join([term.id, term.name, " ".join(term.parents), *successor])
+    return records
+
+
+def _make_blocks(ids: list[str], records: Mapping[str, str]) -> dict[str, Array]:
+    blocks = [
+        zlib.compress("\n".join(records[i] for i in batch).encode(), 9)
+        for batch in minibatch(ids, BLOCK_SIZE)
+    ]
+    return {
+        "blocks": np.frombuffer(b"".join(blocks), np.uint8),
+        "block_offsets": running_total(np.array([len(block) for block in blocks], np.int64)),
+        "block_ids": np.frombuffer("\n".join(ids[::BLOCK_SIZE]).encode(), np.uint8),
+    }

@@ -1,0 +1,148 @@
+"""A compiled ontology: its names as sorted hashes, and its concepts as compressed records."""
+
+import zlib
+from bisect import bisect_left, bisect_right
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import arrayfile
+from ..arrays import Array, expand_ranges
+from ..errors import check_format_version
+
+FORMAT_VERSION = 1
+SUFFIX = ".lexicon"
+BLOCK_SIZE = 128
+# The low bits of an entry's key hold a check on its spelling.
+SPELLING_BITS = np.uint64(0xFFFF)
+
+
+class Concept(NamedTuple):
+    id: str
+    name: str
+    parents: tuple[str, ...]
+    # Its own ID if it is live, its successor's if it was replaced, and "" if it is obsolete.
+    current_id: str
+
+
+class Probe(NamedTuple):
+    """Keys prepared for look-up in any number of lexicons."""
+
+    keys: Array
+    slots: Array
+    bits: Array
+
+    @classmethod
+    def of(cls, keys: Array) -> "Probe":
+        octets = np.ascontiguousarray(keys, "<u8").view(np.uint8).reshape(-1, 8)
+        bits = (1 << (octets[:, 2] & 7)) | (1 << (octets[:, 3] & 7))
+        return cls(keys, (keys >> np.uint64(32)).astype(np.int64), bits)
+
+
+class Lexicon:
+    """The names and concepts of one ontology, for one or more annotation sets.
+
+    An entry is one name of one concept. Entries and concepts are referred to by number.
+    """
+
+    def __init__(self, data: arrayfile.Buffer, source: object = "The lexicon") -> None:
+        self._data = data
+        self.meta, arrays = arrayfile.unpack(data, source)
+        check_format_version(self.meta.get("format_version"), FORMAT_VERSION, str(source))
+        self.sets: list[str] = list(self.meta["sets"])
+        self.max_words: int = self.meta["max_words"]
+        self.keys = arrays["keys"]
+        self.entry_concepts = arrays["entry_concepts"]
+        self.entry_traits = arrays["entry_traits"]
+        self.plain_checks = arrays["plain_checks"]
+        self.cased_checks = arrays["cased_checks"]
+        self.concept_sets = arrays["concept_sets"]
+        self._filter = arrays["filter"]
+        self._blocks = arrays["blocks"]
+        self._block_offsets = arrays["block_offsets"]
+        self._block_ids = arrays["block_ids"]
+        self._block = lru_cache(maxsize=256)(self._read_block)
+        self.concept = lru_cache(maxsize=20_000)(self._read_concept)
+
+    @classmethod
+    def from_disk(cls, path: Path) -> "Lexicon":
+        return cls(arrayfile.map_file(path), path)
+
+    def to_disk(self, path: Path) -> None:
+        arrayfile.write_file(path, self._data)
+
+    def to_bytes(self) -> bytes:
+        return bytes(self._data)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Lexicon, (self.to_bytes(),)
+
+    def __len__(self) -> int:
+        return len(self.concept_sets)
+
+    def look_up(self, probe: Probe) -> tuple[Array, Array]:
+        """Every (position in the probe, entry) pair whose keys agree."""
+        # A Bloom filter turns most keys away before the binary search.
+        bits = self._filter[probe.slots & (len(self._filter) - 1)]
+        passed = np.flatnonzero((bits & probe.bits) == probe.bits)
+        keys = probe.keys[passed]
+        firsts = self.keys.searchsorted(keys & ~SPELLING_BITS)
+        found = (self.keys.take(firsts, mode="clip") ^ keys) <= SPELLING_BITS
+        ends = self.keys.searchsorted(keys[found] | SPELLING_BITS, "right")
+        owners, entries = expand_ranges(firsts[found], ends)
+        return passed[found][owners], entries
+
+    def in_set(self, set_name: str, concepts: Array) -> Array:
+        return (self.concept_sets[concepts] & (1 << self.sets.index(set_name))) != 0
+
+    def label(self, set_name: str, concept: int) -> tuple[str, str]:
+        """A concept's ID as the set writes it, and its name."""
+        concept_id, name, _, _ = self.concept(concept)
+        prefix, _, local = concept_id.partition(":")
+        renamed = self.meta["sets"][set_name].get(prefix)
+        return f"{renamed}:{local}" if renamed else concept_id, name
+
+    def find(self, concept_id: str) -> int | None:
+        """The number of the concept with this ID, as the ontology or any of the sets writes it."""
+        prefix, _, local = concept_id.partition(":")
+        number = self._find(concept_id)
+        if number is None and prefix in self._original_prefixes:
+            return self._find(f"{self._original_prefixes[prefix]}:{local}")
+        return number
+
+    def name(self, concept_id: str) -> str:
+        number = self.find(concept_id)
+        return "" if number is None else self.concept(number).name
+
+    def parents(self, concept_id: str) -> tuple[str, ...]:
+        number = self._find(concept_id)
+        return () if number is None else self.concept(number).parents
+
+    @cached_property
+    def _original_prefixes(self) -> dict[str, str]:
+        return {new: old for renames in self.meta["sets"].values() for old, new in renames.items()}
+
+    @cached_property
+    def _first_ids(self) -> list[str]:
+        return self._block_ids.tobytes().decode().split("\n")
+
+    def _find(self, concept_id: str) -> int | None:
+        block = bisect_right(self._first_ids, concept_id) - 1
+        if block < 0:
+            return None
+        lines = self._block(block)
+        row = bisect_left(lines, f"{concept_id}\t")
+        found = row < len(lines) and lines[row].startswith(f"{concept_id}\t")
+        return block * BLOCK_SIZE + row if found else None
+
+    def _read_block(self, block: int) -> list[str]:
+        start, end = self._block_offsets[block : block + 2]
+        return zlib.decompress(self._blocks[start:end].data).decode().split("\n")
+
+    def _read_concept(self, number: int) -> Concept:
+        block, row = divmod(number, BLOCK_SIZE)
+        concept_id, name, parents, *successor = self._block(block)[row].split("\t")
+        current_id = successor[0] if successor else concept_id
+        return Concept(concept_id, name, tuple(parents.split()), current_id)

@@ -1,0 +1,135 @@
+"""Find a lexicon's names in a text."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, first_of_runs
+from ..text.keys import Kind, TextKeys
+from ..text.tokenizer import Tokens
+from .lexicon import SPELLING_BITS, Lexicon, Probe
+
+
+class Level(IntEnum):
+    """How closely a text follows a name, closest first."""
+
+    EXACT = 0
+    PUNCTUATION = 1  # differs in punctuation or spacing
+    CASE = 2  # differs in case
+    SPELLING = 3  # differs in inflection, or in several of these
+    STEMS = 4  # differs in word order or derivation
+
+
+class Hits(NamedTuple):
+    """One row for each range of tokens and concept, with the concept's closest name."""
+
+    starts: Array
+    ends: Array
+    concepts: Array
+    levels: Array
+    scopes: Array
+    name_shapes: Array
+    scores: Array
+
+    def take(self, rows: Array) -> "Hits":
+        return Hits(*(column[rows] for column in self))
+
+
+# Ranks, not probabilities: indexed by Level and by Scope.
+_LEVEL_SCORES = np.array([1.0, 0.97, 0.95, 0.92, 0.5], np.float32)
+_SCOPE_SCORES = np.array([1.0, 0.95, 0.9, 0.7, 0.7, 0.6], np.float32)
+
+
+def shapes(keys: TextKeys, starts: Array, ends: Array) -> Array:
+    """The letter case of each range as a whole: Kind.LOWER, TITLE, UPPER or MIXED."""
+    lower = keys.count((Kind.LOWER, Kind.FUNCTION), starts, ends)
+    title = keys.count((Kind.TITLE,), starts, ends)
+    upper = keys.count((Kind.UPPER,), starts, ends)
+    mixed = keys.count((Kind.MIXED,), starts, ends)
+    return np.select(
+        [title + upper + mixed == 0, upper + mixed == 0, lower + title + mixed == 0],
+        [Kind.LOWER, Kind.TITLE, Kind.UPPER],
+        Kind.MIXED,
+    )
+
+
+def pack_traits(scopes: Array, name_shapes: Array) -> Array:
+    return (scopes * 4 + name_shapes).astype(np.uint8)
+
+
+def unpack_traits(traits: Array) -> tuple[Array, Array]:
+    """The scopes and the shapes of entries' names."""
+    return traits >> 2, traits & 3
+
+
+def find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
+    """Every name of the lexicon in the text, at any level, overlapping ones included."""
+    if lexicon not in tokens.cache:
+        tokens.cache[lexicon] = _find_hits(tokens, lexicon)
+    return tokens.cache[lexicon]
+
+
+def _find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
+    keys = tokens.keys
+    phrases = keys.phrases(lexicon.max_words)
+    cache_key = "probe", lexicon.max_words
+    if cache_key not in tokens.cache:
+        tokens.cache[cache_key] = Probe.of(np.concatenate([phrases.stems, phrases.spellings]))
+    rows, entries = lexicon.look_up(tokens.cache[cache_key])
+    rows = rows % max(len(phrases.starts), 1)
+    starts, ends = _take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
+    same_spelling = ((lexicon.keys[entries] ^ phrases.spellings[rows]) & SPELLING_BITS) == 0
+    same_plain = lexicon.plain_checks[entries] == keys.plain(starts, ends).astype(np.uint8)
+    same_cased = lexicon.cased_checks[entries] == keys.cased(starts, ends).astype(np.uint8)
+    levels = np.select(
+        [~same_spelling, same_plain & same_cased, same_cased, same_plain],
+        [Level.STEMS, Level.EXACT, Level.PUNCTUATION, Level.CASE],
+        Level.SPELLING,
+    )
+    scopes, name_shapes = unpack_traits(lexicon.entry_traits[entries])
+    scores = _LEVEL_SCORES[levels] * _SCOPE_SCORES[scopes]
+    scores *= _symbol_penalty(tokens, starts, ends, levels, name_shapes)
+    concepts = lexicon.entry_concepts[entries].astype(np.int64)
+    hits = Hits(starts, ends, concepts, levels, scopes, name_shapes, scores)
+    hits = hits.take(_is_well_formed(keys, starts, ends, levels))
+    hits = hits.take(np.lexsort([-hits.scores, hits.concepts, hits.ends, hits.starts]))
+    return hits.take(first_of_runs(hits.starts, hits.ends, hits.concepts))
+
+
+def _take_in_brackets(keys: TextKeys, starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Widen ranges over the bracket that they lack: the last of "poly(A)", the first of "(R)-x"."""
+    unclosed = keys.depths[ends] - keys.depths[starts]
+    closes = keys.kinds.take(ends, mode="clip") == Kind.CLOSE
+    opens = keys.kinds.take(starts - 1, mode="clip") == Kind.OPEN
+    return starts - ((unclosed < 0) & opens), ends + ((unclosed > 0) & closes)
+
+
+def _is_well_formed(keys: TextKeys, starts: Array, ends: Array, levels: Array) -> Array:
+    as_written = (levels == Level.EXACT) | (levels == Level.CASE)
+    balanced = keys.depths[starts] == keys.depths[ends]
+    pauses = keys.pauses[ends - 1] > keys.pauses[np.minimum(starts + 1, ends - 1)]
+    is_function = keys.kinds == Kind.FUNCTION
+    words = keys.count_words(starts, ends)
+    # "in a" must not be read as the symbol INA, nor "the liver" as "liver".
+    loose_end = (is_function[starts] & keys.space_after[starts]) | (
+        is_function[ends - 1] & keys.space_after.take(ends - 2, mode="clip")
+    )
+    only_function_words = keys.count((Kind.FUNCTION,), starts, ends) == words
+    spaced_number = (words == 2) & loose_end & (keys.kinds[ends - 1] == Kind.NUMBER)
+    return balanced & ~only_function_words & ~spaced_number & (as_written | ~(pauses | loose_end))
+
+
+def _symbol_penalty(
+    tokens: Tokens, starts: Array, ends: Array, levels: Array, name_shapes: Array
+) -> Array:
+    """Mark down what is seldom meant: "set" for SET, a lone letter, the "Pax" of "Pax6"."""
+    keys = tokens.keys
+    one_word = ends - starts == 1
+    recased = one_word & (levels > Level.PUNCTUATION)
+    kinds = keys.kinds[starts]
+    length = tokens.ends[ends - 1] - tokens.starts[starts]
+    lost_capitals = recased & (kinds == Kind.LOWER) & (name_shapes != Kind.LOWER)
+    changed_capitals = recased & (length <= 4) & ((kinds >= Kind.UPPER) != (name_shapes >= Kind.UPPER))
+    doubtful = lost_capitals | (length <= 2) | keys.joined[starts] | keys.joined[ends]
+    return np.where(doubtful, 0.4, np.where(changed_capitals, 0.8, 1.0))

@@ -1,0 +1,210 @@
+"""Hashes of any range of tokens in constant time, at four levels of normalisation.
+
+stems     the words' stems in any order, without "of" and "the"
+spelling  the uninflected letters and digits in order, however they are divided
+plain     the lower-cased tokens, punctuation included
+cased     the words as written, punctuation left out
+
+Each is a difference of two running totals, so a whole text is looked up with array
+operations, and the key of a discontinuous mention is the sum of its fragments' keys.
+"""
+
+import struct
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from spacy.strings import hash_string
+
+from ..arrays import Array, expand_ranges, running_total
+from .normalise import FUNCTION_WORDS, fold, stem, uninflect
+
+_MODULUS = 1 << 64
+_BASE = 0x9E3779B97F4A7C15
+_INVERSE_BASE = pow(_BASE, -1, _MODULUS)
+
+
+class Kind(IntEnum):
+    """What a token is. Those up to PLUS are the words that names are made of."""
+
+    LOWER = 0
+    TITLE = 1
+    UPPER = 2
+    MIXED = 3
+    FUNCTION = 4
+    NUMBER = 5
+    PLUS = 6
+    DASH = 7
+    SLASH = 8
+    COMMA = 9
+    PERIOD = 10
+    OPEN = 11
+    CLOSE = 12
+    BREAK = 13
+    SPACE = 14
+    OTHER = 15
+
+
+_PUNCTUATION = {
+    "+": Kind.PLUS,
+    "-": Kind.DASH,
+    "/": Kind.SLASH,
+    ",": Kind.COMMA,
+    ".": Kind.PERIOD,
+    **dict.fromkeys("([{", Kind.OPEN),
+    **dict.fromkeys(")]}", Kind.CLOSE),
+    **dict.fromkeys(";?!=", Kind.BREAK),
+}
+
+
+def _classify(word: str) -> Kind:
+    if not word.strip():
+        # One line end may be a wrapped line; two, or a tab, end a passage.
+        lines = len(f".{word}.".splitlines())
+        return Kind.BREAK if lines > 2 or "\t" in word else Kind.SPACE
+    if word.isdecimal():
+        return Kind.NUMBER
+    if not word.isalnum():
+        return _PUNCTUATION.get(word, Kind.OTHER)
+    if word.isupper():
+        return Kind.UPPER
+    if word.islower() or word.istitle():
+        if word.lower() in FUNCTION_WORDS:
+            return Kind.FUNCTION
+        return Kind.LOWER if word.islower() else Kind.TITLE
+    return Kind.MIXED
+
+
+def hash_stem(form: str) -> int:
+    return 0 if form in ("of", "the") else hash_string(form)
+
+
+@lru_cache(maxsize=200_000)
+def _describe(token: str) -> bytes:
+    word = fold(token)
+    kind = _classify(word)
+    plain = 0 if kind == Kind.SPACE else hash_string(word.lower())
+    if kind > Kind.PLUS:
+        return struct.pack("7Q", kind, 0, plain, 0, 0, 1, 1)
+    uninflected = uninflect(word)
+    # The mark keeps "1,2" apart from "12".
+    letters = (uninflected + "#" * (kind == Kind.NUMBER)).encode()
+    polynomial = 0
+    for letter in reversed(letters):
+        polynomial = (polynomial * _BASE + letter) % _MODULUS
+    return struct.pack(
+        "7Q",
+        kind,
+        hash_stem(stem(word, uninflected)),
+        plain,
+        hash_string(word),
+        polynomial,
+        pow(_BASE, len(letters), _MODULUS),
+        pow(_INVERSE_BASE, len(letters), _MODULUS),
+    )
+
+
+def scramble(hashes: Array) -> Array:
+    """Spread every bit of 64-bit values over all the others."""
+    hashes = (hashes ^ (hashes >> np.uint64(32))) * np.uint64(_BASE)
+    return hashes ^ (hashes >> np.uint64(29))
+
+
+class Phrases(NamedTuple):
+    """Ranges of tokens that could be names, with their two look-up keys."""
+
+    starts: Array
+    ends: Array
+    stems: Array
+    spellings: Array
+
+
+class TextKeys:
+    """The keys of one tokenised text. Methods take arrays of token ranges."""
+
+    def __init__(self, words: Sequence[str], spaces: Array) -> None:
+        table = np.frombuffer(b"".join(map(_describe, words)), np.uint64).reshape(-1, 7)
+        kinds, self.word_stems, self.word_plain, cased, polynomials, powers, inverses = table.T
+        self.kinds = kinds.astype(np.uint8)
+        self.is_word = self.kinds <= Kind.PLUS
+        self.space_after = spaces.copy()
+        self.space_after[:-1] |= self.is_kind(Kind.SPACE, Kind.BREAK)[1:]
+        self._stems = running_total(self.word_stems)
+        self._plain = running_total(self.word_plain)
+        self._cased = running_total(cased)
+        self._words = running_total(self.is_word)
+        self._polynomials = running_total(polynomials * np.cumprod(powers) * inverses)
+        self._inverses = np.append(np.uint64(1), np.cumprod(inverses))
+        self._counts: dict[tuple[Kind, ...], Array] = {}
+        self._phrases: dict[int, Phrases] = {}
+
+    def stems(self, starts: Array, ends: Array) -> Array:
+        return self._stems[ends] - self._stems[starts]
+
+    def spelling(self, starts: Array, ends: Array) -> Array:
+        shifted = self._polynomials[ends] - self._polynomials[starts]
+        return scramble(shifted * self._inverses[starts])
+
+    def plain(self, starts: Array, ends: Array) -> Array:
+        return self._plain[ends] - self._plain[starts]
+
+    def cased(self, starts: Array, ends: Array) -> Array:
+        return self._cased[ends] - self._cased[starts]
+
+    def count_words(self, starts: Array, ends: Array) -> Array:
+        return self._words[ends] - self._words[starts]
+
+    def count(self, kinds: tuple[Kind, ...], starts: Array, ends: Array) -> Array:
+        if kinds not in self._counts:
+            self._counts[kinds] = running_total(self.is_kind(*kinds))
+        return self._counts[kinds][ends] - self._counts[kinds][starts]
+
+    def is_kind(self, *kinds: Kind) -> Array:
+        wanted = np.zeros(len(Kind), bool)
+        wanted[list(kinds)] = True
+        return wanted[self.kinds]
+
+    @cached_property
+    def joined(self) -> Array:
+        """Whether the boundary before each token, and the last, lies between letters or digits."""
+        alphanumeric = self.kinds < Kind.PLUS
+        joined = np.zeros(len(self.kinds) + 1, bool)
+        joined[1:-1] = alphanumeric[:-1] & alphanumeric[1:] & ~self.space_after[:-1]
+        return joined
+
+    @cached_property
+    def sentences(self) -> Array:
+        """The number of each token's sentence or clause. No name spans two."""
+        capital_next = np.roll(self.is_kind(Kind.TITLE, Kind.FUNCTION, Kind.SPACE), -1)
+        full_stop = (self.kinds == Kind.PERIOD) & self.space_after & capital_next
+        return np.cumsum(full_stop | (self.kinds == Kind.BREAK))
+
+    @cached_property
+    def pauses(self) -> Array:
+        """The running total of punctuation that stands beside a space, as in a list or an aside."""
+        beside_space = self.space_after | np.roll(self.space_after, 1)
+        silent = self.is_kind(Kind.SPACE, Kind.DASH) | self.is_word
+        # The full stop of an initial, as in "E. coli", is no pause.
+        silent |= self.is_kind(Kind.PERIOD) & np.roll(self.is_kind(Kind.UPPER), 1)
+        return running_total(beside_space & ~silent)
+
+    @cached_property
+    def depths(self) -> Array:
+        """How many brackets are open before each token, and at the end."""
+        return running_total((self.kinds == Kind.OPEN).astype(np.int64) - (self.kinds == Kind.CLOSE))
+
+    def phrases(self, max_words: int) -> Phrases:
+        """Every run of up to `max_words` words within a sentence."""
+        if max_words not in self._phrases:
+            words = np.flatnonzero(self.is_word)
+            sentences = self.sentences[words]
+            firsts = np.arange(len(words))
+            limits = np.minimum(sentences.searchsorted(sentences, "right"), firsts + max_words)
+            firsts, lasts = expand_ranges(firsts, limits)
+            starts, ends = words[firsts], words[lasts] + 1
+            self._phrases[max_words] = Phrases(
+                starts, ends, self.stems(starts, ends), self.spelling(starts, ends)
+            )
+        return self._phrases[max_words]
