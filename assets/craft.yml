@@ -8,6 +8,13 @@ license: CC BY 3.0
 # SHA-256 over the splits, texts and annotations. It holds for any packing of this release.
 digest: 3edbe35bec3fed1d4edfdee35e875813a261e68344decdf35f5b516b52bf21de
 
+# Added to the trained pipeline's meta.json.
+meta:
+  name: parallel_cr_craft
+  description: Biomedical concept recognition with ontology IDs, trained on CRAFT's 67 training articles
+  author: The spacy-parallel-cr maintainers
+  license: MIT; the data is credited under "sources" and "ontologies"
+
 # One lexicon for each entry, shared by the set and its _EXT twin. `selection` takes the fields of
 # spacy_parallel_cr.ontology.selection.Selection. Its rules leave out names that texts do not use,
 # and none of them looks at an annotation.
@@ -21,8 +28,8 @@ ontologies:
       ids: '^CHEBI:|_EXT:'
       compact: true
       # Structure codes, sum formulas of large molecules, and long systematic names.
-      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{56}'
-      max_words: 8
+      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{44}'
+      max_words: 7
       variants: {' (atom|molecular entity|molecule|group|residue|zwitterion)$': '', '^(L|D)-(?=[a-z]+$)': ''}
   CL:
     credit: Cell Ontology
@@ -63,6 +70,7 @@ ontologies:
     annotations: MONDO_without_genotype_annotations/knowtator-2
     selection:
       ids: '^MONDO:'
+      max_words: 8
       compact: true
       variants: {' \(disease\)$': '', "'s\\b": ''}
   MOP:
@@ -83,7 +91,7 @@ ontologies:
       skip_branches: ['NCBITaxon:28384', 'NCBITaxon:12908']
       # Strain and specimen codes, and taxa that have no proper name.
       skip_names: >-
-        \b(sp|cf|aff|nr|gen|str|var|subsp|f|x|et|pv|bv)\b[. ]|[(:'/,]|^[^0-9]* (?!.*virus).*\d|virus.*\d{3}|unclassified|uncultured|unidentified|environmental|incertae|symbiont|isolate|clone|serovar|\bbacterium\b.|^[A-Z][a-z]+ [a-z]+ (?!.*(virus|phage)).*[A-Z]
+        \b(sp|cf|aff|nr|gen|str|var|subsp|f|x|et|pv|bv)\b[. ]|[(:'/,]|^[^0-9]* (?!.*virus).*\d|virus.*\d{3}|unclassified|uncultured|unidentified|environmental|incertae|symbiont|isolate|clone|serovar|\bbacterium\b.|^[A-Z][a-z]+ [a-z]+ (?!.*(virus|phage)).*[A-Z]|^[A-Z][a-z]+ [a-z]+ [a-z]+ (?!.*virus)
       max_words: 6
   PR:
     credit: Protein Ontology Consortium; NCBI Gene
@@ -98,7 +106,7 @@ ontologies:
       # CRAFT's guidelines use the species-neutral classes, and no modified forms.
       skip_terms: 'Category=(organism-|modification)'
       skip_names: '^\w?\d{6,}\w*Rik$|^(LOC|FLJ|MGC|DKFZ\w*|A[A-Z])\d{5}|/iso:'
-      max_words: 10
+      max_words: 9
       variants: {'^protein (?=\S+$)': '', ' (protein|homolog|precursor)$': ''}
   SO:
     credit: Sequence Ontology
@@ -110,3 +118,27 @@ ontologies:
     license: CC BY 3.0
     selection:
       ids: '^UBERON:|_EXT:'
+
+# Scores on the 30 test articles. f1, ser and baseline_f1 are from Table 3 of Furrer et al. 2020.
+# best_f1 is the best in that table and in Boguslav et al. 2021.
+published:
+  CHEBI: {f1: 0.8528, ser: 0.2492, baseline_f1: 0.72, best_f1: 0.8528}
+  CHEBI_EXT: {f1: 0.8365, ser: 0.2361, baseline_f1: 0.80, best_f1: 0.8365}
+  CL: {f1: 0.7526, ser: 0.4013, baseline_f1: 0.61, best_f1: 0.7526}
+  CL_EXT: {f1: 0.7848, ser: 0.2937, baseline_f1: 0.73, best_f1: 0.7848}
+  GO_BP: {f1: 0.8297, ser: 0.2587, baseline_f1: 0.72, best_f1: 0.8297}
+  GO_BP_EXT: {f1: 0.8442, ser: 0.2153, baseline_f1: 0.79, best_f1: 0.8442}
+  GO_CC: {f1: 0.8219, ser: 0.2817, baseline_f1: 0.71, best_f1: 0.8219}
+  GO_CC_EXT: {f1: 0.9073, ser: 0.1486, baseline_f1: 0.88, best_f1: 0.9073}
+  GO_MF: {f1: 0.9904, ser: 0.0149, baseline_f1: 0.95, best_f1: 0.9904}
+  GO_MF_EXT: {f1: 0.7139, ser: 0.4135, baseline_f1: 0.66, best_f1: 0.7438}
+  MOP: {f1: 0.9188, ser: 0.1567, baseline_f1: 0.75, best_f1: 0.9188}
+  MOP_EXT: {f1: 0.9082, ser: 0.1713, baseline_f1: 0.79, best_f1: 0.9082}
+  NCBITaxon: {f1: 0.9744, ser: 0.0436, baseline_f1: 0.96, best_f1: 0.9744}
+  NCBITaxon_EXT: {f1: 0.9704, ser: 0.0460, baseline_f1: 0.96, best_f1: 0.9722}
+  PR: {f1: 0.8041, ser: 0.3068, baseline_f1: 0.48, best_f1: 0.8041}
+  PR_EXT: {f1: 0.7817, ser: 0.3154, baseline_f1: 0.52, best_f1: 0.8011}
+  SO: {f1: 0.9033, ser: 0.1467, baseline_f1: 0.86, best_f1: 0.9054}
+  SO_EXT: {f1: 0.9415, ser: 0.0908, baseline_f1: 0.89, best_f1: 0.9415}
+  UBERON: {f1: 0.8177, ser: 0.2790, baseline_f1: 0.70, best_f1: 0.8177}
+  UBERON_EXT: {f1: 0.8315, ser: 0.2537, baseline_f1: 0.75, best_f1: 0.8315}

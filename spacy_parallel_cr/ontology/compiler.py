@@ -1,6 +1,7 @@
 """Compile an ontology into a lexicon."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,12 +14,14 @@ from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
-from .lexicon import BLOCK_SIZE, FORMAT_VERSION, SPELLING_BITS, SUFFIX, Lexicon, Probe
-from .matching import pack_traits, shapes
+from .lexicon import BLOCK_SIZE, FORMAT_VERSION, SPELLING_BITS, SUFFIX, Lexicon, Probe, pack_values
+from .matching import shapes
 from .readers import read_ontology
 from .selection import Selection
 from .terms import Ontology, Scope, Term
 
+MAX_RESPACED_LENGTH = 16
+N_COMMON_STEMS = 200
 Name = tuple[str, Scope, str]  # the text, its scope and the concept's ID
 
 
@@ -50,7 +53,8 @@ def compile_lexicon(
     """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
     selection = selection or Selection()
     names = list(_collect_names(ontology, sets, selection))
-    parts = [_make_entries(batch, selection) for batch in minibatch(names, 50_000)]
+    stems: Counter[int] = Counter()
+    parts = [_make_entries(batch, selection, stems) for batch in minibatch(names, 50_000)]
     if not any(len(part["keys"]) for part in parts):
         raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
@@ -59,12 +63,13 @@ def compile_lexicon(
     records = _make_records(ontology, _with_ancestors(ontology, recorded))
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
-    entries["entry_concepts"] = np.array([numbers[i] for i in entries.pop("ids")], np.uint32)
+    concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")])
+    entries["values"] = pack_values(concepts, entries.pop("scopes"), entries.pop("shapes"))
     concept_sets = np.zeros(len(ids), np.uint8)
     for bit, rules in enumerate(sets.values()):
         used = named - rules.excluded - rules.substitutes.keys()
         concept_sets[[numbers[concept_id] for concept_id in used]] |= 1 << bit
-    entries = _sort_entries(entries)
+    entries = _sort_entries(entries, concepts)
     meta = {
         "format_version": FORMAT_VERSION,
         "sets": {name: dict(rules.prefixes) for name, rules in sets.items()},
@@ -74,6 +79,7 @@ def compile_lexicon(
     arrays = {
         **entries,
         "filter": _make_filter(entries["keys"]),
+        "common_stems": np.array([s for s, _ in stems.most_common(N_COMMON_STEMS)], np.uint64),
         "concept_sets": concept_sets,
         **_make_blocks(ids, records),
     }
@@ -95,11 +101,15 @@ def _collect_names(
             yield from ((text, scope, target) for text, scope in names)
 
 
-def _make_entries(names: Sequence[Name], selection: Selection) -> dict[str, Array]:
+def _make_entries(
+    names: Sequence[Name], selection: Selection, stems: Counter[int]
+) -> dict[str, Array]:
+    """The entries of some names, whose stems are added to `stems`."""
     texts, scopes, ids = zip(*names)
     # Names are hashed as one text, by the code that hashes documents.
     tokens = Tokens("\t".join(texts))
     keys = tokens.keys
+    stems.update(keys.word_stems[keys.is_kind(Kind.LOWER)].tolist())
     offsets = running_total(np.array([len(text) + 1 for text in texts]))
     starts = tokens.starts.searchsorted(offsets[:-1])
     ends = tokens.starts.searchsorted(offsets[1:] - 1)
@@ -116,22 +126,25 @@ def _make_entries(names: Sequence[Name], selection: Selection) -> dict[str, Arra
     )
     spellings = keys.spelling(starts, ends)
     by_stems = np.flatnonzero(usable & ~fixed)
-    by_spelling = np.flatnonzero(usable & (fixed | (words <= 2)))
+    # Short names are also written with more or fewer spaces: "fore limb", "downregulation".
+    short = (words <= 2) & (np.diff(offsets) <= MAX_RESPACED_LENGTH)
+    by_spelling = np.flatnonzero(usable & (fixed | short))
     rows = np.concatenate([by_stems, by_spelling])
     entry_keys = np.concatenate([keys.stems(starts, ends)[by_stems], spellings[by_spelling]])
     return {
         "keys": (entry_keys & ~SPELLING_BITS) | (spellings[rows] & SPELLING_BITS),
         "ids": np.array(ids, object)[rows],
-        "entry_traits": pack_traits(np.array(scopes), shape)[rows],
+        "scopes": np.array(scopes)[rows],
+        "shapes": shape[rows],
         "plain_checks": keys.plain(starts, ends).astype(np.uint8)[rows],
         "cased_checks": keys.cased(starts, ends).astype(np.uint8)[rows],
     }
 
 
-def _sort_entries(entries: dict[str, Array]) -> dict[str, Array]:
+def _sort_entries(entries: dict[str, Array], concepts: Array) -> dict[str, Array]:
     """Sort by key, and of a concept's identical names keep the one with the closest scope."""
-    identity = [entries[c] for c in ("keys", "entry_concepts", "plain_checks", "cased_checks")]
-    order = np.lexsort([entries["entry_traits"], *reversed(identity)])
+    identity = [entries["keys"], concepts, entries["plain_checks"], entries["cased_checks"]]
+    order = np.lexsort([entries["values"], *reversed(identity)])
     order = order[first_of_runs(*(column[order] for column in identity))]
     return {column: values[order] for column, values in entries.items()}
 

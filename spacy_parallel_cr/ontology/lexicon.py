@@ -27,6 +27,16 @@ class Concept(NamedTuple):
     current_id: str
 
 
+def pack_values(concepts: Array, scopes: Array, name_shapes: Array) -> Array:
+    return (concepts * 32 + scopes * 4 + name_shapes).astype(np.uint32)
+
+
+def unpack_values(values: Array) -> tuple[Array, Array, Array]:
+    """Each entry's concept, and its name's scope and shape."""
+    values = values.astype(np.int64)
+    return values >> 5, values >> 2 & 7, values & 3
+
+
 class Probe(NamedTuple):
     """Keys prepared for look-up in any number of lexicons."""
 
@@ -54,8 +64,9 @@ class Lexicon:
         self.sets: list[str] = list(self.meta["sets"])
         self.max_words: int = self.meta["max_words"]
         self.keys = arrays["keys"]
-        self.entry_concepts = arrays["entry_concepts"]
-        self.entry_traits = arrays["entry_traits"]
+        self.values = arrays["values"]
+        # The stems that most names have, for looking up a name that lacks one of them.
+        self.common_stems = arrays["common_stems"]
         self.plain_checks = arrays["plain_checks"]
         self.cased_checks = arrays["cased_checks"]
         self.concept_sets = arrays["concept_sets"]

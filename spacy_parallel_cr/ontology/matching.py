@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array, first_of_runs
 from ..text.keys import Kind, TextKeys
 from ..text.tokenizer import Tokens
-from .lexicon import SPELLING_BITS, Lexicon, Probe
+from .lexicon import SPELLING_BITS, Lexicon, Probe, unpack_values
 
 
 class Level(IntEnum):
@@ -54,15 +54,6 @@ def shapes(keys: TextKeys, starts: Array, ends: Array) -> Array:
     )
 
 
-def pack_traits(scopes: Array, name_shapes: Array) -> Array:
-    return (scopes * 4 + name_shapes).astype(np.uint8)
-
-
-def unpack_traits(traits: Array) -> tuple[Array, Array]:
-    """The scopes and the shapes of entries' names."""
-    return traits >> 2, traits & 3
-
-
 def find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
     """Every name of the lexicon in the text, at any level, overlapping ones included."""
     if lexicon not in tokens.cache:
@@ -87,10 +78,9 @@ def _find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
         [Level.STEMS, Level.EXACT, Level.PUNCTUATION, Level.CASE],
         Level.SPELLING,
     )
-    scopes, name_shapes = unpack_traits(lexicon.entry_traits[entries])
+    concepts, scopes, name_shapes = unpack_values(lexicon.values[entries])
     scores = _LEVEL_SCORES[levels] * _SCOPE_SCORES[scopes]
     scores *= _symbol_penalty(tokens, starts, ends, levels, name_shapes)
-    concepts = lexicon.entry_concepts[entries].astype(np.int64)
     hits = Hits(starts, ends, concepts, levels, scopes, name_shapes, scores)
     hits = hits.take(_is_well_formed(keys, starts, ends, levels))
     hits = hits.take(np.lexsort([-hits.scores, hits.concepts, hits.ends, hits.starts]))

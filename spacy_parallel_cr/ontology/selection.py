@@ -56,12 +56,16 @@ class Selection:
                 for pattern, new in variants
                 if pattern.search(text)
             ]
-            if self.proper_names and _is_well_known(term, parents):
-                binomial = _BINOMIAL.fullmatch(term.name)
-                names += [(binomial.expand(r"\1. \2"), Scope.VARIANT)] if binomial else []
+            if self.proper_names:
+                names = _taxon_names(term, names, term.id in parents)
             yield term, [(text, scope) for text, scope in names if text and not skip_name(text)]
 
 
-def _is_well_known(species: Term, parents: set[str]) -> bool:
-    """Species that are written about have strains or a common name."""
-    return species.id in parents or any(scope == Scope.EXACT for _, scope in species.synonyms)
+def _taxon_names(
+    taxon: Term, names: list[tuple[str, Scope]], has_children: bool
+) -> list[tuple[str, Scope]]:
+    """Taxa that are written about have strains or a common name. The others keep one name."""
+    binomial = _BINOMIAL.fullmatch(taxon.name)
+    if not has_children and all(scope != Scope.EXACT for _, scope in taxon.synonyms):
+        return names[:1] if binomial else names
+    return [*names, (binomial.expand(r"\1. \2"), Scope.VARIANT)] if binomial else names

@@ -1,0 +1,42 @@
+"""Put the trained taggers, the lexicons and the calibrated harmoniser together."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, cast
+
+from spacy import util
+from spacy.language import Language
+
+from ..components.harmoniser import Harmoniser
+from ..components.loading import select_sets
+from ..components.matcher import OntologyMatcher
+from ..mentions import MATCHER
+from ..ontology.lexicon import Lexicon
+
+
+def assemble_pipeline(
+    trained: Path, lexicons: Mapping[str, Lexicon], default_sets: Sequence[str]
+) -> tuple[Language, Harmoniser]:
+    """The trained pipeline with an uncalibrated harmoniser, and no word of its corpus."""
+    config = util.load_config(trained / "config.cfg")
+    config["paths"] = dict.fromkeys(config["paths"])
+    config["components"]["harmoniser"]["strategy"] = None
+    nlp = util.load_model_from_config(config)
+    for name, pipe in nlp.pipeline:
+        if name not in (MATCHER, "harmoniser"):
+            cast(Any, pipe).from_disk(trained / name, exclude=["vocab"])
+    cast(OntologyMatcher, nlp.get_pipe(MATCHER)).lexicons = dict(lexicons)
+    select_sets(nlp, default_sets)
+    nlp.meta["version"] = version("spacy-parallel-cr")
+    nlp.meta["ontologies"] = {name: lexicon.meta["source"] for name, lexicon in lexicons.items()}
+    return nlp, cast(Harmoniser, nlp.get_pipe("harmoniser"))
+
+
+def save_pipeline(nlp: Language, folder: Path) -> None:
+    partial = folder.with_name(f"{folder.name}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    nlp.to_disk(partial)
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.replace(folder)
