@@ -1,0 +1,22 @@
+"""Plain text: one document a file, with its line ends as they are."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from .document import Document
+from .streams import decode, name_source, open_source
+
+_SIGNATURE = re.compile(r'\s*(<\?xml|<!doctype|<html|%pdf-|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
+
+
+def read_text(path: Path) -> Iterator[Document]:
+    name = name_source(path)
+    with open_source(path) as file:
+        yield Document(name.stem, decode(file.read(), name))
+
+
+def find_foreign_signature(text: str) -> str | None:
+    """The start of the text, if that is how XML, HTML, PDF, RTF or JSON starts."""
+    found = _SIGNATURE.match(text)
+    return found[1] if found else None
