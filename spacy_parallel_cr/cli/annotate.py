@@ -1,0 +1,66 @@
+"""`parallel-cr annotate`"""
+
+import sys
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from tqdm import tqdm
+from typer import Argument, Option
+
+from ..components.annotating import annotate_documents
+from ..components.loading import BUNDLED, load_pipeline
+from ..corpora.format_table import TEXT_READERS, WRITABLE
+from ..corpora.inputs import find_text_sources, read_texts
+from ..corpora.outputs import Output
+from ..errors import InputError
+from ..formats.document import Document
+from ..formats.streams import STANDARD_STREAM
+from .messages import reporting
+from .options import parse_ontologies, parse_sets
+
+
+def annotate(
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(metavar="INPUT", readable=False, help="Files, folders, or - for standard input."),
+    ] = None,
+    text: Annotated[str | None, Option("--text", metavar="TEXT", help="Annotate this.")] = None,
+    input_format: Annotated[
+        str | None,
+        Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by suffix."),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix."),
+    ] = None,
+    output_path: Annotated[
+        Path | None,
+        Option("--output", metavar="PATH", help="File, or folder for bionlp. Default: stdout."),
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
+    ] = None,
+    sets: Annotated[
+        str | None, Option(metavar="A,B|all", help="Annotation sets. Default: all without _EXT.")
+    ] = None,
+    ontology: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
+    ] = None,
+) -> None:
+    """Find mentions of ontology concepts in text."""
+    with reporting() as messages:
+        if not inputs and text is None:
+            raise InputError("Nothing to annotate. Give a file, a folder, - or --text.")
+        names, ontologies = parse_sets(sets), parse_ontologies(ontology)
+        sources = find_text_sources(inputs or (), input_format, messages.warn)
+        read_files = [*(source.path for source in sources), *ontologies.values()]
+        output = Output(output_path or STANDARD_STREAM, output_format, read_files)
+        nlp = load_pipeline(model or BUNDLED, "all" if names == ["all"] else names, ontologies)
+        typed = [] if text is None else [Document("text", text)]
+        documents = chain(typed, read_texts(sources, messages.fail))
+        annotated = annotate_documents(nlp, documents, messages.fail)
+        shows_results = output.path == STANDARD_STREAM and sys.stdout.isatty()
+        is_quiet = shows_results or not sys.stderr.isatty()
+        output.write(tqdm(annotated, unit=" documents", delay=2, disable=is_quiet), messages.fail)

@@ -1,0 +1,44 @@
+"""`parallel-cr evaluate`"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpora.outputs import write_chunks
+from ..evaluation.files import render_scores, score_files
+from .messages import reporting
+from .options import parse_ontologies, parse_sets
+
+
+def evaluate(
+    gold: Annotated[
+        Path,
+        Argument(metavar="GOLD", help="File or folder: JSON Lines, BioNLP, Knowtator or DocBin."),
+    ],
+    predicted: Annotated[
+        Path, Argument(metavar="PREDICTED", help="File or folder, in any of the same formats.")
+    ],
+    ontology: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=FILE", help="Use this file's hierarchy for set NAME. Repeatable."),
+    ] = None,
+    sets: Annotated[
+        str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the gold.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+) -> None:
+    """Score predictions by the metric of the CRAFT shared task."""
+    with reporting() as messages:
+        names = parse_sets(sets)
+        scores = score_files(
+            gold,
+            predicted,
+            sets=None if names == ["all"] else names,
+            ontologies=parse_ontologies(ontology),
+            warn=messages.warn,
+        )
+        report = json.dumps(scores, indent=2) + "\n" if as_json else render_scores(scores)
+        write_chunks([report], sys.stdout.buffer)

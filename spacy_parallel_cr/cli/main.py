@@ -1,0 +1,39 @@
+"""The `parallel-cr` command."""
+
+from typing import Annotated
+
+import typer
+
+from .. import __version__
+from .annotate import annotate
+from .evaluate import evaluate
+
+# Without rich, brackets in an argument that an error quotes are never taken for markup.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(annotate)
+app.command()(evaluate)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        typer.echo(f"parallel-cr {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _take_common_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Biomedical concept recognition: text in, mentions with ontology IDs out."""
+
+
+def main() -> None:
+    app(prog_name="parallel-cr")

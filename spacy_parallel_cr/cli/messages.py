@@ -1,0 +1,48 @@
+"""What the commands say on standard error, and the status with which they exit."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..formats.terminal import escape_controls
+
+SOME_FAILED = 1
+WRONG_CALL = 2
+
+
+class Messages:
+    def __init__(self) -> None:
+        self.n_failures = 0
+
+    def warn(self, message: str) -> None:
+        _say(f"Warning: {message}")
+
+    def fail(self, message: str) -> None:
+        """Report a document that is left out."""
+        self.n_failures += 1
+        _say(f"Error: {message}")
+
+
+@contextmanager
+def reporting() -> Iterator[Messages]:
+    """Turn what goes wrong in a command into messages and an exit status."""
+    messages = Messages()
+    try:
+        yield messages
+    except BrokenPipeError:
+        # typer exits quietly on this one.
+        raise
+    except (InputError, OSError) as error:
+        _say(f"Error: {error}")
+        raise typer.Exit(WRONG_CALL) from None
+    if messages.n_failures:
+        raise typer.Exit(SOME_FAILED)
+
+
+def _say(message: str) -> None:
+    # tqdm keeps the line clear of a progress bar.
+    tqdm.write(escape_controls(message), file=sys.stderr)

@@ -1,0 +1,28 @@
+"""The options that several commands take."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import InputError
+
+
+def parse_sets(value: str | None) -> list[str] | None:
+    if value is None:
+        return None
+    names = [name.strip() for name in value.split(",") if name.strip()]
+    if not names:
+        raise InputError("--sets is empty. Name annotation sets, as in --sets CL,UBERON.")
+    return list(dict.fromkeys(names))
+
+
+def parse_ontologies(values: Iterable[str] | None) -> dict[str, Path]:
+    ontologies = {}
+    for value in values or ():
+        name, _, file = (part.strip() for part in value.partition("="))
+        if not name or not file:
+            raise InputError(f"--ontology {value}: expected NAME=FILE, as in HP=hp.obo.")
+        if name in ontologies:
+            raise InputError(f"--ontology names {name} twice. A set has one ontology.")
+        # Shells do not expand a tilde after NAME=.
+        ontologies[name] = Path(file).expanduser()
+    return ontologies

@@ -1,0 +1,152 @@
+"""Score a file or folder of predictions against one of gold annotations."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..components.loading import BUNDLED
+from ..components.matcher import OntologyMatcher
+from ..corpora.format_table import FORMATS, MENTION_READERS
+from ..corpora.inputs import find_sources, read_source
+from ..errors import InputError, check_sets
+from ..formats.document import Document
+from ..formats.terminal import render_table
+from ..mentions import MATCHER, Mention
+from ..ontology.readers import read_ontology
+from .metric import MEASURES, Hierarchy, score_mentions
+
+
+def score_files(
+    gold_path: Path,
+    predicted_path: Path,
+    *,
+    sets: Sequence[str] | None,
+    ontologies: Mapping[str, Path],
+    warn: Callable[[str], None],
+) -> dict[str, Any]:
+    """The result of `score_mentions`, for `sets` or else for those that the gold has."""
+    named = list(sets or ontologies)
+    default_set = named[0] if len(named) == 1 else ""
+    gold = read_annotations(gold_path, default_set, warn)
+    predicted = read_annotations(predicted_path, default_set, warn)
+    pairs = _pair_documents(gold, predicted, warn)
+    hierarchies: dict[str, Hierarchy] = {
+        **OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons,
+        **{name: read_ontology(path) for name, path in ontologies.items()},
+    }
+    gold_sets, predicted_sets = _find_sets(gold.values()), _find_sets(predicted.values())
+    scored = set(sets or gold_sets)
+    check_sets(sorted(scored), {*hierarchies, *gold_sets, *predicted_sets})
+    if not scored & gold_sets:
+        others = f" Its mentions are in {', '.join(sorted(gold_sets))}." if gold_sets else ""
+        raise InputError(f"{gold_path}: there is no gold mention to score against.{others}")
+    for names, remark in [
+        (scored - gold_sets, "The gold has no mention of {}."),
+        (scored - predicted_sets, "Nothing is predicted for {}."),
+        (predicted_sets - {*scored, *gold_sets, *hierarchies}, "Unknown set, not scored: {}."),
+        (scored - set(hierarchies), "No hierarchy for {}: only equal IDs match. Give --ontology."),
+        (set(ontologies) - scored, "--ontology names {}, which is not scored."),
+    ]:
+        if names:
+            warn(remark.format(", ".join(sorted(names))))
+    return score_mentions(pairs, hierarchies, sets=scored)
+
+
+def read_annotations(
+    path: Path, default_set: str, warn: Callable[[str], None]
+) -> dict[str, Document]:
+    """The documents by ID. The sets of one document can come from several files."""
+    documents: dict[str, Document] = {}
+    origins: defaultdict[str, dict[str, Path]] = defaultdict(dict)
+    for file, format_name, _ in find_sources(path, MENTION_READERS, warn):
+        name_folder_set = FORMATS[format_name].name_folder_set
+        file_set = name_folder_set(file, path) if name_folder_set else ""
+        for part in read_source(file, MENTION_READERS[format_name]):
+            # A score over the readable part alone would mislead.
+            if isinstance(part, InputError):
+                raise part
+            part.mentions = [
+                m._replace(set=m.set or file_set or default_set) for m in part.mentions
+            ]
+            _check_complete(part, file)
+            for name in sorted(_find_sets([part])):
+                if name in origins[part.id]:
+                    raise InputError(
+                        f"{file}: document {part.id!r} already has {name} mentions from "
+                        f"{origins[part.id][name]}. Give each document once."
+                    )
+                origins[part.id][name] = file
+            documents[part.id] = _merge(documents[part.id], part) if part.id in documents else part
+    if not documents:
+        raise InputError(f"{path}: there is no document in it.")
+    return documents
+
+
+def _check_complete(document: Document, file: Path) -> None:
+    if not document.id:
+        raise InputError(f"{file}: a document has no ID to pair it by.")
+    for mention in document.mentions:
+        if not mention.set:
+            raise InputError(f"{file}: its mentions carry no set. Name their one set with --sets.")
+        if not mention.id:
+            raise InputError(
+                f"{file}: the mention at {mention.start}-{mention.end} of document "
+                f"{document.id!r} has no concept ID."
+            )
+
+
+def _merge(first: Document, second: Document) -> Document:
+    _check_same_text(first, second)
+    sets = None if first.sets is None or second.sets is None else first.sets + second.sets
+    return Document(first.id, first.text or second.text, first.mentions + second.mentions, sets)
+
+
+def _check_same_text(first: Document, second: Document) -> None:
+    # White space at the end moves no offset.
+    texts = first.text.rstrip(), second.text.rstrip()
+    if all(texts) and texts[0] != texts[1]:
+        differences = (offset for offset, (a, b) in enumerate(zip(*texts)) if a != b)
+        raise InputError(
+            f"Document {first.id!r} has two texts, which differ from character "
+            f"{next(differences, min(map(len, texts)))} on, so its offsets cannot be compared."
+        )
+
+
+def _pair_documents(
+    gold: Mapping[str, Document], predicted: Mapping[str, Document], warn: Callable[[str], None]
+) -> list[tuple[list[Mention], list[Mention]]]:
+    if gold.keys().isdisjoint(predicted):
+        raise InputError(
+            f"No document ID is on both sides. The gold has {_sample(gold)}, and the predictions "
+            f"have {_sample(predicted)}."
+        )
+    if missing := gold.keys() - predicted.keys():
+        warn(f"Gold documents with no prediction count as missed: {_sample(missing)}.")
+    if spurious := predicted.keys() - gold.keys():
+        warn(f"Predicted documents with no gold count as spurious: {_sample(spurious)}.")
+    pairs = []
+    for document_id in sorted({*gold, *predicted}):
+        truth, guess = (side.get(document_id, Document(document_id)) for side in (gold, predicted))
+        _check_same_text(truth, guess)
+        # As in training, a document that is not annotated for a set says nothing about it.
+        judged = [m for m in guess.mentions if truth.sets is None or m.set in truth.sets]
+        pairs.append((truth.mentions, judged))
+    return pairs
+
+
+def _find_sets(documents: Iterable[Document]) -> set[str]:
+    return {mention.set for document in documents for mention in document.mentions}
+
+
+def _sample(ids: Collection[str]) -> str:
+    shown = ", ".join(map(repr, sorted(ids)[:3]))
+    return f"{shown} and {len(ids) - 3} more" if len(ids) > 3 else shown
+
+
+def render_scores(scores: Mapping[str, Any]) -> str:
+    rows = [["Set", "Gold", "Predicted", "Precision", "Recall", "F1", "SER", "Exact F1"]]
+    for name, row in [*scores["sets"].items(), ("Mean", scores)]:
+        counts = [str(row.get(key, "")) for key in ("gold", "predicted")]
+        rows.append([name, *counts, *(f"{row[measure]:.4f}" for measure in MEASURES)])
+    return render_table(rows, right_aligned=range(1, len(rows[0])))
