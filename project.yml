@@ -2,7 +2,6 @@ title: Parallel concept recognition on CRAFT
 description: >-
   Trains the pipeline that spacy-parallel-cr bundles. Fetch CRAFT with `spacy project assets`, or
   set PARALLEL_CR_DATA to a folder that holds CRAFT-5.0.2.tar.gz; then `spacy project run train`.
-spacy_version: ">=3.8,<3.9"
 
 vars:
   config: configs/default.cfg

@@ -17,6 +17,14 @@ _PREAMBLE = struct.Struct(f"<{len(_MAGIC)}sI")
 Buffer = bytes | mmap.mmap
 
 
+class _Arrays(dict[str, Array]):
+    def __init__(self, source: object) -> None:
+        self.source = source
+
+    def __missing__(self, name: str) -> Array:
+        raise InputError(f"{self.source}: damaged: it lacks the array {name!r}.")
+
+
 def pack(meta: dict[str, Any], arrays: dict[str, Array]) -> bytes:
     layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
     header = json.dumps({"meta": meta, "arrays": layout}).encode()
@@ -33,12 +41,12 @@ def unpack(data: Buffer, source: object) -> tuple[dict[str, Any], dict[str, Arra
             raise ValueError("it has another format")
         header = json.loads(data[_PREAMBLE.size : _PREAMBLE.size + size])
         offset = _aligned(_PREAMBLE.size + size)
-        arrays = {}
+        arrays = _Arrays(source)
         for name, (dtype, shape) in header["arrays"].items():
             arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
             offset += _aligned(arrays[name].nbytes)
         return header["meta"], arrays
-    except (ValueError, struct.error) as error:
+    except (ValueError, TypeError, KeyError, struct.error) as error:
         raise InputError(f"{source}: damaged, or not saved by this package: {error}") from None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
-from .errors import check_format_version
+from .errors import InputError, check_format_version
 
 FORMAT_VERSION = 1
 CONCEPTS = "concepts"
@@ -63,6 +63,7 @@ def set_mentions(
     spans = []
     if records:
         token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+        _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
         starts = np.searchsorted(token_starts + lengths, [m[0][0][0] for m in records], "right")
         ends = np.searchsorted(token_starts, [m[0][-1][1] for m in records])
         # spaCy keys extension values by offsets alone, so each span's ID points to its record.
@@ -76,6 +77,18 @@ def set_mentions(
         "mentions": records,
     }
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+
+
+def _check_offsets(mentions: Iterable[Mention], length: int) -> None:
+    for mention in mentions:
+        previous = 0
+        for start, end in mention.fragments or [(0, 0)]:
+            if not previous <= start < end <= length:
+                raise InputError(
+                    f"The mention of {mention.id or mention.set} has the offsets "
+                    f"{mention.fragments}. They must rise, within the text's {length} characters."
+                )
+            previous = start
 
 
 def get_mentions(doc: Doc, key: str = CONCEPTS) -> list[Mention]:
@@ -162,7 +175,7 @@ def _get_field(field: str, span: Span) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _kb_ents_key(span: Span) -> tuple[str, str, int, int]:
+def _kb_ents_key(span: Span) -> Any:
     return "._.", "kb_ents", span.start_char, span.end_char
 
 

@@ -69,7 +69,9 @@ def lexicons() -> None:
     for name, lexicon in compile_craft_lexicons(_craft(), read_documents(CORPUS / "train.spacy")):
         lexicon.to_disk(LEXICONS / f"{name}{SUFFIX}")
         origin = lexicon.meta["source"]["origin"]
-        print(f"{name} ({origin}): {len(lexicon):,} concepts, {len(lexicon.keys):,} keys", flush=True)
+        print(
+            f"{name} ({origin}): {len(lexicon):,} concepts, {len(lexicon.keys):,} keys", flush=True
+        )
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """The shared encoder: spaCy's `tok2vec`, run on our tokens whichever tokenizer the host has."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
@@ -9,6 +10,7 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..errors import InputError
+from ..models.precision import cast_weights
 from ..text.tokenizer import get_own_doc
 
 
@@ -25,6 +27,11 @@ class ConceptEncoder(Tok2Vec):
     def update(self, examples: Iterable[Example], **options: Any) -> Any:
         own = [Example(get_own_doc(eg.predicted), eg.reference) for eg in examples]
         return super().update(own, **options)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        super().from_disk(path, exclude=exclude)
+        cast_weights(self.model, "float32")
+        return self
 
 
 def check_trained(model: Model, name: str) -> None:

@@ -94,7 +94,9 @@ def read_id_evidence(doc: Doc) -> IdEvidence | None:
     concepts = np.repeat(np.arange(len(spans)), [span.end - span.start for span in spans])
     scores = _token_scores(spans)
     ids, names = [span.mention.id for span in spans], [span.mention.name for span in spans]
-    return IdEvidence(sets, heads, tokens, 1 - scores, concepts[:, None], scores[:, None], ids, names)
+    return IdEvidence(
+        sets, heads, tokens, 1 - scores, concepts[:, None], scores[:, None], ids, names
+    )
 
 
 def _read_plain_group(doc: Doc, key: str) -> tuple[list[str], Array, Array, list[TokenSpan]]:

@@ -62,7 +62,13 @@ def make_span_tagger(
     scorer: Callable | None,
 ) -> SpanTagger:
     return SpanTagger(
-        nlp.vocab, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        sets=sets,
+        unification=unification,
+        unnesting=unnesting,
+        scorer=scorer,
     )
 
 
@@ -82,7 +88,13 @@ def make_id_tagger(
     scorer: Callable | None,
 ) -> IdTagger:
     return IdTagger(
-        nlp.vocab, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
+        nlp.vocab,
+        model,
+        name,
+        sets=sets,
+        unification=unification,
+        unnesting=unnesting,
+        scorer=scorer,
     )
 
 

@@ -1,6 +1,7 @@
 """Merges what the three parallel components found into concept mentions."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -65,6 +66,7 @@ class Harmoniser(Pipe):
         if any(key in doc.spans for key in SOURCES):
             mentions, sets = self._harmonise(doc)
         else:
+            self._check_order()
             inner = self._get_inner()
             annotated = inner(get_tokens(doc).to_doc(inner.vocab))
             mentions, sets = get_mentions(annotated), get_sets(annotated) or []
@@ -77,6 +79,12 @@ class Harmoniser(Pipe):
             return {}
         matcher = find_matcher(self._inner or self.nlp)
         return self.scorer(examples, hierarchies=matcher.lexicons if matcher else {})
+
+    def _check_order(self) -> None:
+        following = dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
+        for name, pipe in following:
+            if isinstance(pipe, Tagger | OntologyMatcher):
+                raise InputError(f"Put {name!r} before {self.name!r} in the pipeline.")
 
     def _harmonise(self, doc: Doc) -> tuple[list[Mention], list[str]]:
         if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
@@ -138,10 +146,14 @@ class Harmoniser(Pipe):
         self._inner = inner
 
     def _stands_alone(self) -> bool:
-        return not any(isinstance(pipe, Tagger | OntologyMatcher) for _, pipe in self.nlp.components)
+        return not any(
+            isinstance(pipe, Tagger | OntologyMatcher) for _, pipe in self.nlp.components
+        )
 
     def _describe(self) -> dict[str, Any]:
-        calibration = self.calibration if isinstance(self.strategy, str) else self._get_calibration()
+        calibration = (
+            self.calibration if isinstance(self.strategy, str) else self._get_calibration()
+        )
         return {"format_version": FORMAT_VERSION, "calibration": calibration}
 
     def _restore(self, cfg: Any, source: object) -> None:

@@ -55,7 +55,7 @@ class IdTagger(Tagger):
         to_numpy = self.model.ops.to_numpy
         (logits,) = self.model.get_ref("gates").predict([(vectors, slice(None))])
         logits = to_numpy(logits)[:, heads]
-        rows, tokens = np.nonzero(logits.T > np.log(MIN_PROBABILITY))
+        rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < logits.T)
         relevant = _sigmoid(logits[tokens, rows])
         concepts = np.zeros((len(tokens), N_BEST), np.int32)
         probabilities = np.zeros((len(tokens), N_BEST), np.float32)

@@ -68,6 +68,7 @@ class OntologyMatcher(Pipe):
         for set_name, path in (ontologies or {}).items():
             self.add_ontology(set_name, path)
         self._check_ontologies()
+        check_sets(self.sets or (), self.lexicons)
 
     def __call__(self, doc: Doc) -> Doc:
         self._check_ontologies()
@@ -99,7 +100,9 @@ class OntologyMatcher(Pipe):
         for fragment, (first, end) in zip(zip(starts.tolist(), ends.tolist()), bounds):
             others = tuple([(labels[concepts[i]][0], scores[i]) for i in range(first + 1, end)])
             concept_id, name = labels[concepts[first]]
-            yield Mention((fragment,), set_name, concept_id, name, scores[first], (MATCHER,), others)
+            yield Mention(
+                (fragment,), set_name, concept_id, name, scores[first], (MATCHER,), others
+            )
 
     def _check_ontologies(self) -> None:
         if not self.lexicons:

@@ -48,7 +48,7 @@ class SpanTagger(Tagger):
             np.maximum(logits[..., 1], logits[..., 2]), np.maximum(logits[..., 3], logits[..., 4])
         )
         margins = (best - logits[..., OUTSIDE])[:, heads]
-        rows, tokens = np.nonzero(margins.T > np.log(MIN_PROBABILITY))
+        rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < margins.T)
         tags = softmax(logits[tokens, np.array(heads, int)[rows]])
         sets = [self.labels[head] for head in heads]
         return SpanEvidence(sets, rows.astype(np.int32), tokens.astype(np.int32), tags)

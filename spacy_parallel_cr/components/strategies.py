@@ -196,7 +196,7 @@ def _make_mention(votes: Votes, run: range, concept_id: str) -> Mention | None:
     """The score is the mean of the scores of the components that support the mention."""
     keys = votes.tokens.keys
     visible = [token for token in run if keys.kinds[token] not in (Kind.SPACE, Kind.BREAK)]
-    if not visible or keys.depths[run.start] != keys.depths[run.stop]:
+    if not visible or keys.enclosures[run.start] != keys.enclosures[run.stop]:
         return None
     support = {}
     matched = votes.dictionary_scores(visible[0])

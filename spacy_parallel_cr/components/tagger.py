@@ -19,6 +19,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
 from ..mentions import get_mentions, get_sets
+from ..models.precision import cast_weights
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
 from ..text.tokenizer import get_own_doc, get_tokens
 from .encoder import check_trained
@@ -182,12 +183,13 @@ class Tagger(TrainablePipe):
         return self
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        readers = {
+        readers: dict[str, Any] = {
             "cfg": lambda file: self._restore(srsly.read_json(file), file),
             "vocab": lambda folder: self.vocab.from_disk(folder, exclude=list(exclude)),
             "model": self.model.from_disk,
         }
         util.from_disk(path, readers, exclude)
+        cast_weights(self.model, "float32")
         return self
 
     def _restore(self, cfg: Any, source: object) -> None:

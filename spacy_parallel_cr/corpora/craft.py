@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import tarfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -42,8 +43,8 @@ class Craft:
                     if member.isfile() and member.name.startswith(_NEEDED):
                         tar.extract(member, self.root, filter="data")
             digest = self.digest()
-        except (tarfile.TarError, EOFError, OSError) as error:
-            digest = f"unreadable ({error})"
+        except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+            digest = f"unreadable ({str(error).splitlines()[0].rstrip(':')})"
         if digest != self.manifest["digest"]:
             shutil.rmtree(self.root, ignore_errors=True)
             raise InputError(

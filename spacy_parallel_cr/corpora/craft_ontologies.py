@@ -109,5 +109,9 @@ def _is_extension(concept_id: str) -> bool:
 
 def _read_table(folder: Path, pattern: str) -> dict[str, list[str]]:
     """Each line has a class, and then the classes that it maps to."""
-    rows = (line.split() for path in folder.glob(pattern) for line in path.read_text("utf-8").splitlines())
+    rows = (
+        line.split()
+        for path in folder.glob(pattern)
+        for line in path.read_text("utf-8").splitlines()
+    )
     return {row[0]: row[1:] for row in rows if row}

@@ -18,7 +18,12 @@ def comparison_table(
 ) -> str:
     """Each set's scores, and their means over the published sets with and without stand-ins."""
     columns = {"F1": "f1", "SER": "ser", "Exact F1": "exact_f1", "P": "precision", "R": "recall"}
-    theirs = {"Paper F1": "f1", "Paper SER": "ser", "Baseline F1": "baseline_f1", "Best F1": "best_f1"}
+    theirs = {
+        "Paper F1": "f1",
+        "Paper SER": "ser",
+        "Baseline F1": "baseline_f1",
+        "Best F1": "best_f1",
+    }
     values = {
         name: [own[key] for key in columns.values()]
         + [published.get(name, {}).get(key, "") for key in theirs.values()]

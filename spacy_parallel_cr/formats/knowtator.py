@@ -43,6 +43,6 @@ def _find_classes(root: etree._Element) -> Iterator[tuple[etree._Element, str, s
             yield annotation, to_curie(nested.get("id", "")), nested.get("label", "").strip("'")
         elif reference is not None and reference.get("id") in listed:
             node = listed[reference.get("id")]
-            yield annotation, node.get("id", ""), node.text or ""
+            yield annotation, node.get("id", ""), " ".join((node.text or "").split())
         else:
             yield annotation, "", ""

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 from spacy.lang.lex_attrs import word_shape
-from spacy.strings import hash_string
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, glorot_uniform_init
 
 from ..arrays import Array
+from ..text.hashing import hash_string
 from ..text.normalise import fold, uninflect
 from ..text.tokenizer import get_tokens
 
@@ -47,7 +47,7 @@ def build_hash_cnn(
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
     ops, width, embed_width = model.ops, model.get_dim("nO"), model.get_dim("nM")
-    table = np.random.normal(0, 0.05, (model.get_dim("nV"), embed_width))
+    table: Any = np.random.normal(0, 0.05, (model.get_dim("nV"), embed_width))
     model.set_param("E", ops.asarray2f(table.astype(np.float32)))
     model.set_param("P", glorot_uniform_init(ops, (2 * embed_width, width)))
     model.set_param("S", ops.alloc2f(4, width))

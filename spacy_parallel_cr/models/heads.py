@@ -26,7 +26,7 @@ def build_id_tagger(tok2vec: Model) -> Model[list[Doc], Any]:
 
 def _build_tagger(tok2vec: Model, **heads: Model) -> Model[list[Doc], Any]:
     """The model gives token vectors; the component applies the heads to the rows that it needs."""
-    encoder = chain(tok2vec, list2array())
+    encoder: Model = chain(tok2vec, list2array())
     return Model(
         "tagger",
         _encode,

@@ -126,8 +126,8 @@ def _make_entries(
     )
     spellings = keys.spelling(starts, ends)
     by_stems = np.flatnonzero(usable & ~fixed)
-    # Short names are also written with more or fewer spaces: "fore limb", "downregulation".
-    short = (words <= 2) & (np.diff(offsets) <= MAX_RESPACED_LENGTH)
+    # Short names are also written with more or fewer spaces: "fore limb", "TGFbeta1".
+    short = (words <= 2 + has_number) & (np.diff(offsets) <= MAX_RESPACED_LENGTH)
     by_spelling = np.flatnonzero(usable & (fixed | short))
     rows = np.concatenate([by_stems, by_spelling])
     entry_keys = np.concatenate([keys.stems(starts, ends)[by_stems], spellings[by_spelling]])

@@ -97,7 +97,7 @@ def _take_in_brackets(keys: TextKeys, starts: Array, ends: Array) -> tuple[Array
 
 def _is_well_formed(keys: TextKeys, starts: Array, ends: Array, levels: Array) -> Array:
     as_written = (levels == Level.EXACT) | (levels == Level.CASE)
-    balanced = keys.depths[starts] == keys.depths[ends]
+    balanced = keys.enclosures[starts] == keys.enclosures[ends]
     pauses = keys.pauses[ends - 1] > keys.pauses[np.minimum(starts + 1, ends - 1)]
     is_function = keys.kinds == Kind.FUNCTION
     words = keys.count_words(starts, ends)
@@ -120,6 +120,8 @@ def _symbol_penalty(
     kinds = keys.kinds[starts]
     length = tokens.ends[ends - 1] - tokens.starts[starts]
     lost_capitals = recased & (kinds == Kind.LOWER) & (name_shapes != Kind.LOWER)
-    changed_capitals = recased & (length <= 4) & ((kinds >= Kind.UPPER) != (name_shapes >= Kind.UPPER))
+    changed_capitals = (
+        recased & (length <= 4) & ((kinds >= Kind.UPPER) != (name_shapes >= Kind.UPPER))
+    )
     doubtful = lost_capitals | (length <= 2) | keys.joined[starts] | keys.joined[ends]
     return np.where(doubtful, 0.4, np.where(changed_capitals, 0.8, 1.0))

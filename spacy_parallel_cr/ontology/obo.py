@@ -9,7 +9,7 @@ from ..errors import InputError
 from .terms import Ontology, Scope, Term
 
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
-_TRAILER = re.compile(r'\s+(?:!\s.*|\{[\w:/.#-]+\s*=.*\}(?:\s+!.*)?)$')
+_TRAILER = re.compile(r"\s+(?:!\s.*|\{[\w:/.#-]+\s*=.*\}(?:\s+!.*)?)$")
 _ESCAPE = re.compile(r"\\(.)")
 _SCOPES = {scope.name: scope for scope in (Scope.EXACT, Scope.NARROW, Scope.RELATED, Scope.BROAD)}
 # OBO 1.0 has the scope in the tag.

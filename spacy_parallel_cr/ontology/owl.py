@@ -13,6 +13,7 @@ _RDFS = "{http://www.w3.org/2000/01/rdf-schema#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"
 _OBO = "{http://www.geneontology.org/formats/oboInOwl#}"
 _REPLACED_BY = "{http://purl.obolibrary.org/obo/}IAO_0100001"
+_THING = "http://www.w3.org/2002/07/owl#Thing"
 _GENUS = f"{_OWL}equivalentClass/{_OWL}Class/{_OWL}intersectionOf/*"
 _SYNONYM_TAGS = {
     f"{_OBO}has{scope.name.title()}Synonym": scope
@@ -46,14 +47,17 @@ def _read_class(node: etree._Element) -> Term:
         return next(iter(_values(node, tag)), "")
 
     name, *other_labels = _values(node, f"{_RDFS}label") or [""]
-    synonyms = [(text, scope) for tag, scope in _SYNONYM_TAGS.items() for text in _values(node, tag)]
+    synonyms = [
+        (text, scope) for tag, scope in _SYNONYM_TAGS.items() for text in _values(node, tag)
+    ]
+    parents = _values(node, f"{_RDFS}subClassOf") + _values(node, _GENUS)
     return Term(
         id=to_curie(node.get(f"{_RDF}about")),
         name=name,
         namespace=first(f"{_OBO}hasOBONamespace"),
         comment=first(f"{_RDFS}comment"),
         synonyms=(*synonyms, *((label, Scope.EXACT) for label in other_labels)),
-        parents=tuple(dict.fromkeys(_values(node, f"{_RDFS}subClassOf") + _values(node, _GENUS))),
+        parents=tuple(dict.fromkeys(parent for parent in parents if parent != _THING)),
         alt_ids=tuple(_values(node, f"{_OBO}hasAlternativeId")),
         obsolete=first(f"{_OWL}deprecated").lower() == "true",
         replaced_by=first(_REPLACED_BY),

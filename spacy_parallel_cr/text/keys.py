@@ -16,13 +16,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from spacy.strings import hash_string
 
-from ..arrays import Array, expand_ranges, running_total
+from ..arrays import Array, expand_ranges, first_of_runs, running_total
+from .hashing import GOLDEN_RATIO, hash_string, scramble
 from .normalise import FUNCTION_WORDS, fold, stem, uninflect
 
 _MODULUS = 1 << 64
-_BASE = 0x9E3779B97F4A7C15
+_BASE = GOLDEN_RATIO
 _INVERSE_BASE = pow(_BASE, -1, _MODULUS)
 
 
@@ -106,12 +106,6 @@ def _describe(token: str) -> bytes:
     )
 
 
-def scramble(hashes: Array) -> Array:
-    """Spread every bit of 64-bit values over all the others."""
-    hashes = (hashes ^ (hashes >> np.uint64(32))) * np.uint64(_BASE)
-    return hashes ^ (hashes >> np.uint64(29))
-
-
 class Phrases(NamedTuple):
     """Ranges of tokens that could be names, with their two look-up keys."""
 
@@ -193,7 +187,21 @@ class TextKeys:
     @cached_property
     def depths(self) -> Array:
         """How many brackets are open before each token, and at the end."""
-        return running_total((self.kinds == Kind.OPEN).astype(np.int64) - (self.kinds == Kind.CLOSE))
+        return running_total(
+            (self.kinds == Kind.OPEN).astype(np.int64) - (self.kinds == Kind.CLOSE)
+        )
+
+    @cached_property
+    def enclosures(self) -> Array:
+        """A number for the innermost brackets around the boundary before each token, and the last.
+
+        A range has balanced brackets if both its ends have the same number.
+        """
+        order = np.argsort(self.depths, kind="stable")
+        just_opened = np.append(False, self.kinds == Kind.OPEN)
+        numbers = np.empty_like(order)
+        numbers[order] = np.cumsum(just_opened[order] | first_of_runs(self.depths[order]))
+        return numbers
 
     def phrases(self, max_words: int) -> Phrases:
         """Every run of up to `max_words` words within a sentence."""

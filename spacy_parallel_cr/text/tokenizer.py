@@ -69,14 +69,15 @@ def get_tokens(doc: Doc) -> Tokens:
 
 
 def get_own_doc(doc: Doc) -> Doc:
-    """The Doc itself if it has our tokens, or else a twin that has them and lives as long."""
+    """The Doc itself if it has our tokens and nobody's vectors, or else a twin with ours."""
     tokens = get_tokens(doc)
     # None stands for the Doc itself, which as a value would keep its own key alive.
     twin = _OWN_DOCS.get(doc)
     if twin is not None:
         return twin
     if len(doc) == len(tokens) and (
-        doc in _OWN_DOCS or np.array_equal(doc.to_array("IDX"), tokens.starts)
+        doc in _OWN_DOCS
+        or (not doc.tensor.size and np.array_equal(doc.to_array("IDX"), tokens.starts))
     ):
         _OWN_DOCS[doc] = None
         return doc

@@ -8,11 +8,13 @@ from typing import Any, cast
 
 from spacy import util
 from spacy.language import Language
+from spacy.pipeline import TrainablePipe
 
 from ..components.harmoniser import Harmoniser
 from ..components.loading import select_sets
 from ..components.matcher import OntologyMatcher
 from ..mentions import MATCHER
+from ..models.precision import cast_weights
 from ..ontology.lexicon import Lexicon
 
 
@@ -35,8 +37,14 @@ def assemble_pipeline(
 
 
 def save_pipeline(nlp: Language, folder: Path) -> None:
+    """Save the pipeline with 16-bit weights, to which its own are rounded too."""
+    models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
     partial = folder.with_name(f"{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
+    for model in models:
+        cast_weights(model, "float16")
     nlp.to_disk(partial)
+    for model in models:
+        cast_weights(model, "float32")
     shutil.rmtree(folder, ignore_errors=True)
     partial.replace(folder)

@@ -99,7 +99,9 @@ def _predict_held_out(job: Job) -> None:
 
     documents = enumerate(read_documents(job.corpus))
     held_out = [document for i, document in documents if in_fold(i, job.fold, job.n_folds)]
-    write_docs((predict(document.id, document.text) for document in held_out), job.output / HELD_OUT)
+    write_docs(
+        (predict(document.id, document.text) for document in held_out), job.output / HELD_OUT
+    )
 
 
 class _Prefixed:

@@ -1,0 +1,12 @@
+"""Weights are shipped as 16-bit floats, which halves their size, and computed with as 32-bit."""
+
+from typing import Any
+
+from thinc.api import Model
+
+
+def cast_weights(model: Model, dtype: Any) -> None:
+    for node in model.walk():
+        for name in filter(node.has_param, node.param_names):
+            weights: Any = node.get_param(name)
+            node.set_param(name, weights.astype(dtype, copy=False))

@@ -1,0 +1,55 @@
+import os
+from pathlib import Path
+
+import pytest
+import toy
+from hypothesis import settings
+
+from spacy_parallel_cr.corpora.craft import Craft
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not os.environ.get("PARALLEL_CR_DATA"):
+        pytest.skip("set PARALLEL_CR_DATA to a folder with CRAFT and the ontologies")
+    return Path(os.environ["PARALLEL_CR_DATA"])
+
+
+@pytest.fixture(scope="session")
+def craft(data_folder, repository, tmp_path_factory):
+    release = Craft(tmp_path_factory.mktemp("craft") / "craft", repository / "assets" / "craft.yml")
+    release.unpack(data_folder)
+    return release
+
+
+@pytest.fixture(scope="session")
+def toy_ontologies(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ontologies")
+    return {name: toy.write_obo(folder / f"{name}.obo", ids) for name, ids in toy.NAMES.items()}
+
+
+@pytest.fixture(scope="session")
+def trained(toy_ontologies):
+    """Every component, overfitted on the toy corpus. Tests must leave it as it is."""
+    nlp = toy.blank()
+    nlp.add_pipe("concept_encoder", config={"model": toy.ENCODER})
+    for name in toy.TAGGERS:
+        toy.add_tagger(nlp, name, toy.LISTENER)
+    toy.add_matcher(nlp, toy_ontologies)
+    nlp.add_pipe("harmoniser", config={"strategy": "spans-first"})
+    return toy.overfit(nlp)
+
+
+@pytest.fixture(scope="session")
+def trained_folder(trained, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained")
+    trained.to_disk(folder)
+    return folder
