@@ -6,7 +6,7 @@ description: >-
 vars:
   config: configs/default.cfg
   steps: 4200
-  folds: 3
+  folds: 6
   workers: 2
   step: python -m spacy_parallel_cr.cli.project
 

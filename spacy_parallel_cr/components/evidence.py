@@ -25,9 +25,9 @@ class SpanEvidence(NamedTuple):
     tokens: Array
     tags: Array  # P(O), P(B), P(I), P(E), P(S)
 
-    def runs(self) -> tuple[Array, Array, Array, Array]:
+    def runs(self, threshold: float = 0.5) -> tuple[Array, Array, Array, Array]:
         """The tagged spans: their heads, first tokens, end tokens and mean probabilities."""
-        rows = np.flatnonzero(self.tags[:, OUTSIDE] < 0.5)
+        rows = np.flatnonzero(self.tags[:, OUTSIDE] < 1 - threshold)
         tags = self.tags[rows]
         relevant = 1 - tags[:, OUTSIDE]
         closes = (tags[:, END] + tags[:, SINGLE]) / relevant

@@ -6,6 +6,7 @@ A strategy gives each token of one set a concept or none. Runs of one concept ar
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from .evidence import OUTSIDE, IdEvidence, SpanEvidence
 Labelling = dict[int, str]
 # With no tagger to vouch for it, a hit needs this score.
 MIN_UNSUPPORTED_SCORE = 0.6
+# A span that the dictionary confirms need not be likelier than not.
+MIN_CONFIRMED_PROBABILITY = 0.15
 
 
 class Hit(NamedTuple):
@@ -48,6 +51,7 @@ class Votes:
         ]
         self.names = {match.id: match.name for match in matches}
         self.spans: list[range] = []
+        self.possible_spans: list[range] = []
         # For each token: P(O) and the best other tag's; P(NIL) and the likeliest concepts'.
         self.tags: dict[int, tuple[float, float]] = {}
         self.concepts: dict[int, tuple[float, dict[str, float]]] = {}
@@ -59,8 +63,10 @@ class Votes:
     def _read_spans(self, evidence: SpanEvidence, head: int) -> None:
         rows = evidence.heads == head
         own = SpanEvidence(evidence.sets, *(column[rows] for column in evidence[1:]))
-        _, starts, ends, _ = own.runs()
-        self.spans = list(map(range, starts.tolist(), ends.tolist()))
+        self.spans, self.possible_spans = (
+            list(map(range, starts.tolist(), ends.tolist()))
+            for _, starts, ends, _ in (own.runs(), own.runs(MIN_CONFIRMED_PROBABILITY))
+        )
         tags = zip(own.tags[:, OUTSIDE].tolist(), own.tags[:, 1:].max(1).tolist())
         self.tags = dict(zip(own.tokens.tolist(), tags))
 
@@ -83,6 +89,13 @@ class Votes:
     def span_at(self) -> dict[int, range]:
         return {token: span for span in self.spans for token in span}
 
+    def cuts_word(self, part: range, span: range) -> bool:
+        """Whether a part of a span is like the "Pax" of "Pax6"."""
+        joined = self.tokens.keys.joined
+        return any(
+            span.start < edge < span.stop and joined[edge] for edge in (part.start, part.stop)
+        )
+
     def dictionary_scores(self, token: int) -> dict[str, float]:
         """The IDs of the hits on a token, those of longer hits first."""
         scores: dict[str, float] = {}
@@ -100,11 +113,13 @@ class Votes:
 def spans_only(votes: Votes) -> Labelling:
     """Tagged spans take the dictionary's IDs, from the hits that fit them best."""
     labels: Labelling = {}
-    for span in votes.spans:
+    for span in votes.possible_spans:
         ranked = []
         for token in span:
             for hit in votes.hits_at.get(token, ()):
                 shared = range(max(hit.start, span.start), min(hit.end, span.stop))
+                if votes.cuts_word(shared, span):
+                    continue
                 fit = len(shared) / (len(span) + hit.end - hit.start - len(shared))
                 ranked += [(fit, score, i, shared) for i, score in hit.scores.items()]
         for _, _, concept_id, shared in sorted(ranked, key=lambda r: (-r[0], -r[1], r[2])):
@@ -114,12 +129,20 @@ def spans_only(votes: Votes) -> Labelling:
 
 
 def ids_only(votes: Votes) -> Labelling:
-    return {
-        token: concept_id
-        for token, (nil, concepts) in votes.concepts.items()
-        for concept_id, probability in list(concepts.items())[:1]
-        if probability > nil
-    }
+    """The tagged tokens of one word, such as "Pax" and "6", take their likeliest concept."""
+    words: list[list[int]] = []
+    for token, (nil, concepts) in votes.concepts.items():
+        if max(concepts.values(), default=0) > nil:
+            if words and words[-1][-1] == token - 1 and votes.tokens.keys.joined[token]:
+                words[-1].append(token)
+            else:
+                words.append([token])
+    labels: Labelling = {}
+    for word in words:
+        scores = [votes.concepts[token][1] for token in word]
+        best = max(chain(*scores), key=lambda i: sum(some.get(i, 0) for some in scores))  # noqa: B023
+        labels.update(dict.fromkeys(word, best))
+    return labels
 
 
 def spans_first(votes: Votes) -> Labelling:
@@ -202,8 +225,9 @@ def _make_mention(votes: Votes, run: range, concept_id: str) -> Mention | None:
     matched = votes.dictionary_scores(visible[0])
     if concept_id in matched:
         support[MATCHER] = matched[concept_id]
-    if any(token in votes.span_at for token in run):
-        support[SPAN_TAGGER] = fmean(1 - votes.tags.get(token, (1.0,))[0] for token in run)
+    relevant = [1 - votes.tags.get(token, (1.0,))[0] for token in run]
+    if max(relevant) > MIN_CONFIRMED_PROBABILITY:
+        support[SPAN_TAGGER] = fmean(relevant)
     tagged = [votes.concepts.get(token, (1.0, {}))[1] for token in run]
     if any(next(iter(scores), None) == concept_id for scores in tagged):
         support[ID_TAGGER] = fmean(scores.get(concept_id, 0) for scores in tagged)
