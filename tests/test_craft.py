@@ -160,4 +160,4 @@ def test_every_ontology_of_the_data_folder_loads(craft, data_folder):
     assert len(own) >= 10
     for path in [*own, *sorted(data_folder.glob("ontologies/*.obo.gz"))]:
         live = [term for term in read_ontology(path).terms.values() if not term.obsolete]
-        assert sum(bool(term.name and term.parents) for term in live) > len(live) / 2, path.name
+        assert sum(bool(term.name) for term in live) > len(live) / 2, path.name

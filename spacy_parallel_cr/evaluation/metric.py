@@ -45,7 +45,9 @@ class Counts:
 
     @property
     def ser(self) -> float:
-        return (self.gold - self.matches + self.predicted - self.pairs) / (self.gold or 1)
+        errors = self.gold - self.matches + self.predicted - self.pairs
+        # With no gold mention, the official scorer gives 1 for any number of errors.
+        return errors / self.gold if self.gold else min(errors, 1.0)
 
     @property
     def exact_f1(self) -> float:
