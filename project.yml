@@ -51,9 +51,9 @@ commands:
     outputs: [training/final]
 
   - name: calibrate
-    help: Calibrate the harmoniser on held-out predictions, and report cross-validated scores
+    help: Train the harmoniser on held-out predictions, and report cross-validated scores
     script:
-      - "${vars.step} calibrate ${vars.folds}"
+      - "${vars.step} calibrate ${vars.folds} ${vars.workers}"
     deps: [assets/craft.yml, corpus/lexicons, training/final]
     outputs: [training/pipeline, metrics/cross-validation.json]
 

@@ -21,10 +21,14 @@ def load(
     *,
     sets: str | Iterable[str] | None = None,
     ontologies: Mapping[str, str | Path] | None = None,
+    strategy: str | Mapping[str, str] | None = None,
+    threshold: float | None = None,
 ) -> Language:
     """Load the bundled pipeline.
 
     sets: The annotation sets to report, or "all". By default, the 11 without "_EXT".
     ontologies: Ontology files by set name. Each is reported too.
+    strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
+    threshold: The lowest score to report. By default, mentions are chosen for the best F1.
     """
-    return _load_pipeline(_BUNDLED, sets, ontologies)
+    return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold)

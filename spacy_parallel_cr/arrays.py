@@ -13,6 +13,29 @@ def expand_ranges(starts: Array, ends: Array) -> tuple[Array, Array]:
     return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts - starts)[owners]
 
 
+def join_sorted(table: Array, keys: Array, limit: int | None = None) -> tuple[Array, Array]:
+    """Every (position in `keys`, position in the sorted `table`) with equal values.
+
+    `limit` bounds the pairs of one key.
+    """
+    firsts, ends = table.searchsorted(keys), table.searchsorted(keys, "right")
+    return expand_ranges(firsts, ends if limit is None else np.minimum(ends, firsts + limit))
+
+
+def find_sorted(table: Array, keys: Array) -> Array:
+    """Each key's position in the sorted `table`, or -1."""
+    if not len(table):
+        return np.full(len(keys), -1)
+    positions = table.searchsorted(keys)
+    return np.where(table.take(positions, mode="clip") == keys, positions, -1)
+
+
+def rank_in_runs(*columns: Array) -> Array:
+    """Number the equal rows of a sorted table from zero."""
+    positions = np.arange(len(columns[0]))
+    return positions - np.maximum.accumulate(positions * first_of_runs(*columns))
+
+
 def running_total(values: Array) -> Array:
     """Sums with a leading zero, so that `total[end] - total[start]` sums a range."""
     total = np.zeros(len(values) + 1, np.int64 if values.dtype == bool else values.dtype)

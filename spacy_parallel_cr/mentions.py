@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH
@@ -16,8 +17,12 @@ CONCEPTS = "concepts"
 SPAN_TAGGER = "span_tagger"
 ID_TAGGER = "id_tagger"
 MATCHER = "ontology_matcher"
+HARMONISER = "harmoniser"
 
 Fragments = tuple[tuple[int, int], ...]
+
+# Assigning a filtered list to `doc.spans[key]` drops the group's attrs, which its spans still need.
+_ATTRS: WeakKeyDictionary[Doc, dict[str, dict[str, Any]]] = WeakKeyDictionary()
 
 
 class Mention(NamedTuple):
@@ -76,7 +81,15 @@ def set_mentions(
         "sets": None if sets is None else list(sets),
         "mentions": records,
     }
+    had_entities = key == CONCEPTS and key in doc.spans and any(map(_is_ours, doc.ents))
     doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
+    _ATTRS.setdefault(doc, {})[key] = attrs
+    if had_entities:
+        set_entities(doc)
+
+
+def _is_ours(entity: Span) -> bool:
+    return entity.id_.startswith(f"{CONCEPTS}#")
 
 
 def _check_offsets(mentions: Iterable[Mention], length: int) -> None:
@@ -113,7 +126,7 @@ def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
 
 def set_entities(doc: Doc) -> None:
     """Add the flat view of the concepts to `doc.ents`, around other components' entities."""
-    entities = [span for span in doc.ents if not span.id_.startswith(f"{CONCEPTS}#")]
+    entities = [span for span in doc.ents if not _is_ours(span)]
     taken = bytearray(len(doc))
     for span in entities:
         taken[span.start : span.end] = b"\1" * len(span)
@@ -138,11 +151,9 @@ def _read_span(span: Span) -> Mention:
 
 def _find_record(span: Span) -> Mention | None:
     key, _, number = span.id_.rpartition("#")
-    groups = span.doc.spans
-    if key not in groups or not number.isdecimal():
-        return None
-    attrs = groups[key].attrs
-    if int(number) >= len(attrs.get("mentions", ())):
+    attrs = span.doc.spans[key].attrs if key in span.doc.spans else {}
+    attrs = attrs or _ATTRS.get(span.doc, {}).get(key, {})
+    if not number.isdecimal() or int(number) >= len(attrs.get("mentions", ())):
         return None
     check_format_version(attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
     record = _restore(attrs["mentions"][int(number)])

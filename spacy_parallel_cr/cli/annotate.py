@@ -48,6 +48,12 @@ def annotate(
         list[str] | None,
         Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
     ] = None,
+    strategy: Annotated[
+        str | None, Option(metavar="NAME", help="The harmoniser's strategy. Default: learned.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="P", help="Lowest score to report. Default: for the best F1.")
+    ] = None,
 ) -> None:
     """Find mentions of ontology concepts in text."""
     with reporting() as messages:
@@ -57,7 +63,8 @@ def annotate(
         sources = find_text_sources(inputs or (), input_format, messages.warn)
         read_files = [*(source.path for source in sources), *ontologies.values()]
         output = Output(output_path or STANDARD_STREAM, output_format, read_files)
-        nlp = load_pipeline(model or BUNDLED, "all" if names == ["all"] else names, ontologies)
+        chosen = "all" if names == ["all"] else names
+        nlp = load_pipeline(model or BUNDLED, chosen, ontologies, strategy, threshold)
         typed = [] if text is None else [Document("text", text)]
         documents = chain(typed, read_texts(sources, messages.fail))
         annotated = annotate_documents(nlp, documents, messages.fail)

@@ -29,6 +29,9 @@ def evaluate(
         str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the gold.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page of the errors in context.")
+    ] = None,
 ) -> None:
     """Score predictions by the metric of the CRAFT shared task."""
     with reporting() as messages:
@@ -39,6 +42,7 @@ def evaluate(
             sets=None if names == ["all"] else names,
             ontologies=parse_ontologies(ontology),
             warn=messages.warn,
+            report=report,
         )
-        report = json.dumps(scores, indent=2) + "\n" if as_json else render_scores(scores)
-        write_chunks([report], sys.stdout.buffer)
+        output = json.dumps(scores, indent=2) + "\n" if as_json else render_scores(scores)
+        write_chunks([output], sys.stdout.buffer)

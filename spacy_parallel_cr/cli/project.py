@@ -8,9 +8,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import Any
 
-import srsly
 import typer
 from spacy.vocab import Vocab
 from tqdm import tqdm
@@ -21,13 +19,14 @@ from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons
 from ..corpora.docbin import read_documents, to_doc, write_docs
 from ..errors import InputError
-from ..evaluation.metric import score_mentions
-from ..evaluation.tables import comparison_table, markdown_table, mean_over
+from ..evaluation.reporter import Reporter
 from ..mentions import get_mentions
 from ..ontology.lexicon import SUFFIX
 from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
+from ..training.course import prepare_course
 from ..training.taggers import FINAL, train_taggers
+from ..training.validation import train_and_validate
 
 MANIFEST = Path("assets/craft.yml")
 DOWNLOADS = Path("assets/downloads")
@@ -83,56 +82,42 @@ def taggers(config: Path, steps: int, folds: int, workers: int) -> None:
 
 
 @app.command()
-def calibrate(folds: int) -> None:
-    """Calibrate the harmoniser on held-out predictions, and save the finished pipeline."""
+def calibrate(folds: int, workers: int) -> None:
+    """Train the harmoniser on held-out predictions, and save the finished pipeline."""
     manifest = _craft().manifest
     matcher = OntologyMatcher()
     matcher.initialize(lexicons=LEXICONS)
     articles = read_held_out(CORPUS / "train.spacy", TRAINING, folds)
-    strategies, scores = calibrate_strategies(articles, matcher)
+    strategies, fixed_scores = calibrate_strategies(articles, matcher)
+    course = prepare_course(articles, matcher)
+    learned, predictions = train_and_validate(course, articles, workers)
     trained = TRAINING / FINAL / "model-last"
     nlp, harmoniser = assemble_pipeline(trained, matcher.lexicons, list(manifest["ontologies"]))
-    harmoniser.calibration = strategies
+    harmoniser.calibration, harmoniser.learned = strategies, learned
     nlp.meta |= manifest["meta"]
     corpus = {"name": f"{manifest['credit']}, v{manifest['version']}"}
     nlp.meta["sources"] = [corpus | {key: manifest[key] for key in ("url", "license")}]
     save_pipeline(nlp, PIPELINE)
-    rows = [
-        [name, *(mean_over(own, manifest["published"], measure) for measure in ("f1", "ser"))]
-        for name, own in scores.items()
-    ]
-    report = markdown_table(["Strategy", "Mean F1", "Mean SER"], rows)
-    _report("cross-validation", scores, f"{_compare(scores['best-fixed'], matcher)}\n{report}")
+    reporter = Reporter(METRICS, matcher.lexicons, manifest["published"])
+    gold = [article.gold for article in articles]
+    reporter.cross_validation(gold, predictions, fixed_scores, course.count_found())
 
 
 @app.command()
 def evaluate() -> None:
     """Score the finished pipeline on the test articles."""
     nlp = load_pipeline(PIPELINE, "all")
-    articles = tqdm(read_documents(CORPUS / "test.spacy"), "Annotating", unit="article")
-    pairs = [(article.mentions, get_mentions(nlp(article.text))) for article in articles]
-    matcher = find_matcher(nlp) or OntologyMatcher()
-    scores = score_mentions(pairs, matcher.lexicons)
-    _report("test", scores, _compare(scores, matcher))
+    gold = read_documents(CORPUS / "test.spacy")
+    predictions = [get_mentions(nlp(article.text)) for article in tqdm(gold, "Annotating")]
+    lexicons = (find_matcher(nlp) or OntologyMatcher()).lexicons
+    reporter = Reporter(METRICS, lexicons, _craft().manifest["published"])
+    reporter.test(gold, predictions, read_documents(CORPUS / "train.spacy"))
 
 
 @app.command()
 def bundle() -> None:
     """Make the finished pipeline the one that `spacy_parallel_cr.load()` gives."""
     save_pipeline(load_pipeline(PIPELINE), BUNDLED)
-
-
-def _compare(scores: dict[str, Any], matcher: OntologyMatcher) -> str:
-    origins = {name: lexicon.meta["source"]["origin"] for name, lexicon in matcher.lexicons.items()}
-    stand_ins = {name for name, origin in origins.items() if origin != "CRAFT"}
-    return comparison_table(scores, _craft().manifest["published"], stand_ins)
-
-
-def _report(name: str, scores: dict[str, Any], tables: str) -> None:
-    METRICS.mkdir(exist_ok=True)
-    srsly.write_json(METRICS / f"{name}.json", scores)
-    (METRICS / f"{name}.md").write_text(tables, "utf-8")
-    print(tables)
 
 
 if __name__ == "__main__":

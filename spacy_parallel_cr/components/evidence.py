@@ -4,6 +4,7 @@ Both tables have a row for each set and token that may be in a mention, sorted i
 Tokens are numbered by our own tokenisation.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,9 @@ class SpanEvidence(NamedTuple):
     heads: Array  # each row's position in `sets`
     tokens: Array
     tags: Array  # P(O), P(B), P(I), P(E), P(S)
+    # For every token and every head, asked for or not: the log odds of a mention, in eighths.
+    all_sets: Sequence[str] = ()
+    odds: Array = np.zeros((0, 0), np.int8)
 
     def runs(self, threshold: float = 0.5) -> tuple[Array, Array, Array, Array]:
         """The tagged spans: their heads, first tokens, end tokens and mean probabilities."""
@@ -35,6 +39,11 @@ class SpanEvidence(NamedTuple):
         heads, tokens = self.heads[rows], self.tokens[rows]
         firsts, lasts, means = _find_runs(heads, tokens, closes[:-1] + opens[1:] > 1, relevant)
         return heads[firsts], tokens[firsts], tokens[lasts] + 1, means
+
+    def excerpt(self, start: int, end: int) -> "SpanEvidence":
+        rows = (start <= self.tokens) & (self.tokens < end)
+        columns = self.heads[rows], self.tokens[rows] - start, self.tags[rows]
+        return SpanEvidence(self.sets, *columns, self.all_sets, self.odds[start:end])
 
 
 class IdEvidence(NamedTuple):
@@ -54,6 +63,12 @@ class IdEvidence(NamedTuple):
         changes = np.diff(self.concepts[rows, 0]) != 0
         firsts, lasts, means = _find_runs(heads, tokens, changes, self.probabilities[rows, 0])
         return heads[firsts], tokens[firsts], tokens[lasts] + 1, means, rows[firsts]
+
+    def excerpt(self, start: int, end: int) -> "IdEvidence":
+        rows = (start <= self.tokens) & (self.tokens < end)
+        columns = self.nil[rows], self.concepts[rows], self.probabilities[rows]
+        tokens = self.tokens[rows] - start
+        return IdEvidence(self.sets, self.heads[rows], tokens, *columns, self.ids, self.names)
 
 
 def _find_runs(heads: Array, tokens: Array, cuts: Array, values: Array) -> tuple[Array, ...]:

@@ -112,14 +112,20 @@ def make_ontology_matcher(
 @Language.factory(
     "harmoniser",
     assigns=["doc.spans", "doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"],
-    default_config={"sets": None, "strategy": None, "scorer": _concept_scorer("concepts")},
+    default_config={
+        "sets": None,
+        "strategy": "learned",
+        "threshold": None,
+        "scorer": _concept_scorer("concepts"),
+    },
     default_score_weights={"concepts_f1": 1.0, "concepts_ser": 0.0},
 )
 def make_harmoniser(
     nlp: Language,
     name: str,
     sets: list[str] | None,
-    strategy: str | dict[str, str] | None,
+    strategy: str | dict[str, str],
+    threshold: float | None,
     scorer: Callable | None,
 ) -> Harmoniser:
-    return Harmoniser(nlp, name, sets=sets, strategy=strategy, scorer=scorer)
+    return Harmoniser(nlp, name, sets=sets, strategy=strategy, threshold=threshold, scorer=scorer)

@@ -11,8 +11,10 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from .. import arrayfile
 from ..errors import InputError, check_format_version, check_sets
 from ..mentions import (
+    HARMONISER,
     ID_TAGGER,
     MATCHER,
     SPAN_TAGGER,
@@ -25,49 +27,66 @@ from ..mentions import (
 )
 from ..text.tokenizer import get_tokens
 from .evidence import read_id_evidence, read_span_evidence
+from .learned.reading import Reading
+from .learned.scorer import CandidateScorer
+from .learned.selection import make_mentions
 from .loading import BUNDLED, load_pipeline, pipeline_from_bytes, select_sets
 from .matcher import OntologyMatcher, find_matcher
 from .strategies import STRATEGIES, Votes, harmonise, keep_best_hits
 from .tagger import Tagger
 
 FORMAT_VERSION = 1
-DEFAULT_STRATEGY = "spans-first"
+LEARNED = "learned"
+BEST_FIXED = "best-fixed"
+UNCALIBRATED_STRATEGY = "spans-first"
 SOURCES = (MATCHER, SPAN_TAGGER, ID_TAGGER)
 
 
 class Harmoniser(Pipe):
     """Writes every mention to `doc.spans["concepts"]`, and their flat view to `doc.ents`.
 
-    On a Doc that none of the three components has seen, it runs the bundled pipeline.
+    Without the three components, it runs the bundled pipeline.
     """
 
     def __init__(
         self,
         nlp: Language,
-        name: str = "harmoniser",
+        name: str = HARMONISER,
         *,
         sets: Sequence[str] | None = None,
-        strategy: str | Mapping[str, str] | None = None,
+        strategy: str | Mapping[str, str] = LEARNED,
+        threshold: float | None = None,
         scorer: Callable | None = None,
     ) -> None:
         self.nlp = nlp
         self.name = name
         self.sets = sets
         self.strategy = strategy
+        self.threshold = threshold
         self.scorer = scorer
-        for chosen in [strategy] if isinstance(strategy, str) else (strategy or {}).values():
-            if chosen not in STRATEGIES:
-                raise InputError(f"Unknown strategy {chosen!r}. Choose from {list(STRATEGIES)}.")
-        # Each set's best strategy. Until it is calibrated, the bundled pipeline's are used.
+        self.check_settings()
+        # Until these are trained, the bundled pipeline's are used.
         self.calibration: dict[str, str] | None = None
+        self.learned: CandidateScorer | None = None
         self._inner: Language | None = None
 
+    def check_settings(self) -> None:
+        known = [LEARNED, BEST_FIXED, *STRATEGIES]
+        for chosen in [self.strategy] if isinstance(self.strategy, str) else self.strategy.values():
+            if chosen not in known:
+                raise InputError(f"Unknown strategy {chosen!r}. Choose from {', '.join(known)}.")
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise InputError(f"The threshold is {self.threshold}. Give one from 0 to 1.")
+
     def __call__(self, doc: Doc) -> Doc:
-        if any(key in doc.spans for key in SOURCES):
+        has_groups = any(key in doc.spans for key in SOURCES)
+        # A fixed strategy can work on span groups that were made elsewhere.
+        if has_groups and (self.strategy != LEARNED or not self._stands_alone()):
             mentions, sets = self._harmonise(doc)
         else:
             self._check_order()
             inner = self._get_inner()
+            self._configure(inner)
             annotated = inner(get_tokens(doc).to_doc(inner.vocab))
             mentions, sets = get_mentions(annotated), get_sets(annotated) or []
         set_mentions(doc, mentions, sets=sets)
@@ -92,96 +111,147 @@ class Harmoniser(Pipe):
                 "The span tagger finds spans, but nothing in this pipeline supplies IDs. Put an "
                 f"{MATCHER!r} or an {ID_TAGGER!r} before {self.name!r}."
             )
-        spans, ids = read_span_evidence(doc), read_id_evidence(doc)
-        matches = group_by_set(get_mentions(doc, MATCHER))
-        matched_sets = get_sets(doc, MATCHER) or list(matches)
-        sets = list(dict.fromkeys([*matched_sets, *(ids.sets if ids else ())]))
+        matcher = find_matcher(self.nlp) or OntologyMatcher()
+        matched = _list_sets(doc, MATCHER)
+        sets = list(dict.fromkeys([*matched, *_list_sets(doc, ID_TAGGER)]))
+        if not isinstance(self.strategy, str):
+            check_sets(self.strategy, {*sets, *matcher.labels})
         if self.sets is not None:
             check_sets(self.sets, sets)
             sets = list(self.sets)
+        learned = [
+            name
+            for name in sets
+            if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
+        ]
+        mentions = []
+        if learned:
+            model = self._get_learned()
+            evidence = read_span_evidence(doc), read_id_evidence(doc)
+            reading = Reading(get_tokens(doc), learned, matcher, model.memory, *evidence)
+            mentions += make_mentions(reading, model.score(reading), self.threshold)
+        if others := [name for name in sets if name not in learned]:
+            found = _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
+            mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
+        return mentions, sets
+
+    def _apply_rules(self, doc: Doc, sets: list[str], matched: list[str]) -> list[Mention]:
+        spans, ids = read_span_evidence(doc), read_id_evidence(doc)
+        matches = group_by_set(get_mentions(doc, MATCHER))
         mentions = []
         for name in sets:
             votes = Votes(name, get_tokens(doc), matches[name], spans, ids)
             has_spans, has_ids = (bool(tagger and name in tagger.sets) for tagger in (spans, ids))
-            if has_spans and has_ids and name in matched_sets:
-                mentions += harmonise(votes, self._choose_strategy(name))
-            elif has_spans or has_ids:
-                mentions += harmonise(votes, "ids-only" if has_ids else "spans-only")
-            else:
+            strategy = self._get_strategy(name)
+            if not has_spans and not has_ids:
                 mentions += keep_best_hits(votes)
-        return self._name_by_ontology(mentions), sets
+            elif not (has_spans and has_ids and name in matched):
+                mentions += harmonise(votes, "ids-only" if has_ids else "spans-only")
+            elif strategy in STRATEGIES:
+                mentions += harmonise(votes, strategy)
+            else:
+                mentions += harmonise(
+                    votes, self._get_calibration().get(name, UNCALIBRATED_STRATEGY)
+                )
+        return mentions
 
-    def _name_by_ontology(self, mentions: list[Mention]) -> list[Mention]:
-        matcher = find_matcher(self.nlp)
-        lexicons = matcher.lexicons if matcher else {}
-        names = {
-            (name, concept_id): lexicons[name].name(concept_id)
-            for name, concept_id in {(m.set, m.id) for m in mentions}
-            if name in lexicons
-        }
-        return [m._replace(name=names.get((m.set, m.id)) or m.name) for m in mentions]
-
-    def _choose_strategy(self, set_name: str) -> str:
-        if isinstance(self.strategy, str):
-            return self.strategy
-        chosen = (self.strategy or {}).get(set_name)
-        return chosen or self._get_calibration().get(set_name, DEFAULT_STRATEGY)
+    def _get_strategy(self, set_name: str) -> str:
+        return (
+            self.strategy
+            if isinstance(self.strategy, str)
+            else self.strategy.get(set_name, LEARNED)
+        )
 
     def _get_calibration(self) -> dict[str, str]:
         if self.calibration is None:
-            self._restore(srsly.read_json(BUNDLED / "harmoniser" / "cfg"), BUNDLED)
+            self._restore(srsly.read_json(BUNDLED / HARMONISER / "cfg"), BUNDLED)
         return self.calibration or {}
+
+    def _get_learned(self) -> CandidateScorer:
+        if self.learned is None:
+            self.learned = _read_learned(BUNDLED / HARMONISER / LEARNED)
+        return self.learned
 
     def _get_inner(self) -> Language:
         if self._inner is None:
-            self._adopt(load_pipeline(BUNDLED))
-        return self._inner  # type: ignore[return-value]
+            self._inner = load_pipeline(BUNDLED)
+        return self._inner
 
-    def _adopt(self, inner: Language) -> None:
+    def _configure(self, inner: Language) -> None:
         if self.sets is not None:
             select_sets(inner, self.sets)
         for _, pipe in inner.pipeline:
             if isinstance(pipe, Harmoniser):
-                pipe.strategy = self.strategy
-        self._inner = inner
+                pipe.strategy, pipe.threshold = self.strategy, self.threshold
 
     def _stands_alone(self) -> bool:
-        return not any(
-            isinstance(pipe, Tagger | OntologyMatcher) for _, pipe in self.nlp.components
-        )
+        pipes = (pipe for _, pipe in self.nlp.components)
+        return not any(isinstance(pipe, Tagger | OntologyMatcher) for pipe in pipes)
 
-    def _describe(self) -> dict[str, Any]:
-        calibration = (
-            self.calibration if isinstance(self.strategy, str) else self._get_calibration()
+    def _gather(self) -> tuple[dict[str, Any], CandidateScorer | None, Language | None]:
+        """What to save: all that this harmoniser uses, the bundled pipeline's parts included."""
+        inner = self._get_inner() if self._stands_alone() else self._inner
+        if not self._stands_alone() and not any(self.strategy == name for name in STRATEGIES):
+            self._get_calibration()
+            self._get_learned()
+        return (
+            {"format_version": FORMAT_VERSION, "calibration": self.calibration},
+            self.learned,
+            inner,
         )
-        return {"format_version": FORMAT_VERSION, "calibration": calibration}
 
     def _restore(self, cfg: Any, source: object) -> None:
         check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
         self.calibration = cfg["calibration"]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        inner = self._get_inner() if self._stands_alone() else None
+        cfg, learned, inner = self._gather()
         saved = inner and [inner.config.to_str(), inner.to_bytes()]
-        return srsly.msgpack_dumps([self._describe(), saved])
+        return srsly.msgpack_dumps([cfg, learned and learned.to_bytes(), saved])
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        cfg, inner = srsly.msgpack_loads(bytes_data)
+        cfg, learned, inner = srsly.msgpack_loads(bytes_data)
         self._restore(cfg, self.name)
+        self.learned = learned and CandidateScorer.from_bytes(learned)
         if inner:
-            self._adopt(pipeline_from_bytes(*inner))
+            self._inner = pipeline_from_bytes(*inner)
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         folder = Path(path)
         folder.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(folder / "cfg", self._describe())
-        if self._stands_alone():
-            self._get_inner().to_disk(folder / "pipeline")
+        cfg, learned, inner = self._gather()
+        srsly.write_json(folder / "cfg", cfg | {LEARNED: bool(learned), "pipeline": bool(inner)})
+        if learned:
+            arrayfile.write_file(folder / LEARNED, learned.to_bytes())
+        if inner:
+            inner.to_disk(folder / "pipeline")
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = Path(path)
-        self._restore(srsly.read_json(folder / "cfg"), folder)
-        if (folder / "pipeline").exists():
-            self._adopt(load_pipeline(folder / "pipeline"))
+        cfg: Any = srsly.read_json(folder / "cfg")
+        self._restore(cfg, folder)
+        self.learned = _read_learned(folder / LEARNED) if cfg[LEARNED] else None
+        if cfg["pipeline"]:
+            self._inner = load_pipeline(folder / "pipeline")
         return self
+
+
+def _read_learned(path: Path) -> CandidateScorer:
+    return CandidateScorer.from_bytes(arrayfile.map_file(path), path)
+
+
+def _list_sets(doc: Doc, key: str) -> list[str]:
+    listed = get_sets(doc, key)
+    return list(group_by_set(get_mentions(doc, key))) if listed is None else listed
+
+
+def _follow_ontologies(mentions: list[Mention], matcher: OntologyMatcher) -> Iterable[Mention]:
+    """The ID tagger may know a concept that the set's ontology has renamed, replaced or dropped."""
+    for mention in mentions:
+        lexicon = matcher.lexicons.get(mention.set)
+        if lexicon is None:
+            yield mention
+        elif (number := lexicon.find_current(mention.id)) >= 0:
+            concept_id, name = lexicon.label(mention.set, number)
+            yield mention._replace(id=concept_id, name=name or mention.name)

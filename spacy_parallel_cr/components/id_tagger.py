@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from ..arrays import Array
 from ..mentions import ID_TAGGER, Mention, set_mentions
 from ..models.heads import reset_head
+from ..models.perceptron import sigmoid
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import get_tokens
 from .evidence import MIN_PROBABILITY, IdEvidence, store_evidence
@@ -56,7 +57,7 @@ class IdTagger(Tagger):
         (logits,) = self.model.get_ref("gates").predict([(vectors, slice(None))])
         logits = to_numpy(logits)[:, heads]
         rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < logits.T)
-        relevant = _sigmoid(logits[tokens, rows])
+        relevant = sigmoid(logits[tokens, rows])
         concepts = np.zeros((len(tokens), N_BEST), np.int32)
         probabilities = np.zeros((len(tokens), N_BEST), np.float32)
         bounds = pairwise(rows.searchsorted(np.arange(len(heads) + 1)))
@@ -90,7 +91,7 @@ class IdTagger(Tagger):
             relevant[span.start : span.end, head] = 1
             gold[span.start : span.end, head] = self._numbers[head].get(span.mention.id, -1)
         (logits,), backprop = self.model.get_ref("gates").begin_update([(vectors, slice(None))])
-        errors = (_sigmoid(ops.to_numpy(logits)) - relevant) * mask
+        errors = (sigmoid(ops.to_numpy(logits)) - relevant) * mask
         loss = -float(np.log(1 - np.abs(errors) + 1e-9).sum())
         (d_vectors,) = backprop([ops.asarray(errors)])
 
@@ -107,7 +108,3 @@ class IdTagger(Tagger):
         for some, gradient in zip(rows, backprop(gradients)):
             d_vectors[some] += gradient
         return loss, d_vectors
-
-
-def _sigmoid(logits: Array) -> Array:
-    return 1 / (1 + np.exp(-logits.clip(-30, 30)))

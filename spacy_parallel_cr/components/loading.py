@@ -8,17 +8,20 @@ from spacy import util
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
-from ..mentions import ID_TAGGER, MATCHER, SPAN_TAGGER
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
+from ..ontology.compiler import load_lexicon
 from .matcher import find_matcher
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
-_FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, "harmoniser")
+_FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER)
 
 
 def load_pipeline(
     name: str | Path = BUNDLED,
     sets: str | Iterable[str] | None = None,
     ontologies: Mapping[str, str | Path] | None = None,
+    strategy: str | Mapping[str, str] | None = None,
+    threshold: float | None = None,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
     try:
@@ -29,12 +32,18 @@ def load_pipeline(
         ) from None
     if not (pipes := _find_pipes(nlp)):
         raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
+    settings = {"strategy": strategy, "threshold": threshold}
+    _configure_harmonisers(
+        nlp, {key: value for key, value in settings.items() if value is not None}
+    )
     if ontologies:
+        if not isinstance(ontologies, Mapping):
+            raise InputError('Give the ontologies by set name, as in {"HP": "hp.obo"}.')
         matcher = find_matcher(nlp)
         if matcher is None:
             raise InputError(f"{name}: this pipeline has no {MATCHER!r} to take an ontology.")
         for set_name, path in ontologies.items():
-            matcher.add_ontology(set_name, path)
+            matcher.lexicons[set_name] = load_lexicon(set_name, Path(path))
     elif sets is None:
         return nlp
     if sets is None:
@@ -44,6 +53,14 @@ def load_pipeline(
     else:
         select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
     return nlp
+
+
+def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
+    for name, pipe in _find_pipes(nlp).items():
+        if nlp.get_pipe_meta(name).factory == HARMONISER:
+            vars(pipe).update(settings)
+            pipe.check_settings()
+            nlp.get_pipe_config(name).update(settings)
 
 
 def pipeline_from_bytes(config: str, data: bytes) -> Language:

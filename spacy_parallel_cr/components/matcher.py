@@ -1,5 +1,6 @@
 """Which ontology names does the text contain?"""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -12,12 +13,13 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arrays import first_of_runs
+from ..arrays import Array, first_of_runs
 from ..errors import InputError, check_format_version, check_sets
 from ..mentions import MATCHER, Mention, set_mentions
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.matching import Hits, Level, find_hits
+from ..text.keys import TextKeys
 from ..text.tokenizer import Tokens, get_tokens
 
 FORMAT_VERSION = 1
@@ -50,9 +52,13 @@ class OntologyMatcher(Pipe):
 
     def add_ontology(self, set_name: str, path: str | Path) -> None:
         """Compile an ontology file as the set `set_name`, in place of any that has that name."""
-        lexicon = load_lexicon(set_name, Path(path))
-        check_sets([set_name], lexicon.sets)
-        self.lexicons[set_name] = lexicon
+        self.lexicons[set_name] = load_lexicon(set_name, Path(path))
+        if self.sets is not None and set_name not in self.sets:
+            warnings.warn(
+                f"{set_name!r} is not among this pipeline's `sets`, and will not be reported. "
+                "To add it to the bundled pipeline, use load(ontologies=...).",
+                stacklevel=2,
+            )
 
     def initialize(
         self,
@@ -66,7 +72,7 @@ class OntologyMatcher(Pipe):
         if lexicons is not None:
             self.lexicons.update(read_lexicons(Path(lexicons)))
         for set_name, path in (ontologies or {}).items():
-            self.add_ontology(set_name, path)
+            self.lexicons[set_name] = load_lexicon(set_name, Path(path))
         self._check_ontologies()
         check_sets(self.sets or (), self.lexicons)
 
@@ -82,10 +88,13 @@ class OntologyMatcher(Pipe):
         """The set's hits at every level, without the stop words."""
         lexicon = self.lexicons[set_name]
         hits = find_hits(tokens, lexicon)
-        wanted = lexicon.in_set(set_name, hits.concepts)
-        if len(self._stop_keys):
-            wanted &= ~np.isin(tokens.keys.spelling(hits.starts, hits.ends), self._stop_keys)
-        return hits.take(wanted)
+        stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
+        return hits.take(lexicon.in_set(set_name, hits.concepts) & ~stopped)
+
+    def is_stopped(self, keys: TextKeys, starts: Array, ends: Array) -> Array:
+        if not len(self._stop_keys):
+            return np.zeros(len(starts), bool)
+        return np.isin(keys.spelling(starts, ends), self._stop_keys)
 
     def _match(self, tokens: Tokens, set_name: str) -> Iterator[Mention]:
         lexicon = self.lexicons[set_name]

@@ -47,11 +47,13 @@ class SpanTagger(Tagger):
         best = np.maximum(
             np.maximum(logits[..., 1], logits[..., 2]), np.maximum(logits[..., 3], logits[..., 4])
         )
-        margins = (best - logits[..., OUTSIDE])[:, heads]
-        rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < margins.T)
+        margins = best - logits[..., OUTSIDE]
+        rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < margins[:, heads].T)
         tags = softmax(logits[tokens, np.array(heads, int)[rows]])
         sets = [self.labels[head] for head in heads]
-        return SpanEvidence(sets, rows.astype(np.int32), tokens.astype(np.int32), tags)
+        odds = (margins * 8).clip(-127, 127).astype(np.int8)
+        rows, tokens = rows.astype(np.int32), tokens.astype(np.int32)
+        return SpanEvidence(sets, rows, tokens, tags, list(self.labels), odds)
 
     def _learn(
         self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array

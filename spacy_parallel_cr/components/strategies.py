@@ -62,7 +62,7 @@ class Votes:
 
     def _read_spans(self, evidence: SpanEvidence, head: int) -> None:
         rows = evidence.heads == head
-        own = SpanEvidence(evidence.sets, *(column[rows] for column in evidence[1:]))
+        own = SpanEvidence(evidence.sets, *(column[rows] for column in evidence[1:4]))
         self.spans, self.possible_spans = (
             list(map(range, starts.tolist(), ends.tolist()))
             for _, starts, ends, _ in (own.runs(), own.runs(MIN_CONFIRMED_PROBABILITY))

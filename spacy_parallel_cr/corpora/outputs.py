@@ -46,13 +46,13 @@ class Output:
             if self.path == STANDARD_STREAM:
                 write_chunks(chunks, sys.stdout.buffer)
             else:
-                _write_file(chunks, self.path)
+                write_file(chunks, self.path)
 
     def _write_files(self, contents: dict[Path, str]) -> None:
         for name in contents:
             self._check_unprotected(self.path / name)
         for name, content in contents.items():
-            _write_file([content], self.path / name)
+            write_file([content], self.path / name)
             self._protected[_identify(self.path / name)] = "holds an earlier document of this ID"
 
     def _check_unprotected(self, path: Path) -> None:
@@ -81,7 +81,7 @@ def _identify(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _write_file(chunks: Iterable[str], path: Path) -> None:
+def write_file(chunks: Iterable[str], path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         write_chunks(chunks, file)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,13 @@ from ..components.loading import BUNDLED
 from ..components.matcher import OntologyMatcher
 from ..corpora.format_table import FORMATS, MENTION_READERS
 from ..corpora.inputs import find_sources, read_source
+from ..corpora.outputs import write_file
 from ..errors import InputError, check_sets
 from ..formats.document import Document
 from ..formats.terminal import render_table
 from ..mentions import MATCHER, Mention
 from ..ontology.readers import read_ontology
+from .error_report import render_errors
 from .metric import MEASURES, Hierarchy, score_mentions
 
 
@@ -24,8 +27,14 @@ def score_files(
     sets: Sequence[str] | None,
     ontologies: Mapping[str, Path],
     warn: Callable[[str], None],
+    report: Path | None = None,
 ) -> dict[str, Any]:
-    """The result of `score_mentions`, for `sets` or else for those that the gold has."""
+    """The result of `score_mentions`, for `sets` or else for those that the gold has.
+
+    The errors are written to the page `report`.
+    """
+    if report and report.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{report}: the report is a web page. End its name with .html.")
     named = list(sets or ontologies)
     default_set = named[0] if len(named) == 1 else ""
     gold = read_annotations(gold_path, default_set, warn)
@@ -50,7 +59,9 @@ def score_files(
     ]:
         if names:
             warn(remark.format(", ".join(sorted(names))))
-    return score_mentions(pairs, hierarchies, sets=scored)
+    if report:
+        write_file(render_errors(pairs, hierarchies, scored), report)
+    return score_mentions(((g.mentions, p) for g, p in pairs), hierarchies, sets=scored)
 
 
 def read_annotations(
@@ -115,7 +126,7 @@ def _check_same_text(first: Document, second: Document) -> None:
 
 def _pair_documents(
     gold: Mapping[str, Document], predicted: Mapping[str, Document], warn: Callable[[str], None]
-) -> list[tuple[list[Mention], list[Mention]]]:
+) -> list[tuple[Document, list[Mention]]]:
     if gold.keys().isdisjoint(predicted):
         raise InputError(
             f"No document ID is on both sides. The gold has {_sample(gold)}, and the predictions "
@@ -131,7 +142,7 @@ def _pair_documents(
         _check_same_text(truth, guess)
         # As in training, a document that is not annotated for a set says nothing about it.
         judged = [m for m in guess.mentions if truth.sets is None or m.set in truth.sets]
-        pairs.append((truth.mentions, judged))
+        pairs.append((replace(truth, text=truth.text or guess.text), judged))
     return pairs
 
 

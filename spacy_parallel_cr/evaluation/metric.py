@@ -28,6 +28,16 @@ class Counts:
     gold: int = 0
     predicted: int = 0
 
+    @classmethod
+    def of(cls, pairs: Sequence["Pair"]) -> "Counts":
+        return cls(
+            matches=sum(pair.similarity for pair in pairs),
+            pairs=sum(bool(pair.gold and pair.predicted) for pair in pairs),
+            exact=sum(pair.similarity == 1 for pair in pairs),
+            gold=sum(pair.gold is not None for pair in pairs),
+            predicted=sum(pair.predicted is not None for pair in pairs),
+        )
+
     def __add__(self, other: "Counts") -> "Counts":
         return Counts(*(a + b for a, b in zip(astuple(self), astuple(other))))
 
@@ -73,14 +83,7 @@ class SetMetric:
 
     def count(self, gold: Iterable[Mention], predicted: Iterable[Mention]) -> Counts:
         """Compare the mentions of one document."""
-        pairs = self.pair(gold, predicted)
-        return Counts(
-            matches=sum(pair.similarity for pair in pairs),
-            pairs=sum(bool(pair.gold and pair.predicted) for pair in pairs),
-            exact=sum(pair.similarity == 1 for pair in pairs),
-            gold=sum(pair.gold is not None for pair in pairs),
-            predicted=sum(pair.predicted is not None for pair in pairs),
-        )
+        return Counts.of(self.pair(gold, predicted))
 
     def pair(self, gold: Iterable[Mention], predicted: Iterable[Mention]) -> list[Pair]:
         """Pair mentions greedily, most similar first, each at most once."""

@@ -30,12 +30,15 @@ def comparison_table(
         for name, own in scores["sets"].items()
     }
     rows = [[name + " †" * (name in stand_ins), *row] for name, row in values.items()]
+    for row, own in zip(rows, scores["sets"].values()):
+        row.append("{:.3f}–{:.3f}".format(*own["f1_interval"]))
     compared = [name for name in values if name in published]
     groups = {"sets": compared, "without †": [name for name in compared if name not in stand_ins]}
     for label, names in groups.items():
         means = map(fmean, zip(*(values[name] for name in names)))
-        rows.append([f"**Mean of {len(names)} {label}**", *means])
-    return markdown_table(["Set", *columns, *theirs], rows)
+        interval = "{:.3f}–{:.3f}".format(*scores["f1_interval"]) if names is compared else ""
+        rows.append([f"**Mean of {len(names)} {label}**", *means, interval])
+    return markdown_table(["Set", *columns, *theirs, "F1, 95% interval"], rows)
 
 
 def mean_over(scores: Mapping[str, Any], sets: Iterable[str], measure: str) -> float:

@@ -103,10 +103,13 @@ def _group_overlapping(marks: Iterable[_Mark]) -> list[list[_Mark]]:
     return groups
 
 
+def link_concept(concept_id: str) -> str:
+    url = find_entry_url(concept_id)
+    return f'<a href="{escape(url)}">{escape(concept_id)}</a>' if url else escape(concept_id)
+
+
 def _render_label(mention: Mention, fragment_number: int) -> str:
-    link = escape(mention.id)
-    if url := find_entry_url(mention.id):
-        link = f'<a href="{escape(url)}">{link}</a>'
+    link = link_concept(mention.id)
     set_name = "" if mention.id.startswith(f"{mention.set}:") else f"{escape(mention.set)} "
     n_fragments = len(mention.fragments)
     part = f" ({fragment_number}/{n_fragments})" if n_fragments > 1 else ""

@@ -11,17 +11,27 @@ from spacy.util import minibatch
 
 from .. import arrayfile
 from ..arrays import Array, first_of_runs, running_total
-from ..errors import InputError
+from ..errors import InputError, check_sets
+from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
-from .lexicon import BLOCK_SIZE, FORMAT_VERSION, SPELLING_BITS, SUFFIX, Lexicon, Probe, pack_values
+from .lexicon import (
+    BLOCK_SIZE,
+    FORMAT_VERSION,
+    MAX_SETS,
+    SPELLING_BITS,
+    SUFFIX,
+    Lexicon,
+    Probe,
+    pack_values,
+)
 from .matching import shapes
 from .readers import read_ontology
 from .selection import Selection
 from .terms import Ontology, Scope, Term
+from .vocabulary import Vocabulary
 
 MAX_RESPACED_LENGTH = 16
-N_COMMON_STEMS = 200
 Name = tuple[str, Scope, str]  # the text, its scope and the concept's ID
 
 
@@ -39,8 +49,12 @@ class SetRules:
 
 def load_lexicon(set_name: str, path: Path) -> Lexicon:
     """Open a compiled lexicon, or compile an ontology file for one set."""
+    if not set_name.strip():
+        raise InputError(f"{path}: the ontology's set needs a name.")
     if path.suffix == SUFFIX:
-        return Lexicon.from_disk(path)
+        lexicon = Lexicon.from_disk(path)
+        check_sets([set_name], lexicon.sets)
+        return lexicon
     return compile_lexicon(read_ontology(path), {set_name: SetRules()})
 
 
@@ -53,8 +67,8 @@ def compile_lexicon(
     """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
     selection = selection or Selection()
     names = list(_collect_names(ontology, sets, selection))
-    stems: Counter[int] = Counter()
-    parts = [_make_entries(batch, selection, stems) for batch in minibatch(names, 50_000)]
+    vocabulary = Vocabulary()
+    parts = [_make_entries(batch, selection, vocabulary) for batch in minibatch(names, 50_000)]
     if not any(len(part["keys"]) for part in parts):
         raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
@@ -69,6 +83,9 @@ def compile_lexicon(
     for bit, rules in enumerate(sets.values()):
         used = named - rules.excluded - rules.substitutes.keys()
         concept_sets[[numbers[concept_id] for concept_id in used]] |= 1 << bit
+    children = Counter(parent for term in ontology.terms.values() for parent in term.parents)
+    n_children = np.array([children[concept_id] for concept_id in ids])
+    concept_sets |= np.log2(n_children + 1).clip(0, 15).astype(np.uint8) << MAX_SETS
     entries = _sort_entries(entries, concepts)
     meta = {
         "format_version": FORMAT_VERSION,
@@ -79,7 +96,7 @@ def compile_lexicon(
     arrays = {
         **entries,
         "filter": _make_filter(entries["keys"]),
-        "common_stems": np.array([s for s, _ in stems.most_common(N_COMMON_STEMS)], np.uint64),
+        **vocabulary.to_arrays(),
         "concept_sets": concept_sets,
         **_make_blocks(ids, records),
     }
@@ -102,14 +119,13 @@ def _collect_names(
 
 
 def _make_entries(
-    names: Sequence[Name], selection: Selection, stems: Counter[int]
+    names: Sequence[Name], selection: Selection, vocabulary: Vocabulary
 ) -> dict[str, Array]:
-    """The entries of some names, whose stems are added to `stems`."""
+    """The entries of some names, whose words are added to the vocabulary."""
     texts, scopes, ids = zip(*names)
     # Names are hashed as one text, by the code that hashes documents.
     tokens = Tokens("\t".join(texts))
     keys = tokens.keys
-    stems.update(keys.word_stems[keys.is_kind(Kind.LOWER)].tolist())
     offsets = running_total(np.array([len(text) + 1 for text in texts]))
     starts = tokens.starts.searchsorted(offsets[:-1])
     ends = tokens.starts.searchsorted(offsets[1:] - 1)
@@ -126,6 +142,8 @@ def _make_entries(
     )
     spellings = keys.spelling(starts, ends)
     by_stems = np.flatnonzero(usable & ~fixed)
+    concepts = np.array([hash_string(ids[row]) for row in by_stems.tolist()], np.uint64)
+    vocabulary.add_names(keys, starts[by_stems], ends[by_stems], concepts)
     # Short names are also written with more or fewer spaces: "fore limb", "TGFbeta1".
     short = (words <= 2 + has_number) & (np.diff(offsets) <= MAX_RESPACED_LENGTH)
     by_spelling = np.flatnonzero(usable & (fixed | short))

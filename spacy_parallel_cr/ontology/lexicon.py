@@ -1,5 +1,6 @@
 """A compiled ontology: its names as sorted hashes, and its concepts as compressed records."""
 
+import re
 import zlib
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
@@ -11,10 +12,13 @@ import numpy as np
 from .. import arrayfile
 from ..arrays import Array, expand_ranges
 from ..errors import check_format_version
+from ..text.keys import stem_key
 
 FORMAT_VERSION = 1
 SUFFIX = ".lexicon"
 BLOCK_SIZE = 128
+# A concept's byte has a bit for each set, and above them the logarithm of its number of children.
+MAX_SETS = 4
 # The low bits of an entry's key hold a check on its spelling.
 SPELLING_BITS = np.uint64(0xFFFF)
 
@@ -67,6 +71,8 @@ class Lexicon:
         self.values = arrays["values"]
         # The stems that most names have, for looking up a name that lacks one of them.
         self.common_stems = arrays["common_stems"]
+        # A sorted row of stems, and a row of stems that names have in their place.
+        self.substitutions = arrays["substitutions"]
         self.plain_checks = arrays["plain_checks"]
         self.cased_checks = arrays["cased_checks"]
         self.concept_sets = arrays["concept_sets"]
@@ -76,6 +82,8 @@ class Lexicon:
         self._block_ids = arrays["block_ids"]
         self._block = lru_cache(maxsize=256)(self._read_block)
         self.concept = lru_cache(maxsize=20_000)(self._read_concept)
+        self.name_stems = lru_cache(maxsize=20_000)(self._stem_name)
+        self.find_current = lru_cache(maxsize=50_000)(self._find_current)
 
     @classmethod
     def from_disk(cls, path: Path) -> "Lexicon":
@@ -108,6 +116,14 @@ class Lexicon:
     def in_set(self, set_name: str, concepts: Array) -> Array:
         return (self.concept_sets[concepts] & (1 << self.sets.index(set_name))) != 0
 
+    def prominence(self, concepts: Array) -> Array:
+        """The binary logarithms of the concepts' numbers of entries and of children."""
+        return np.stack([self._log_entries[concepts], self.concept_sets[concepts] >> MAX_SETS])
+
+    @cached_property
+    def _log_entries(self) -> Array:
+        return np.log2(np.bincount(self.values >> 5, minlength=len(self)) + 1, dtype=np.float16)
+
     def label(self, set_name: str, concept: int) -> tuple[str, str]:
         """A concept's ID as the set writes it, and its name."""
         concept_id, name, _, _ = self.concept(concept)
@@ -122,6 +138,17 @@ class Lexicon:
         if number is None and prefix in self._original_prefixes:
             return self._find(f"{self._original_prefixes[prefix]}:{local}")
         return number
+
+    def _find_current(self, concept_id: str) -> int:
+        """The number of the live concept that an ID stands for, or -1."""
+        seen = set()
+        while concept_id not in seen and (number := self.find(concept_id)) is not None:
+            seen.add(concept_id)
+            concept = self.concept(number)
+            if concept.current_id == concept.id:
+                return number
+            concept_id = concept.current_id
+        return -1
 
     def name(self, concept_id: str) -> str:
         number = self.find(concept_id)
@@ -147,6 +174,11 @@ class Lexicon:
         row = bisect_left(lines, f"{concept_id}\t")
         found = row < len(lines) and lines[row].startswith(f"{concept_id}\t")
         return block * BLOCK_SIZE + row if found else None
+
+    def _stem_name(self, number: int) -> frozenset[int]:
+        return frozenset(map(stem_key, re.findall(r"[^\W\d_]{3,}", self.concept(number).name))) - {
+            0
+        }
 
     def _read_block(self, block: int) -> list[str]:
         start, end = self._block_offsets[block : block + 2]

@@ -69,7 +69,7 @@ def _find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
         tokens.cache[cache_key] = Probe.of(np.concatenate([phrases.stems, phrases.spellings]))
     rows, entries = lexicon.look_up(tokens.cache[cache_key])
     rows = rows % max(len(phrases.starts), 1)
-    starts, ends = _take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
+    starts, ends = take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
     same_spelling = ((lexicon.keys[entries] ^ phrases.spellings[rows]) & SPELLING_BITS) == 0
     same_plain = lexicon.plain_checks[entries] == keys.plain(starts, ends).astype(np.uint8)
     same_cased = lexicon.cased_checks[entries] == keys.cased(starts, ends).astype(np.uint8)
@@ -87,7 +87,7 @@ def _find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
     return hits.take(first_of_runs(hits.starts, hits.ends, hits.concepts))
 
 
-def _take_in_brackets(keys: TextKeys, starts: Array, ends: Array) -> tuple[Array, Array]:
+def take_in_brackets(keys: TextKeys, starts: Array, ends: Array) -> tuple[Array, Array]:
     """Widen ranges over the bracket that they lack: the last of "poly(A)", the first of "(R)-x"."""
     unclosed = keys.depths[ends] - keys.depths[starts]
     closes = keys.kinds.take(ends, mode="clip") == Kind.CLOSE

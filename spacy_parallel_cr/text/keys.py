@@ -106,6 +106,10 @@ def _describe(token: str) -> bytes:
     )
 
 
+def stem_key(token: str) -> int:
+    return struct.unpack_from("Q", _describe(token), 8)[0]
+
+
 class Phrases(NamedTuple):
     """Ranges of tokens that could be names, with their two look-up keys."""
 
@@ -113,6 +117,25 @@ class Phrases(NamedTuple):
     ends: Array
     stems: Array
     spellings: Array
+
+
+class Wordings(NamedTuple):
+    """The look-up keys of some runs of words, in a form in which runs can be put together."""
+
+    stems: Array
+    polynomials: Array
+    powers: Array
+
+    @property
+    def spellings(self) -> Array:
+        return scramble(self.polynomials)
+
+    def then(self, other: "Wordings") -> "Wordings":
+        polynomials = self.polynomials + other.polynomials * self.powers
+        return Wordings(self.stems + other.stems, polynomials, self.powers * other.powers)
+
+    def take(self, rows: Array) -> "Wordings":
+        return Wordings(*(column[rows] for column in self))
 
 
 class TextKeys:
@@ -129,7 +152,8 @@ class TextKeys:
         self._plain = running_total(self.word_plain)
         self._cased = running_total(cased)
         self._words = running_total(self.is_word)
-        self._polynomials = running_total(polynomials * np.cumprod(powers) * inverses)
+        self._powers = np.append(np.uint64(1), np.cumprod(powers))
+        self._polynomials = running_total(polynomials * self._powers[:-1])
         self._inverses = np.append(np.uint64(1), np.cumprod(inverses))
         self._counts: dict[tuple[Kind, ...], Array] = {}
         self._phrases: dict[int, Phrases] = {}
@@ -140,6 +164,11 @@ class TextKeys:
     def spelling(self, starts: Array, ends: Array) -> Array:
         shifted = self._polynomials[ends] - self._polynomials[starts]
         return scramble(shifted * self._inverses[starts])
+
+    def wordings(self, starts: Array, ends: Array) -> Wordings:
+        inverses = self._inverses[starts]
+        polynomials = (self._polynomials[ends] - self._polynomials[starts]) * inverses
+        return Wordings(self.stems(starts, ends), polynomials, self._powers[ends] * inverses)
 
     def plain(self, starts: Array, ends: Array) -> Array:
         return self._plain[ends] - self._plain[starts]
@@ -159,6 +188,14 @@ class TextKeys:
         wanted = np.zeros(len(Kind), bool)
         wanted[list(kinds)] = True
         return wanted[self.kinds]
+
+    @cached_property
+    def words(self) -> Array:
+        """The positions of the tokens that are words."""
+        return np.flatnonzero(self.is_word)
+
+    def words_before(self, positions: Array) -> Array:
+        return self._words[positions]
 
     @cached_property
     def joined(self) -> Array:
@@ -206,7 +243,7 @@ class TextKeys:
     def phrases(self, max_words: int) -> Phrases:
         """Every run of up to `max_words` words within a sentence."""
         if max_words not in self._phrases:
-            words = np.flatnonzero(self.is_word)
+            words = self.words
             sentences = self.sentences[words]
             firsts = np.arange(len(words))
             limits = np.minimum(sentences.searchsorted(sentences, "right"), firsts + max_words)

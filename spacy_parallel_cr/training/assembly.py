@@ -10,7 +10,7 @@ from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 
-from ..components.harmoniser import Harmoniser
+from ..components.harmoniser import LEARNED, Harmoniser
 from ..components.loading import select_sets
 from ..components.matcher import OntologyMatcher
 from ..mentions import MATCHER
@@ -24,7 +24,7 @@ def assemble_pipeline(
     """The trained pipeline with an uncalibrated harmoniser, and no word of its corpus."""
     config = util.load_config(trained / "config.cfg")
     config["paths"] = dict.fromkeys(config["paths"])
-    config["components"]["harmoniser"]["strategy"] = None
+    config["components"]["harmoniser"]["strategy"] = LEARNED
     nlp = util.load_model_from_config(config)
     for name, pipe in nlp.pipeline:
         if name not in (MATCHER, "harmoniser"):

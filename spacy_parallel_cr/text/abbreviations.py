@@ -1,0 +1,149 @@
+"""Abbreviations that a document defines, after Schwartz and Hearst 2003, in time linear in it."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from .keys import Kind
+from .normalise import FUNCTION_WORDS, fold
+from .tokenizer import Tokens
+
+MAX_SHORT_TOKENS = 6
+MAX_LONG_LENGTH = 120
+_SYMBOL = r"[^\W_][\w+/'′–-]{0,11}+"
+_SHORT = rf"{_SYMBOL}(?: (?:[A-Z\d]{{1,3}}|cells?)\b)?"
+_LONG = rf"[^\W_][^()\[\];:=,.\n]{{2,{MAX_LONG_LENGTH}}}+"
+_SHORT_IN_BRACKETS = re.compile(rf"[(\[]({_SHORT})(?:[)\]]|[,;] )")
+_LONG_IN_BRACKETS = re.compile(rf" [(\[]({_LONG})[)\];,]")
+# As in a caption: "RPE, retinal pigment epithelium; ONL, outer nuclear layer."
+_GLOSSARY_ENTRY = re.compile(rf"[;:.(] ?({_SHORT})(?:[,:]| ?=) ?({_LONG})(?=[;.),]|$)", re.M)
+_SHORT_AT_END = re.compile(rf"(?<![^\s(\[])({_SYMBOL})$")
+_CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z])|\s[(\[]|[)\]][\s,.]")
+_CHUNK = re.compile(r"[^\W_]+")
+
+
+class Definition(NamedTuple):
+    """Two ranges of tokens."""
+
+    short: tuple[int, int]
+    long: tuple[int, int]
+
+
+class Uses(NamedTuple):
+    """Each place where a defined short form stands, with its long form's, as ranges of tokens."""
+
+    starts: Array
+    ends: Array
+    long_starts: Array
+    long_ends: Array
+
+
+def find_definitions(tokens: Tokens) -> list[Definition]:
+    pairs = {*_find_long_forms_before(tokens.text), *_find_long_forms_after(tokens.text)}
+    return sorted(
+        Definition(tokens.covering(*short), tokens.covering(*long)) for short, long in pairs
+    )
+
+
+def find_uses(tokens: Tokens, definitions: list[Definition]) -> Uses:
+    """A short form, in singular or plural, stands for its latest definition, or else its first."""
+    keys = tokens.keys
+    shorts = np.array([definition.short for definition in definitions], np.int64).reshape(-1, 2)
+    spellings = keys.spelling(*shorts.T)
+    meanings = defaultdict(list)
+    for spelling, definition in zip(spellings.tolist(), definitions):
+        meanings[spelling, _case_pattern(tokens, *definition.short)].append(definition)
+    phrases = keys.phrases(MAX_SHORT_TOKENS)
+    rows = np.flatnonzero(np.isin(phrases.spellings, spellings))
+    uses = []
+    for start, end, spelling in zip(
+        *(column[rows].tolist() for column in (phrases.starts, phrases.ends, phrases.spellings))
+    ):
+        if known := meanings.get((spelling, _case_pattern(tokens, start, end))):
+            latest = bisect_right(known, start, key=lambda definition: definition.short[0]) - 1
+            uses.append((start, end, *known[max(latest, 0)].long))
+    return Uses(*np.array(uses, np.int64).reshape(-1, 4).T)
+
+
+def _case_pattern(tokens: Tokens, start: int, end: int) -> tuple[bool, int]:
+    """Keeps "as" apart from AS, and "a s" from both. Shh and SHH are one."""
+    kinds, spaces = tokens.keys.kinds[start:end], tokens.spaces[start : end - 1]
+    has_capital = any(Kind.TITLE <= kind <= Kind.MIXED for kind in kinds.tolist())
+    return has_capital, int(spaces.sum())
+
+
+def _find_long_forms_before(text: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    for found in _SHORT_IN_BRACKETS.finditer(text):
+        if not _is_short_form(found[1]):
+            continue
+        first = max(found.start() - MAX_LONG_LENGTH, 0)
+        window = text[first : found.start()].rstrip(" ")
+        first += max((end.end() for end in _CLAUSE_END.finditer(window)), default=0)
+        chunks = list(_CHUNK.finditer(text, first, found.start()))
+        if not chunks or text[chunks[-1].end() : found.start()].strip(" +'′\"”"):
+            continue
+        start = _align(found[1], [chunk[0] for chunk in chunks])
+        if start is not None and _is_longer(text[chunks[start].start() : found.start()], found[1]):
+            yield found.span(1), (chunks[start].start(), chunks[-1].end())
+
+
+def _find_long_forms_after(text: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    pairs = [(found.span(1), found.span(2)) for found in _GLOSSARY_ENTRY.finditer(text)]
+    for found in _LONG_IN_BRACKETS.finditer(text):
+        if short := _SHORT_AT_END.search(text, max(found.start() - 20, 0), found.start()):
+            pairs.append((short.span(1), found.span(1)))
+    for (short_start, short_end), long in pairs:
+        short_form, chunks = text[short_start:short_end], list(_CHUNK.finditer(text, *long))
+        if not _is_short_form(short_form) or not _is_longer(text[slice(*long)], short_form):
+            continue
+        # Words that give no letter may end the long form, but not start it.
+        if _align(short_form, [chunk[0] for chunk in chunks], from_first=True) is not None:
+            yield (short_start, short_end), (long[0], chunks[-1].end())
+
+
+def _is_short_form(text: str) -> bool:
+    is_number_or_word = re.fullmatch(r"[ivx]+|\d.?|.|[a-z]{5,}", text)
+    return not is_number_or_word and text not in FUNCTION_WORDS and any(map(str.isalpha, text))
+
+
+def _is_longer(long_form: str, short_form: str) -> bool:
+    return len(long_form.strip()) > len(short_form) + 1 and short_form not in long_form.split()
+
+
+def _align(short_form: str, chunks: list[str], from_first: bool = False) -> int | None:
+    """The chunk at which the long form starts: the one from which most letters are initials."""
+    singular = re.sub(r"(?<=[A-Z\d])s$", "", short_form)
+    letters = [c for c in fold(singular).lower() if c.isalnum()]
+    words = [fold(chunk).lower() for chunk in chunks]
+    longest = min(len(letters) + 5, 2 * len(letters) + 1)
+    best, best_cost = None, 2.0 + len(letters)
+    for start in range(len(words) - 1, max(len(words) - longest, 0) - 1, -1):
+        if (
+            words[start][:1] != letters[0]
+            or words[start] in FUNCTION_WORDS
+            or (from_first and start)
+        ):
+            continue
+        cost = _spelling_cost(letters, words[start:])
+        if cost < best_cost:
+            best, best_cost = start, cost
+    return best
+
+
+def _spelling_cost(letters: list[str], words: list[str]) -> float:
+    """A letter from inside a word costs 0.5, and a word that gives no initial 1."""
+    costs = [0.0] + [np.inf] * len(letters)  # by the number of letters found so far
+    for word in words:
+        skipped = 0.1 if word in FUNCTION_WORDS else 1.0
+        for position, character in enumerate(word):
+            before = costs
+            costs = [cost + skipped for cost in before] if position == 0 else before.copy()
+            for found, letter in enumerate(letters):
+                if letter == character and (found or not position):
+                    costs[found + 1] = min(costs[found + 1], before[found] + 0.5 * bool(position))
+    return costs[-1]
