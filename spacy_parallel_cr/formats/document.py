@@ -21,3 +21,5 @@ class Document:
     sets: list[str] | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     passages: list[Passage] = field(default_factory=list)
+    # A PubMed update file withdraws the record with this ID.
+    deleted: bool = False
