@@ -1,0 +1,94 @@
+"""Sort a corpus's mentions into annotation sets, by the ontologies that have their IDs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ..formats.document import Document
+from ..mentions import Mention
+from ..ontology.terms import Ontology
+
+KEPT, COMPLETED, UPDATED = "ID as given", "Prefix changed", "ID replaced"
+UNKNOWN, MISSING, SHARED = "ID not in ontology", "No ID", "Several IDs"
+OUTCOMES = (KEPT, COMPLETED, UPDATED, UNKNOWN, MISSING, SHARED)
+# For each set, how many of its mentions had each outcome.
+Report = dict[str, Counter[str]]
+
+
+class _Resolver:
+    """Finds an ontology's live term for an ID as a corpus writes it."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self._terms = ontology.terms
+        self._main_ids = {alt: term.id for term in self._terms.values() for alt in term.alt_ids}
+        self._main_ids |= {concept_id: concept_id for concept_id in self._terms}
+        self._prefixes = Counter(_split(concept_id)[0].lower() for concept_id in self._main_ids)
+        self._by_parts = {self._fold(*_split(i)): i for i in self._main_ids}
+
+    def resolve(self, written: str) -> tuple[str, str]:
+        """The live ID, or "" if there is none, and the outcome."""
+        prefix, local = _split(written)
+        # A bare number belongs to the ontology's own prefix, and not to that of an import.
+        others = [""] if prefix else [self._prefixes.most_common(1)[0][0]]
+        keys = (self._fold(some, local) for some in (prefix, *others))
+        spelt = written if written in self._main_ids else None
+        spelt = spelt or next((self._by_parts[key] for key in keys if key in self._by_parts), "")
+        current, seen = self._main_ids.get(spelt, ""), set()
+        while current and self._terms[current].obsolete:
+            seen.add(current)
+            current = self._main_ids.get(self._terms[current].replaced_by, "")
+            current = "" if current in seen else current
+        if not current:
+            return "", UNKNOWN
+        return current, UPDATED if current != spelt else KEPT if spelt == written else COMPLETED
+
+    @staticmethod
+    def _fold(prefix: str, local: str) -> tuple[str, str]:
+        return prefix.lower(), local
+
+
+def _split(concept_id: str) -> tuple[str, str]:
+    prefix, _, local = concept_id.rpartition(":")
+    return prefix, local
+
+
+def assign_sets(
+    documents: Iterable[Document], ontologies: Mapping[str, Ontology]
+) -> tuple[list[Document], Report]:
+    """Give each mention that an ontology covers that ontology's set and its spelling of the ID.
+
+    A mention that none covers goes with most others of its type, and keeps its ID as written.
+    A type of which none is covered stays a set of its own.
+    """
+    documents = list(documents)
+    resolvers = {name: _Resolver(ontology) for name, ontology in ontologies.items()}
+    labels = Counter((m.set, m.id) for document in documents for m in document.mentions)
+    covered: dict[tuple[str, str], tuple[str, str, str]] = {}
+    votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for (kind, written), count in labels.items():
+        for name in [kind] if kind in resolvers else resolvers:
+            concept_id, outcome = resolvers[name].resolve(written)
+            if concept_id:
+                covered[kind, written] = name, concept_id, outcome
+                votes[kind][name] += count
+                break
+    report: Report = defaultdict(Counter)
+
+    def choose_set(kind: str) -> str:
+        return votes[kind].most_common(1)[0][0] if votes[kind] else kind
+
+    def assign(mention: Mention) -> Mention:
+        name = choose_set(mention.set)
+        outcome = MISSING if not mention.id else UNKNOWN if name in ontologies else KEPT
+        name, concept_id, outcome = covered.get(mention[1:3], (name, mention.id, outcome))
+        report[name][outcome] += 1
+        return mention._replace(set=name, id=concept_id)
+
+    assigned = []
+    for document in documents:
+        mentions = [assign(mention) for mention in document.mentions]
+        for (_, name), count in Counter(m[:2] for m in {m[:3] for m in mentions}).items():
+            report[name][SHARED] += count > 1
+        sets = None if document.sets is None else sorted(set(map(choose_set, document.sets)))
+        assigned.append(replace(document, mentions=mentions, sets=sets))
+    return assigned, dict(report)
