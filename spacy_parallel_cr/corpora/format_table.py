@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats import bionlp, html, jsonl, terminal, text
+from ..formats import bionlp, html, jsonl, pubtator, terminal, text
 from ..formats.document import Document
 from ..formats.knowtator import read_knowtator
 from .docbin import read_documents
@@ -50,6 +50,7 @@ FORMATS = {
         render_files=bionlp.render_bionlp,
         name_folder_set=bionlp.name_folder_set,
     ),
+    "pubtator": Format((".pubtator",), read_mentions=pubtator.read_pubtator),
     "html": Format((".html", ".htm"), render_stream=html.render_html),
     "knowtator": Format((".xml",), read_mentions=_read_knowtator),
     "docbin": Format((".spacy",), read_mentions=read_documents),

@@ -9,7 +9,14 @@ from ..errors import InputError
 from ..formats.document import Document
 from ..formats.streams import STANDARD_STREAM, name_source
 from ..formats.text import find_foreign_signature
-from .format_table import TEXT_READERS, Reader, choose_by_name, choose_by_suffix, list_suffixes
+from .format_table import (
+    MENTION_READERS,
+    TEXT_READERS,
+    Reader,
+    choose_by_name,
+    choose_by_suffix,
+    list_suffixes,
+)
 
 
 class Source(NamedTuple):
@@ -101,3 +108,20 @@ def read_source(path: Path, read: Reader) -> Iterator[Document | InputError]:
         yield error
     except OSError as error:
         yield InputError(f"{name_source(path)}: cannot be read: {error.strerror}.")
+
+
+def read_annotated(
+    paths: Iterable[Path],
+    format_name: str | None,
+    warn: Callable[[str], None],
+    fail: Callable[[str], None],
+) -> Iterator[Document]:
+    """Documents with their mentions, from any annotated format."""
+    for path in paths:
+        for file in _list_files(path):
+            name = format_name or choose_by_suffix(file, MENTION_READERS) or "pubtator"
+            for document in read_source(file, MENTION_READERS[name]):
+                if isinstance(document, InputError):
+                    fail(str(document))
+                else:
+                    yield document

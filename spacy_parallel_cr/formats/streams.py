@@ -1,14 +1,40 @@
-"""The bytes and lines of a file, or of standard input."""
+"""The bytes and lines of a file or of standard input, plain or gzipped."""
 
+import gzip
+import io
 import sys
+import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, cast
 
 from ..errors import InputError
 
 STANDARD_STREAM = Path("-")
+GZIP_SUFFIX = ".gz"
+_GZIP_MAGIC = b"\x1f\x8b"
+_HEAD_SIZE = 1 << 16
+# A place for messages, and the bytes there.
+Line = tuple[str, bytes]
+
+
+class _Rewound(io.RawIOBase):
+    """A pipe with the bytes that were taken from it put back."""
+
+    def __init__(self, head: bytes, rest: Any) -> None:
+        self._head, self._rest = io.BytesIO(head), rest
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._head.readinto(buffer) or self._rest.readinto1(buffer)
+
+
+# A pipe cannot be opened twice, so one that was looked into waits here for its reader.
+_WAITING: dict[Path, tuple[BinaryIO, ExitStack]] = {}
 
 
 def name_source(path: Path) -> Path:
@@ -16,16 +42,60 @@ def name_source(path: Path) -> Path:
     return Path("stdin") if path == STANDARD_STREAM else path
 
 
-def open_source(path: Path) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdin.buffer) if path == STANDARD_STREAM else path.open("rb")
+def strip_gzip(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == GZIP_SUFFIX else path
 
 
-def read_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+def name_document(path: Path) -> str:
+    return strip_gzip(name_source(path)).stem
+
+
+def _open(path: Path, stack: ExitStack) -> BinaryIO:
+    file: Any = (
+        sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
+    )
+    magic = file.read(len(_GZIP_MAGIC))
+    file = io.BufferedReader(_Rewound(magic, file), _HEAD_SIZE)
+    return cast(BinaryIO, gzip.GzipFile(fileobj=file) if magic == _GZIP_MAGIC else file)
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"{name_source(path)}: damaged or incomplete gzip: {error}.") from None
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[BinaryIO]:
+    file, stack = _WAITING.pop(path, (None, ExitStack()))
+    with stack, _naming_damage(path):
+        yield file or _open(path, stack)
+
+
+def peek_source(path: Path) -> bytes:
+    """The first bytes, unzipped. `open_source` gives them again."""
+    with ExitStack() as stack, _naming_damage(path):
+        file, head = _open(path, stack), b""
+        try:
+            while len(head) < _HEAD_SIZE and (chunk := cast(Any, file).read1(_HEAD_SIZE)):
+                head += chunk
+        except EOFError:
+            # The reader gets what a truncated download has, and then meets this error itself.
+            pass
+        if path == STANDARD_STREAM or not path.is_file():
+            _WAITING[path] = io.BufferedReader(_Rewound(head, file)), stack.pop_all()
+        return head
+
+
+def read_lines(path: Path, keep_ends: bool = False) -> Iterator[Line]:
     """Each line with its place, undecoded, so that a bad one need not stop the rest."""
+    name = str(name_source(path))
     with open_source(path) as file:
-        lines = (line for chunk in file for line in chunk.splitlines())
+        lines = (line for chunk in file for line in chunk.splitlines(keep_ends))
         for number, line in enumerate(lines, 1):
-            yield f"{name_source(path)}, line {number}", line
+            yield f"{name}, line {number}", line.removeprefix(BOM_UTF8) if number == 1 else line
 
 
 def decode(data: bytes, place: object) -> str:
