@@ -11,7 +11,7 @@ from typer import Argument, Option
 from ..components.annotating import annotate_documents
 from ..components.loading import BUNDLED, load_pipeline
 from ..corpora.format_table import TEXT_READERS, WRITABLE
-from ..corpora.inputs import find_text_sources, read_texts
+from ..corpora.inputs import find_sources, read_sources
 from ..corpora.outputs import Output
 from ..errors import InputError
 from ..formats.document import Document
@@ -28,7 +28,7 @@ def annotate(
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="Annotate this.")] = None,
     input_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by suffix."),
+        Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by content."),
     ] = None,
     output_format: Annotated[
         str | None,
@@ -36,7 +36,7 @@ def annotate(
     ] = None,
     output_path: Annotated[
         Path | None,
-        Option("--output", metavar="PATH", help="File, or folder for bionlp. Default: stdout."),
+        Option("--output", metavar="PATH", help="File, or folder for brat and bionlp."),
     ] = None,
     model: Annotated[
         str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
@@ -60,13 +60,13 @@ def annotate(
         if not inputs and text is None:
             raise InputError("Nothing to annotate. Give a file, a folder, - or --text.")
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
-        sources = find_text_sources(inputs or (), input_format, messages.warn)
-        read_files = [*(source.path for source in sources), *ontologies.values()]
+        sources = find_sources(inputs or (), input_format, TEXT_READERS, messages.warn)
+        read_files = [*(file for source in sources for file in source.files), *ontologies.values()]
         output = Output(output_path or STANDARD_STREAM, output_format, read_files)
         chosen = "all" if names == ["all"] else names
         nlp = load_pipeline(model or BUNDLED, chosen, ontologies, strategy, threshold)
         typed = [] if text is None else [Document("text", text)]
-        documents = chain(typed, read_texts(sources, messages.fail))
+        documents = chain(typed, read_sources(sources, TEXT_READERS, messages.fail))
         annotated = annotate_documents(nlp, documents, messages.fail)
         shows_results = output.path == STANDARD_STREAM and sys.stdout.isatty()
         is_quiet = shows_results or not sys.stderr.isatty()

@@ -16,10 +16,10 @@ from .options import parse_ontologies, parse_sets
 def evaluate(
     gold: Annotated[
         Path,
-        Argument(metavar="GOLD", help="File or folder: JSON Lines, BioNLP, Knowtator or DocBin."),
+        Argument(metavar="GOLD", help="File or folder, in any annotated format."),
     ],
     predicted: Annotated[
-        Path, Argument(metavar="PREDICTED", help="File or folder, in any of the same formats.")
+        Path, Argument(metavar="PREDICTED", help="File or folder, in any annotated format.")
     ],
     ontology: Annotated[
         list[str] | None,
@@ -27,6 +27,9 @@ def evaluate(
     ] = None,
     sets: Annotated[
         str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the gold.")
+    ] = None,
+    input_format: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help="Of both. Default: by content.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
     report: Annotated[
@@ -43,6 +46,7 @@ def evaluate(
             ontologies=parse_ontologies(ontology),
             warn=messages.warn,
             report=report,
+            format_name=input_format,
         )
         output = json.dumps(scores, indent=2) + "\n" if as_json else render_scores(scores)
         write_chunks([output], sys.stdout.buffer)

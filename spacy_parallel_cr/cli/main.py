@@ -6,6 +6,7 @@ import typer
 
 from .. import __version__
 from .annotate import annotate
+from .convert import convert
 from .evaluate import evaluate
 
 # Without rich, brackets in an argument that an error quotes are never taken for markup.
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.command()(annotate)
 app.command()(evaluate)
+app.command()(convert)
 
 
 def _print_version(is_wanted: bool) -> None:

@@ -1,6 +1,7 @@
 """What the commands say on standard error, and the status with which they exit."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,7 +33,10 @@ def reporting() -> Iterator[Messages]:
     """Turn what goes wrong in a command into messages and an exit status."""
     messages = Messages()
     try:
-        yield messages
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: messages.warn(str(message))
+            yield messages
     except BrokenPipeError:
         # typer exits quietly on this one.
         raise

@@ -28,6 +28,8 @@ def annotate_documents(
 
 
 def _add_mentions(document: Document, doc: Doc) -> Document:
+    if document.deleted:
+        return document
     if CONCEPTS not in doc.spans:
         raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
     return replace(document, mentions=get_mentions(doc), sets=get_sets(doc))

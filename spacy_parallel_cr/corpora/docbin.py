@@ -1,6 +1,8 @@
 """Gold documents as DocBin files, and the reader that gives them to `spacy train`."""
 
+import json
 import re
+import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,11 +14,16 @@ from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..errors import InputError
-from ..formats.document import Document
-from ..mentions import get_mentions, get_sets, set_mentions
+from ..formats.document import Document, Passage
+from ..formats.streams import name_document, name_source, open_source
+from ..mentions import CONCEPTS, get_mentions, get_sets, set_entities, set_mentions
 from ..text.tokenizer import Tokens, get_tokens
 
 ID_KEY = "parallel_cr_id"
+_META_KEY = "parallel_cr_meta"
+_PASSAGES_KEY = "parallel_cr_passages"
+# Where spaCy's span categoriser keeps its spans.
+_SPANCAT_KEY = "sc"
 
 
 def to_doc(document: Document, vocab: Vocab) -> Doc:
@@ -48,6 +55,37 @@ def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 def read_documents(path: Path) -> list[Document]:
     return [from_doc(doc) for doc in read_docs(path, Vocab())]
+
+
+def render_docbin(documents: Iterable[Document]) -> Iterator[bytes]:
+    """A DocBin for any spaCy pipeline: it also has the flat view of the mentions as entities."""
+    docs, vocab = DocBin(store_user_data=True), Vocab()
+    for document in documents:
+        doc = to_doc(document, vocab)
+        set_entities(doc)
+        # MessagePack cannot hold all that JSON can, such as very large integers.
+        doc.user_data[_META_KEY] = json.dumps(document.meta)
+        doc.user_data[_PASSAGES_KEY] = document.passages
+        docs.add(doc)
+    yield docs.to_bytes()
+
+
+def read_docbin(path: Path) -> Iterator[Document]:
+    """Our own DocBins and anyone else's, whose documents are numbered if they have no ID."""
+    with open_source(path) as file:
+        data = file.read()
+    try:
+        docs = list(DocBin().from_bytes(data).get_docs(Vocab()))
+    except (ValueError, KeyError, TypeError, zlib.error) as error:
+        raise InputError(f"{name_source(path)}: cannot be read as a DocBin: {error}") from None
+    for number, doc in enumerate(docs, 1):
+        document, data_of = from_doc(doc), doc.user_data.get
+        document.id = str(document.id or data_of("id") or f"{name_document(path)}-{number}")
+        document.meta = json.loads(data_of(_META_KEY, "{}"))
+        document.passages = [Passage(*passage) for passage in data_of(_PASSAGES_KEY, ())]
+        if CONCEPTS not in doc.spans and not doc.ents:
+            document.mentions = get_mentions(doc, _SPANCAT_KEY)
+        yield document
 
 
 def split_paragraphs(document: Document) -> Iterator[Document]:

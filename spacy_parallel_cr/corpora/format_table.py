@@ -4,15 +4,29 @@ The table is here, and not in `formats`, because DocBin is one of its rows.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats import bionlp, html, jsonl, pubtator, terminal, text
+from ..formats import (
+    bionlp,
+    brat,
+    conll,
+    conll_writer,
+    html,
+    jsonl,
+    pubtator,
+    standoff,
+    tables,
+    terminal,
+    text,
+)
 from ..formats.document import Document
 from ..formats.knowtator import read_knowtator
-from .docbin import read_documents
+from ..formats.streams import name_document, strip_gzip
+from .docbin import read_docbin, render_docbin
 
 # A reader yields the error of a bad record and goes on. It raises that of a bad file.
 Reader = Callable[[Path], Iterable[Document | InputError]]
@@ -21,53 +35,105 @@ Reader = Callable[[Path], Iterable[Document | InputError]]
 @dataclass(frozen=True)
 class Format:
     suffixes: tuple[str, ...] = ()
+    read: Reader | None = None
+    # These take the place of `read` where only texts are wanted, or where mentions are required.
     read_texts: Reader | None = None
     read_mentions: Reader | None = None
+    has_texts: bool = True
+    has_mentions: bool = True
     # A format is written either as one stream or as a folder with files for each document.
-    render_stream: Callable[[Iterable[Document]], Iterable[str]] | None = None
+    render_stream: Callable[[Iterable[Document]], Iterable[str | bytes]] | None = None
     render_files: Callable[[Document], dict[Path, str]] | None = None
-    # Given a file and the folder in which it was found, the set that its place stands for.
-    name_folder_set: Callable[[Path, Path], str] | None = None
+    # Whether mentions can be written only with their document's text.
+    needs_text: bool = True
+    has_deletions: bool = False
 
 
 def _read_knowtator(path: Path) -> Iterator[Document]:
-    document_id = re.sub(r"(?i)(\.txt)?(\.knowtator)?$", "", path.stem)
+    document_id = re.sub(r"(?i)(\.txt)?(\.knowtator)?$", "", name_document(path))
     yield Document(document_id, mentions=read_knowtator(path, ""))
 
 
+def _make_table_format(suffixes: tuple[str, ...], separator: str) -> Format:
+    return Format(
+        suffixes,
+        tables.read_table,
+        read_texts=partial(tables.read_table, lists_mentions=False),
+        read_mentions=partial(tables.read_table, lists_mentions=True),
+        render_stream=partial(tables.render_mentions, separator=separator),
+        needs_text=False,
+    )
+
+
 FORMATS = {
-    "text": Format((".txt", ".text", ".md"), read_texts=text.read_text),
-    "terminal": Format(render_stream=terminal.render_terminal),
+    "text": Format((".txt", ".text", ".md"), text.read_text, has_mentions=False),
+    "terminal": Format(render_stream=terminal.render_terminal, needs_text=False),
     "jsonl": Format(
         (".jsonl", ".ndjson"),
+        jsonl.read_jsonl,
         read_texts=jsonl.read_jsonl_texts,
         read_mentions=jsonl.read_jsonl_mentions,
         render_stream=jsonl.render_jsonl,
+        needs_text=False,
+        has_deletions=True,
+    ),
+    "csv": _make_table_format((".csv",), ","),
+    "tsv": _make_table_format((".tsv", ".tab"), "\t"),
+    "pubtator": Format(
+        (".pubtator",),
+        pubtator.read_pubtator,
+        read_texts=partial(pubtator.read_pubtator, check_words=False),
+        render_stream=pubtator.render_pubtator,
+    ),
+    "brat": Format(
+        (standoff.BRAT_SUFFIX,),
+        standoff.read_standoff,
+        read_texts=standoff.read_standoff_text,
+        render_files=brat.render_brat,
     ),
     "bionlp": Format(
-        (bionlp.SUFFIX,),
-        read_mentions=bionlp.read_bionlp,
+        standoff.BIONLP_SUFFIXES,
+        standoff.read_standoff,
+        read_texts=standoff.read_standoff_text,
         render_files=bionlp.render_bionlp,
-        name_folder_set=bionlp.name_folder_set,
+        needs_text=False,
     ),
-    "pubtator": Format((".pubtator",), read_mentions=pubtator.read_pubtator),
+    "conll": Format(
+        (".conll", ".iob", ".iob2", ".bio"),
+        conll.read_conll,
+        render_stream=conll_writer.render_conll,
+    ),
+    "docbin": Format((".spacy",), read_docbin, render_stream=render_docbin),
+    "knowtator": Format(read=_read_knowtator, has_texts=False),
     "html": Format((".html", ".htm"), render_stream=html.render_html),
-    "knowtator": Format((".xml",), read_mentions=_read_knowtator),
-    "docbin": Format((".spacy",), read_mentions=read_documents),
 }
-TEXT_READERS = {name: row.read_texts for name, row in FORMATS.items() if row.read_texts}
-MENTION_READERS = {name: row.read_mentions for name, row in FORMATS.items() if row.read_mentions}
+_ALIASES = {"bioc": "bioc-xml", "txt": "text", "spacy": "docbin"}
+
+READERS = {name: row.read for name, row in FORMATS.items() if row.read}
+TEXT_READERS = {
+    name: FORMATS[name].read_texts or read
+    for name, read in READERS.items()
+    if FORMATS[name].has_texts
+}
+MENTION_READERS = {
+    name: FORMATS[name].read_mentions or read
+    for name, read in READERS.items()
+    if FORMATS[name].has_mentions
+}
 WRITABLE = [name for name, row in FORMATS.items() if row.render_stream or row.render_files]
 
 
 def choose_by_suffix(path: Path, names: Iterable[str]) -> str | None:
-    return next((name for name in names if path.suffix.lower() in FORMATS[name].suffixes), None)
+    ending = strip_gzip(path).name.lower()
+    return next((name for name in names if ending.endswith(FORMATS[name].suffixes)), None)
 
 
-def choose_by_name(name: str, names: Iterable[str], option: str) -> str:
-    if name.lower() not in names:
+def choose_by_name(name: str, names: Collection[str], option: str) -> str:
+    key = name.strip().lower().replace("_", "-")
+    key = _ALIASES.get(key, key)
+    if key not in names:
         raise InputError(f"{option} {name}: choose from {', '.join(names)}.")
-    return name.lower()
+    return key
 
 
 def list_suffixes(names: Iterable[str]) -> str:

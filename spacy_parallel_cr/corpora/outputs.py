@@ -1,17 +1,25 @@
 """Write documents as they come: to standard output, a file or a folder."""
 
+import gzip
 import os
+import re
+import shutil
 import sys
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from ..errors import InputError
 from ..formats.document import Document
-from ..formats.streams import STANDARD_STREAM
+from ..formats.standoff import TEXT_SUFFIX
+from ..formats.streams import GZIP_SUFFIX, STANDARD_STREAM, decode
 from .format_table import FORMATS, WRITABLE, choose_by_name, choose_by_suffix, list_suffixes
 
 _STREAMED = [name for name in WRITABLE if FORMATS[name].render_stream]
+_IS_INPUT = "is also an input"
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Output:
@@ -19,10 +27,10 @@ class Output:
 
     def __init__(self, path: Path, format_name: str | None, inputs: Iterable[Path]) -> None:
         self.path = path
-        name = _choose_format(path, format_name)
+        name = self._name = _choose_format(path, format_name)
         self.format = FORMATS[name]
         # Files are known by device and inode: links and letter case give one file several names.
-        self._protected = {_identify(file): "is also an input" for file in inputs}
+        self._protected = {_identify(file): _IS_INPUT for file in inputs}
         if path == STANDARD_STREAM:
             if self.format.render_files:
                 raise InputError(f"{name} is a file for each document. Give --output FOLDER.")
@@ -33,7 +41,8 @@ class Output:
             self._check_unprotected(path)
 
     def write(self, documents: Iterable[Document], fail: Callable[[str], None]) -> None:
-        """`fail` is told of each document that cannot have a file of its own."""
+        """`fail` is told of each document that cannot be written."""
+        documents = self._keep_writable(documents, fail)
         if self.format.render_files:
             self.path.mkdir(parents=True, exist_ok=True)
             for document in documents:
@@ -42,18 +51,40 @@ class Output:
                 except (InputError, OSError) as error:
                     fail(f"Document {document.id!r} was not written: {error}")
         elif self.format.render_stream:
-            chunks = self.format.render_stream(documents)
             if self.path == STANDARD_STREAM:
-                write_chunks(chunks, sys.stdout.buffer)
+                write_chunks(self.format.render_stream(documents), sys.stdout.buffer)
+                return
+            first = list(islice(documents, 1))
+            if first or not self.path.is_file():
+                write_file(self.format.render_stream(chain(first, documents)), self.path)
             else:
-                write_file(chunks, self.path)
+                warnings.warn(f"There is no document to write, so {self.path} stays as it was.")
+
+    def _keep_writable(
+        self, documents: Iterable[Document], fail: Callable[[str], None]
+    ) -> Iterator[Document]:
+        for document in documents:
+            if document.deleted and not self.format.has_deletions:
+                warnings.warn(f"{self._name} cannot list deleted records. Use jsonl to keep them.")
+            elif self.format.needs_text and (fault := _find_text_fault(document)):
+                fail(f"Document {document.id!r} was not written as {self._name}: {fault}.")
+            else:
+                yield document
 
     def _write_files(self, contents: dict[Path, str]) -> None:
-        for name in contents:
-            self._check_unprotected(self.path / name)
-        for name, content in contents.items():
-            write_file([content], self.path / name)
-            self._protected[_identify(self.path / name)] = "holds an earlier document of this ID"
+        files = {self.path / name: text for name, text in contents.items()}
+        # Annotations can be written beside the texts that they are made from.
+        files = {path: text for path, text in files.items() if not self._is_own_text(path, text)}
+        for path in files:
+            self._check_unprotected(path)
+        for path, content in files.items():
+            # Readers take a byte-order mark at the start for no part of the text.
+            write_file(["\ufeff" * content.startswith("\ufeff"), content], path)
+            self._protected[_identify(path)] = "holds an earlier document of this ID"
+
+    def _is_own_text(self, path: Path, text: str) -> bool:
+        is_input = path.suffix == TEXT_SUFFIX and self._protected.get(_identify(path)) == _IS_INPUT
+        return is_input and path.is_file() and decode(path.read_bytes(), path) == text
 
     def _check_unprotected(self, path: Path) -> None:
         if path.is_file() and (reason := self._protected.get(_identify(path))):
@@ -72,6 +103,15 @@ def _choose_format(path: Path, format_name: str | None) -> str:
     return name
 
 
+def _find_text_fault(document: Document) -> str | None:
+    if document.mentions and not document.text:
+        return "its mentions come without their text"
+    labels = "".join(mention.set + mention.id + mention.name for mention in document.mentions)
+    if found := _SURROGATE.search(document.id + document.text + labels):
+        return f"it has {found[0]!r}, which is no character"
+    return None
+
+
 def _identify(path: Path) -> tuple[int, int] | None:
     try:
         status = os.fstat(sys.stdin.fileno()) if path == STANDARD_STREAM else path.stat()
@@ -81,15 +121,37 @@ def _identify(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def write_file(chunks: Iterable[str], path: Path) -> None:
+def write_file(chunks: Iterable[str | bytes], path: Path) -> None:
+    """An earlier file stays until the new one is complete. A name with .gz is gzipped."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    is_zipped = path.suffix.lower() == GZIP_SUFFIX
+    # A device or a pipe cannot be replaced.
+    if path.exists() and not path.is_file():
+        _write_directly(chunks, path, is_zipped)
+        return
+    path = path.resolve()
+    partial = path.with_name(f".{path.name[:40]}.{os.getpid()}.partial")
+    try:
+        _write_directly(chunks, partial, is_zipped)
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _write_directly(chunks: Iterable[str | bytes], path: Path, is_zipped: bool) -> None:
     with path.open("wb") as file:
-        write_chunks(chunks, file)
+        if is_zipped:
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
+                write_chunks(chunks, cast(BinaryIO, zipped))
+        else:
+            write_chunks(chunks, file)
 
 
-def write_chunks(chunks: Iterable[str], file: BinaryIO) -> None:
+def write_chunks(chunks: Iterable[str | bytes], file: BinaryIO) -> None:
     """Write UTF-8 whatever the locale, and pass each chunk on at once."""
     for chunk in chunks:
         # An ID from a file name that is not UTF-8 has surrogates.
-        file.write(chunk.encode("utf-8", "backslashreplace"))
+        file.write(chunk if isinstance(chunk, bytes) else chunk.encode("utf-8", "backslashreplace"))
         file.flush()

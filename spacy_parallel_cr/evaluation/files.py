@@ -1,5 +1,6 @@
 """Score a file or folder of predictions against one of gold annotations."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -8,14 +9,17 @@ from typing import Any
 
 from ..components.loading import BUNDLED
 from ..components.matcher import OntologyMatcher
-from ..corpora.format_table import FORMATS, MENTION_READERS
+from ..corpora.coverage import assign_sets
+from ..corpora.format_table import MENTION_READERS
 from ..corpora.inputs import find_sources, read_source
 from ..corpora.outputs import write_file
 from ..errors import InputError, check_sets
 from ..formats.document import Document
 from ..formats.terminal import render_table
+from ..formats.wording import flatten
 from ..mentions import MATCHER, Mention
 from ..ontology.readers import read_ontology
+from ..ontology.terms import Ontology
 from .error_report import render_errors
 from .metric import MEASURES, Hierarchy, score_mentions
 
@@ -28,6 +32,7 @@ def score_files(
     ontologies: Mapping[str, Path],
     warn: Callable[[str], None],
     report: Path | None = None,
+    format_name: str | None = None,
 ) -> dict[str, Any]:
     """The result of `score_mentions`, for `sets` or else for those that the gold has.
 
@@ -37,15 +42,21 @@ def score_files(
         raise InputError(f"{report}: the report is a web page. End its name with .html.")
     named = list(sets or ontologies)
     default_set = named[0] if len(named) == 1 else ""
-    gold = read_annotations(gold_path, default_set, warn)
-    predicted = read_annotations(predicted_path, default_set, warn)
-    pairs = _pair_documents(gold, predicted, warn)
+    gold = read_annotations(gold_path, default_set, warn, format_name)
+    predicted = read_annotations(predicted_path, default_set, warn, format_name)
+    given = {name: read_ontology(path) for name, path in ontologies.items()}
+    if forming := {name: o for name, o in given.items() if not _has_set(gold, name, o)}:
+        gold, predicted = (_form_sets(side, forming) for side in (gold, predicted))
     hierarchies: dict[str, Hierarchy] = {
         **OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons,
-        **{name: read_ontology(path) for name, path in ontologies.items()},
+        **given,
     }
     gold_sets, predicted_sets = _find_sets(gold.values()), _find_sets(predicted.values())
-    scored = set(sets or gold_sets)
+    # Types that the ontology does not cover, and that nothing predicts, are not what was asked.
+    is_formed = not gold_sets.isdisjoint(forming)
+    scored = set(sets or (gold_sets & {*given, *predicted_sets} if is_formed else gold_sets))
+    unlinked = _settle_missing_ids(gold.values(), predicted.values(), scored, warn)
+    pairs = _pair_documents(gold, predicted, warn)
     check_sets(sorted(scored), {*hierarchies, *gold_sets, *predicted_sets})
     if not scored & gold_sets:
         others = f" Its mentions are in {', '.join(sorted(gold_sets))}." if gold_sets else ""
@@ -54,7 +65,12 @@ def score_files(
         (scored - gold_sets, "The gold has no mention of {}."),
         (scored - predicted_sets, "Nothing is predicted for {}."),
         (predicted_sets - {*scored, *gold_sets, *hierarchies}, "Unknown set, not scored: {}."),
-        (scored - set(hierarchies), "No hierarchy for {}: only equal IDs match. Give --ontology."),
+        (set() if sets else gold_sets - scored, "No ontology covers {}, which is not scored."),
+        (unlinked, "The gold has no concept IDs for {}: only spans are scored."),
+        (
+            scored - {*hierarchies, *unlinked},
+            "No hierarchy for {}: only equal IDs match. Give --ontology.",
+        ),
         (set(ontologies) - scored, "--ontology names {}, which is not scored."),
     ]:
         if names:
@@ -64,22 +80,54 @@ def score_files(
     return score_mentions(((g.mentions, p) for g, p in pairs), hierarchies, sets=scored)
 
 
+def _has_set(documents: Mapping[str, Document], name: str, ontology: Ontology) -> bool:
+    mentions = (mention for document in documents.values() for mention in document.mentions)
+    return any(mention.set == name and mention.id in ontology.terms for mention in mentions)
+
+
+def _form_sets(
+    documents: Mapping[str, Document], ontologies: Mapping[str, Ontology]
+) -> dict[str, Document]:
+    return dict(zip(documents, assign_sets(documents.values(), ontologies)[0]))
+
+
+def _settle_missing_ids(
+    gold: Collection[Document],
+    predicted: Collection[Document],
+    scored: set[str],
+    warn: Callable[[str], None],
+) -> set[str]:
+    """Drop mentions without an ID, except in the sets whose gold has none, which are returned."""
+    linked = {mention.set for document in gold for mention in document.mentions if mention.id}
+    unlinked = (_find_sets(gold) - linked) & scored
+    for side, documents in [("gold", gold), ("predicted", predicted)]:
+        n_dropped = 0
+        for document in documents:
+            mentions = [m for m in document.mentions if m.set in scored - unlinked]
+            n_dropped += sum(not mention.id for mention in mentions)
+            spans = {Mention(m.fragments, m.set, m.set) for m in document.mentions}
+            document.mentions = [m for m in mentions if m.id]
+            document.mentions += sorted(span for span in spans if span.set in unlinked)
+        if n_dropped:
+            warn(f"{n_dropped} {side} mention(s) have no concept ID, and are not scored.")
+    return unlinked
+
+
 def read_annotations(
-    path: Path, default_set: str, warn: Callable[[str], None]
+    path: Path, default_set: str, warn: Callable[[str], None], format_name: str | None = None
 ) -> dict[str, Document]:
     """The documents by ID. The sets of one document can come from several files."""
     documents: dict[str, Document] = {}
     origins: defaultdict[str, dict[str, Path]] = defaultdict(dict)
-    for file, format_name, _ in find_sources(path, MENTION_READERS, warn):
-        name_folder_set = FORMATS[format_name].name_folder_set
-        file_set = name_folder_set(file, path) if name_folder_set else ""
-        for part in read_source(file, MENTION_READERS[format_name]):
+    for source in find_sources([path], format_name, MENTION_READERS, warn):
+        file = source.files[-1]
+        for part in read_source(source, MENTION_READERS):
             # A score over the readable part alone would mislead.
             if isinstance(part, InputError):
                 raise part
-            part.mentions = [
-                m._replace(set=m.set or file_set or default_set) for m in part.mentions
-            ]
+            if part.deleted:
+                continue
+            part.mentions = [m._replace(set=m.set or default_set) for m in part.mentions]
             _check_complete(part, file)
             for name in sorted(_find_sets([part])):
                 if name in origins[part.id]:
@@ -100,11 +148,6 @@ def _check_complete(document: Document, file: Path) -> None:
     for mention in document.mentions:
         if not mention.set:
             raise InputError(f"{file}: its mentions carry no set. Name their one set with --sets.")
-        if not mention.id:
-            raise InputError(
-                f"{file}: the mention at {mention.start}-{mention.end} of document "
-                f"{document.id!r} has no concept ID."
-            )
 
 
 def _merge(first: Document, second: Document) -> Document:
@@ -114,8 +157,8 @@ def _merge(first: Document, second: Document) -> Document:
 
 
 def _check_same_text(first: Document, second: Document) -> None:
-    # White space at the end moves no offset.
-    texts = first.text.rstrip(), second.text.rstrip()
+    # Neither the kind of white space nor that at the end moves an offset.
+    texts = [re.sub(r"\s", " ", flatten(side.text)).rstrip() for side in (first, second)]
     if all(texts) and texts[0] != texts[1]:
         differences = (offset for offset, (a, b) in enumerate(zip(*texts)) if a != b)
         raise InputError(

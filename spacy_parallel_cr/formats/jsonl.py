@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..mentions import Fragments, Mention
 from .document import Document, Passage
-from .streams import decode, name_source, read_lines
+from .streams import decode, name_document, read_lines
 
 # JSON allows these unescaped, but terminals act on them and some readers split lines at them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
@@ -19,13 +19,15 @@ _REQUIRED = object()
 
 def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
-        record = {
+        record: dict[str, Any] = {
             "id": document.id,
             "text": document.text,
             "meta": document.meta,
             "passages": [passage._asdict() for passage in document.passages],
             "concepts": [_describe(mention, document.text) for mention in document.mentions],
         }
+        if document.deleted:
+            record = {"id": document.id, "deleted": True}
         line = json.dumps(record, ensure_ascii=False)
         yield _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
@@ -44,6 +46,11 @@ def _describe(mention: Mention, text: str) -> dict[str, Any]:
     }
 
 
+def read_jsonl(path: Path) -> Iterator[Document | InputError]:
+    """Documents with their "text", their "concepts" or both."""
+    return _read_records(path, _parse_either)
+
+
 def read_jsonl_texts(path: Path) -> Iterator[Document | InputError]:
     """Documents to annotate: each needs its "text", and its "concepts" are not read."""
     return _read_records(path, _parse_text)
@@ -57,14 +64,17 @@ def read_jsonl_mentions(path: Path) -> Iterator[Document | InputError]:
 def _read_records(
     path: Path, parse: Callable[[Any, str], Document]
 ) -> Iterator[Document | InputError]:
-    n_records = 0
+    n_records, stem = 0, name_document(path)
     for place, data in read_lines(path):
         try:
             if line := decode(data, place).strip():
                 n_records += 1
                 # Python writes a missing number as NaN, which is not JSON.
                 record = json.loads(line, parse_constant=lambda constant: None)
-                yield parse(record, f"{name_source(path).stem}-{n_records}")
+                if isinstance(record, dict) and record.get("deleted") is True:
+                    yield _parse_deletion(record)
+                else:
+                    yield parse(record, f"{stem}-{n_records}")
         except InputError as error:
             yield error
         except json.JSONDecodeError as error:
@@ -88,6 +98,18 @@ def _parse_text(record: Any, default_id: str, default_text: Any = _REQUIRED) -> 
     )
 
 
+def _parse_deletion(record: Any) -> Document:
+    document_id = _parse_text(record, "", "").id
+    if not document_id:
+        raise ValueError('a deleted record needs its "id"')
+    return Document(document_id, deleted=True)
+
+
+def _parse_either(record: Any, default_id: str) -> Document:
+    is_annotated = _get(record, "concepts", list, None) is not None
+    return (_parse_annotated if is_annotated else _parse_text)(record, default_id)
+
+
 def _parse_annotated(record: Any, default_id: str) -> Document:
     document = _parse_text(record, default_id, "")
     concepts = _get(record, "concepts", list)
@@ -106,7 +128,7 @@ def _parse_mention(item: Any, text: str) -> Mention:
     mention = Mention(
         _parse_fragments(item),
         _get(item, "set", str, "").strip(),
-        _get(item, "id", str).strip(),
+        _get(item, "id", str, "").strip(),
         _get(item, "name", str, ""),
         _get(item, "score", float, 1.0),
         tuple(_get(item, "source", list, [])),

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .document import Document
-from .streams import decode, name_source, open_source
+from .streams import decode, name_document, name_source, open_source
 
 _SIGNATURE = re.compile(r'\s*(<\?xml|<!doctype|<html|%pdf-|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 
 def read_text(path: Path) -> Iterator[Document]:
-    name = name_source(path)
     with open_source(path) as file:
-        yield Document(name.stem, decode(file.read(), name))
+        text = decode(file.read(), name_source(path))
+    yield Document(name_document(path), text)
 
 
 def find_foreign_signature(text: str) -> str | None:

@@ -1,0 +1,49 @@
+"""`parallel-cr convert`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..corpora.format_table import READERS, WRITABLE
+from ..corpora.inputs import find_sources, read_sources
+from ..corpora.outputs import Output
+from ..formats.document import Document
+from ..formats.streams import STANDARD_STREAM
+from .messages import reporting
+
+
+def convert(
+    inputs: Annotated[
+        list[Path],
+        Argument(metavar="INPUT", readable=False, help="Files, folders, or - for standard input."),
+    ],
+    input_format: Annotated[
+        str | None,
+        Option("--from", metavar="FORMAT", help=f"{', '.join(READERS)}. Default: by content."),
+    ] = None,
+    output_format: Annotated[
+        str | None,
+        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix."),
+    ] = None,
+    output_path: Annotated[
+        Path | None,
+        Option("--output", metavar="PATH", help="File, or folder for brat and bionlp."),
+    ] = None,
+    default_set: Annotated[
+        str, Option("--set", metavar="NAME", help="The set of mentions that carry none.")
+    ] = "",
+) -> None:
+    """Write documents and their mentions in another format."""
+    with reporting() as messages:
+        sources = find_sources(inputs, input_format, READERS, messages.warn)
+        read_files = [file for source in sources for file in source.files]
+        output = Output(output_path or STANDARD_STREAM, output_format, read_files)
+        documents = read_sources(sources, READERS, messages.fail)
+        output.write((_name_sets(d, default_set) for d in documents), messages.fail)
+
+
+def _name_sets(document: Document, name: str) -> Document:
+    mentions = [mention._replace(set=mention.set or name) for mention in document.mentions]
+    return replace(document, mentions=mentions)
