@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ..mentions import Mention
 from .document import Document, Passage
+from .labels import split_ids
 
 Record = dict[str, Any]
 
@@ -67,7 +68,7 @@ def _parse_document(document_id: str, record: Record, place: str) -> Document:
                 document = _place(document_id, passages, annotations, measure)
             except ValueError:
                 continue
-            warnings.warn(f"{source}: offsets count {unit}; read as characters.", stacklevel=1)
+            warnings.warn(f"{source}: offsets count {unit}, and were converted.", stacklevel=1)
             break
         else:
             raise error from None
@@ -151,6 +152,9 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
         fragments = [(index[start], index[end]) for start, end in fragments]
     if text:
         _check_text(annotation, fragments, text)
+    field = _find(annotation, _ID_KEYS)
+    # PubTator writes a missing ID as Python prints it.
+    ids = split_ids("" if field == "None" else field)
     verbatim = _find(annotation, ["verbatimidentifier"])
     components = _find(annotation, ["components"])
     return [
@@ -162,7 +166,7 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
             _parse_score(annotation),
             tuple(components.split(",")) if components else (),
         )
-        for concept_id in ([verbatim] if verbatim else split_ids(_find(annotation, _ID_KEYS)))
+        for concept_id in ([verbatim] if verbatim else ids)
     ]
 
 
@@ -189,14 +193,6 @@ def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str)
             f"the annotation at {offsets} says {stated!r:.80}, but the text there is "
             f"{' ... '.join(found)!r:.80}. Offsets must count from the document's start"
         )
-
-
-def split_ids(value: str) -> list[str]:
-    """The IDs in an infon, or [""] if there is none."""
-    # tmVar's IDs have bars of their own, as in p|SUB|V|600|E.
-    is_variant = re.search(r"\|(SUB|DEL|INS|INDEL|DUP|FS|Allele)\|", value)
-    ids = (part.strip() for part in re.split(";" if is_variant else "[|;,]", value))
-    return list(dict.fromkeys(part for part in ids if part not in ("", "-", "-1", "None"))) or [""]
 
 
 def _parse_score(annotation: Record) -> float:

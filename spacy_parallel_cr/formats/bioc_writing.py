@@ -6,8 +6,9 @@ from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
 from ..mentions import Mention
-from .bioc_reading import EXTRAS, Record, drop_sole_passage, fill_gap, split_ids
+from .bioc_reading import EXTRAS, Record, drop_sole_passage, fill_gap
 from .document import Document, Passage
+from .labels import split_ids
 
 SOURCE = "spacy-parallel-cr"
 # BioC JSON leaves these out too, so that it can be converted to XML.

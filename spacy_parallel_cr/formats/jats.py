@@ -9,7 +9,7 @@ from lxml import etree
 
 from ..errors import InputError
 from .document import Document
-from .streams import name_source
+from .streams import name_document
 from .xml_records import Element, get_name, read_xml_records
 from .xml_text import collapse_space, find_text, get_text, join_passages, parse_year
 
@@ -56,7 +56,7 @@ _TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
 
 
 def read_jats(path: Path) -> Iterator[Document | InputError]:
-    stem, numbers = Path(name_source(path).name.removesuffix(".gz")).stem, count(1)
+    stem, numbers = name_document(path), count(1)
 
     def parse(article: Element, place: str) -> list[Document]:
         number = next(numbers)

@@ -8,21 +8,23 @@ from lxml import etree
 from ..errors import InputError
 from ..mentions import Mention
 from ..ontology.terms import to_curie
+from .streams import name_source, open_source
 
 
 def read_knowtator(path: Path, set_name: str) -> list[Mention]:
     """The mentions of one document. An annotation that marks no text is not a mention."""
+    source = name_source(path)
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
     try:
-        with path.open("rb") as file:
+        with open_source(path) as file:
             root = etree.parse(file, parser).getroot()
     except (OSError, etree.XMLSyntaxError) as error:
-        raise InputError(f"{path}: cannot be read as XML: {error}") from None
+        raise InputError(f"{source}: cannot be read as XML: {error}") from None
     if root.tag not in ("annotations", "knowtator-project"):
-        raise InputError(f"{path}: not a Knowtator file: its root element is <{root.tag}>.")
+        raise InputError(f"{source}: not a Knowtator file: its root element is <{root.tag}>.")
     mentions = []
     for annotation, concept_id, name in _find_classes(root):
-        place = f"{path}, line {annotation.sourceline}"
+        place = f"{source}, line {annotation.sourceline}"
         offsets = [(span.get("start", ""), span.get("end", "")) for span in annotation.iter("span")]
         if not all(a.isdecimal() and b.isdecimal() and int(a) <= int(b) for a, b in offsets):
             raise InputError(f"{place}: a span needs a start and a later end, found {offsets}.")

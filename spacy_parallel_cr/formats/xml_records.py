@@ -73,6 +73,7 @@ class _Records:
         self.unopened: list[_Piece] = []
         self.queue: deque[_Piece] = deque()
         self.line_shift = 0
+        self.open_line: int | None = None
 
     def __iter__(self) -> Iterator[tuple[Element, int] | InputError]:
         first, reported = None, None
@@ -84,8 +85,11 @@ class _Records:
                 message = self._describe(error)
             if not self.has_record:
                 raise InputError(message)
-            if message != reported:
-                yield InputError(reported := message)
+            is_between_records = self.open_line is None
+            if not (is_between_records and message == reported):
+                yield InputError(message)
+            # A fault in a start tag is met again when that record is tried on its own.
+            reported = message if is_between_records and self.unopened else None
             self.queue.extendleft(reversed(self.unopened))
             self.unopened = []
             first = next((piece for piece in iter(self._take, None) if piece.starts_record), None)
@@ -97,8 +101,9 @@ class _Records:
 
     def _describe(self, error: etree.XMLSyntaxError) -> str:
         reason = " ".join(re.sub(r",? line \d+(, column \d+)?", "", error.msg).split())
-        line = max(error.lineno or 1, 1) + self.line_shift
-        return f"{self.name}, line {line}: not well-formed XML ({reason})."
+        # An unclosed comment, for one, comes to light only in a later record.
+        line = (self.unopened and self.open_line) or error.lineno or 1
+        return f"{self.name}, line {line + self.line_shift}: not well-formed XML ({reason})."
 
     def _parse(self, first: _Piece | None) -> Iterator[tuple[Element, int]]:
         parser = etree.XMLPullParser(
@@ -110,7 +115,7 @@ class _Records:
             remove_comments=True,
             remove_pis=True,
         )
-        self.open_line: int | None = None
+        self.open_line = None
         if first:
             self.line_shift = first.line - 1 - self.prologue.count(b"\n")
             yield from self._feed(parser, self.prologue + first.data)
