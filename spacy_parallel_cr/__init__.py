@@ -21,6 +21,8 @@ def load(
     *,
     sets: str | Iterable[str] | None = None,
     ontologies: Mapping[str, str | Path] | None = None,
+    synonyms: str | Path | Iterable[str | Path] | None = None,
+    block: str | Path | Iterable[str | Path] | None = None,
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
 ) -> Language:
@@ -28,7 +30,11 @@ def load(
 
     sets: The annotation sets to report, or "all". By default, the 11 without "_EXT".
     ontologies: Ontology files by set name. Each is reported too.
+    synonyms: Files of IDs with further wordings, which are always reported.
+    block: Files of wordings and IDs that are never reported.
     strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
     threshold: The lowest score to report. By default, mentions are chosen for the best F1.
     """
-    return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold)
+    return _load_pipeline(
+        _BUNDLED, sets, ontologies, strategy, threshold, synonyms=synonyms, block=block
+    )

@@ -8,6 +8,7 @@ from thinc.api import Model
 
 from ..text.simplify import Unification, Unnesting
 from .encoder import ConceptEncoder
+from .files import UserFiles
 from .harmoniser import Harmoniser
 from .id_tagger import IdTagger
 from .matcher import OntologyMatcher
@@ -21,6 +22,7 @@ DEFAULT_ENCODER_MODEL = {
     "dilations": [1, 2, 1],
     "word_dropout": 0.15,
 }
+_NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
 
 def _tagger_config(architecture: str, scorer: dict[str, str]) -> dict[str, Any]:
@@ -101,12 +103,22 @@ def make_id_tagger(
 @Language.factory(
     "ontology_matcher",
     assigns=["doc.spans"],
-    default_config={"sets": None, "stop_words": [], "scorer": None},
+    default_config={"sets": None, "stop_words": [], "scorer": None, **_NO_FILES},
 )
 def make_ontology_matcher(
-    nlp: Language, name: str, sets: list[str] | None, stop_words: list[str], scorer: Callable | None
+    nlp: Language,
+    name: str,
+    sets: list[str] | None,
+    stop_words: list[str],
+    scorer: Callable | None,
+    ontologies: dict[str, str] | None,
+    synonyms: str | list[str] | None,
+    block: str | list[str] | None,
 ) -> OntologyMatcher:
-    return OntologyMatcher(name, sets=sets, stop_words=stop_words, scorer=scorer)
+    files = UserFiles.of(ontologies, synonyms, block)
+    return OntologyMatcher(
+        name, sets=sets, stop_words=stop_words, scorer=scorer, nlp=nlp, files=files
+    )
 
 
 @Language.factory(
@@ -117,6 +129,7 @@ def make_ontology_matcher(
         "strategy": "learned",
         "threshold": None,
         "scorer": _concept_scorer("concepts"),
+        **_NO_FILES,
     },
     default_score_weights={"concepts_f1": 1.0, "concepts_ser": 0.0},
 )
@@ -127,5 +140,11 @@ def make_harmoniser(
     strategy: str | dict[str, str],
     threshold: float | None,
     scorer: Callable | None,
+    ontologies: dict[str, str] | None,
+    synonyms: str | list[str] | None,
+    block: str | list[str] | None,
 ) -> Harmoniser:
-    return Harmoniser(nlp, name, sets=sets, strategy=strategy, threshold=threshold, scorer=scorer)
+    files = UserFiles.of(ontologies, synonyms, block)
+    return Harmoniser(
+        nlp, name, sets=sets, strategy=strategy, threshold=threshold, scorer=scorer, files=files
+    )

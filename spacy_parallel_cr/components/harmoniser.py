@@ -26,11 +26,13 @@ from ..mentions import (
     set_mentions,
 )
 from ..text.tokenizer import get_tokens
+from .curation import give_way
 from .evidence import read_id_evidence, read_span_evidence
+from .files import UserFiles
 from .learned.reading import Reading
 from .learned.scorer import CandidateScorer
 from .learned.selection import make_mentions
-from .loading import BUNDLED, load_pipeline, pipeline_from_bytes, select_sets
+from .loading import BUNDLED, add_files, load_pipeline, pipeline_from_bytes, select_sets
 from .matcher import OntologyMatcher, find_matcher
 from .strategies import STRATEGIES, Votes, harmonise, keep_best_hits
 from .tagger import Tagger
@@ -57,10 +59,11 @@ class Harmoniser(Pipe):
         strategy: str | Mapping[str, str] = LEARNED,
         threshold: float | None = None,
         scorer: Callable | None = None,
+        files: UserFiles | None = None,
     ) -> None:
         self.nlp = nlp
         self.name = name
-        self.sets = sets
+        self.sets = files.extend_sets(sets) if files else sets
         self.strategy = strategy
         self.threshold = threshold
         self.scorer = scorer
@@ -69,6 +72,12 @@ class Harmoniser(Pipe):
         self.calibration: dict[str, str] | None = None
         self.learned: CandidateScorer | None = None
         self._inner: Language | None = None
+        # Standing alone, it keeps the files for the inner pipeline.
+        self._files = files if self.stands_alone() else None
+        if files and not self._files:
+            add_files(nlp, files, files.can_wait(nlp))
+        elif files and not files.can_wait(nlp):
+            self.get_inner()
 
     def check_settings(self) -> None:
         known = [LEARNED, BEST_FIXED, *STRATEGIES]
@@ -79,13 +88,18 @@ class Harmoniser(Pipe):
             raise InputError(f"The threshold is {self.threshold}. Give one from 0 to 1.")
 
     def __call__(self, doc: Doc) -> Doc:
+        if self._files and not self.stands_alone():
+            raise InputError(
+                f"{self.name!r} was given files before the pipeline had its other components. "
+                "Add it last."
+            )
         has_groups = any(key in doc.spans for key in SOURCES)
         # A fixed strategy can work on span groups that were made elsewhere.
-        if has_groups and (self.strategy != LEARNED or not self._stands_alone()):
+        if has_groups and (self.strategy != LEARNED or not self.stands_alone()):
             mentions, sets = self._harmonise(doc)
         else:
             self._check_order()
-            inner = self._get_inner()
+            inner = self.get_inner()
             self._configure(inner)
             annotated = inner(get_tokens(doc).to_doc(inner.vocab))
             mentions, sets = get_mentions(annotated), get_sets(annotated) or []
@@ -133,7 +147,17 @@ class Harmoniser(Pipe):
         if others := [name for name in sets if name not in learned]:
             found = _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
             mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
-        return mentions, sets
+        return self._curate(doc, mentions, sets), sets
+
+    def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
+        matcher = find_matcher(self.nlp)
+        if matcher is None and (self._files or self._inner):
+            matcher = find_matcher(self.get_inner())
+        if matcher is None:
+            return mentions
+        tokens, curation = get_tokens(doc), matcher.curation
+        mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
+        return give_way(mentions, curation.find_synonyms(tokens, sets, matcher.lexicons))
 
     def _apply_rules(self, doc: Doc, sets: list[str], matched: list[str]) -> list[Mention]:
         spans, ids = read_span_evidence(doc), read_id_evidence(doc)
@@ -172,9 +196,13 @@ class Harmoniser(Pipe):
             self.learned = _read_learned(BUNDLED / HARMONISER / LEARNED)
         return self.learned
 
-    def _get_inner(self) -> Language:
+    def get_inner(self) -> Language:
         if self._inner is None:
-            self._inner = load_pipeline(BUNDLED)
+            inner = load_pipeline(BUNDLED)
+            if self._files:
+                add_files(inner, self._files)
+                self.nlp.meta["ontologies"] = inner.meta["ontologies"]
+            self._inner = inner
         return self._inner
 
     def _configure(self, inner: Language) -> None:
@@ -184,14 +212,14 @@ class Harmoniser(Pipe):
             if isinstance(pipe, Harmoniser):
                 pipe.strategy, pipe.threshold = self.strategy, self.threshold
 
-    def _stands_alone(self) -> bool:
+    def stands_alone(self) -> bool:
         pipes = (pipe for _, pipe in self.nlp.components)
         return not any(isinstance(pipe, Tagger | OntologyMatcher) for pipe in pipes)
 
     def _gather(self) -> tuple[dict[str, Any], CandidateScorer | None, Language | None]:
         """What to save: all that this harmoniser uses, the bundled pipeline's parts included."""
-        inner = self._get_inner() if self._stands_alone() else self._inner
-        if not self._stands_alone() and not any(self.strategy == name for name in STRATEGIES):
+        inner = self.get_inner() if self.stands_alone() else self._inner
+        if not self.stands_alone() and not any(self.strategy == name for name in STRATEGIES):
             self._get_calibration()
             self._get_learned()
         return (
@@ -212,6 +240,7 @@ class Harmoniser(Pipe):
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         cfg, learned, inner = srsly.msgpack_loads(bytes_data)
         self._restore(cfg, self.name)
+        self._files = None
         self.learned = learned and CandidateScorer.from_bytes(learned)
         if inner:
             self._inner = pipeline_from_bytes(*inner)
@@ -231,6 +260,7 @@ class Harmoniser(Pipe):
         folder = Path(path)
         cfg: Any = srsly.read_json(folder / "cfg")
         self._restore(cfg, folder)
+        self._files = None
         self.learned = _read_learned(folder / LEARNED) if cfg[LEARNED] else None
         if cfg["pipeline"]:
             self._inner = load_pipeline(folder / "pipeline")

@@ -9,8 +9,8 @@ from spacy.language import Language
 
 from ..errors import InputError, check_sets
 from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
-from ..ontology.compiler import load_lexicon
-from .matcher import find_matcher
+from .files import Paths, UserFiles
+from .matcher import OntologyMatcher, find_matcher
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 _FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER)
@@ -22,8 +22,12 @@ def load_pipeline(
     ontologies: Mapping[str, str | Path] | None = None,
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
+    *,
+    synonyms: Paths = None,
+    block: Paths = None,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
+    files = UserFiles.of(ontologies, synonyms, block)
     try:
         nlp = util.load_model(name)
     except OSError as error:
@@ -36,23 +40,45 @@ def load_pipeline(
     _configure_harmonisers(
         nlp, {key: value for key, value in settings.items() if value is not None}
     )
-    if ontologies:
-        if not isinstance(ontologies, Mapping):
-            raise InputError('Give the ontologies by set name, as in {"HP": "hp.obo"}.')
-        matcher = find_matcher(nlp)
-        if matcher is None:
-            raise InputError(f"{name}: this pipeline has no {MATCHER!r} to take an ontology.")
-        for set_name, path in ontologies.items():
-            matcher.lexicons[set_name] = load_lexicon(set_name, Path(path))
-    elif sets is None:
-        return nlp
-    if sets is None:
-        sets = list(pipes.values())[-1].sets or "all"
+    for pipe_name in pipes:
+        # The pipeline holds what its config's files said, wherever they are now.
+        config = nlp.get_pipe_config(pipe_name)
+        if config.get("ontologies"):
+            config["sets"] = pipes[pipe_name].sets
+        config.update({key: None for key in UserFiles._fields if config.get(key)})
+    if files:
+        add_files(nlp, files)
     if sets == "all":
         select_sets(nlp, None)
-    else:
+    elif sets is not None:
         select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
     return nlp
+
+
+def find_working_pipeline(nlp: Language) -> Language:
+    """The pipeline itself, or the one that its harmoniser runs if that stands alone."""
+    for name, pipe in _find_pipes(nlp).items():
+        if nlp.get_pipe_meta(name).factory == HARMONISER and pipe.stands_alone():
+            return pipe.get_inner()
+    return nlp
+
+
+def get_matcher(nlp: Language) -> OntologyMatcher:
+    matcher = find_matcher(find_working_pipeline(nlp))
+    if matcher is None:
+        raise InputError(f"This pipeline has no {MATCHER!r}, and so no place for ontologies.")
+    return matcher
+
+
+def add_files(nlp: Language, files: UserFiles, can_wait: bool = False) -> None:
+    """Give the files to the pipeline's matcher, and have their ontologies reported."""
+    working = find_working_pipeline(nlp)
+    get_matcher(working).add_files(files, can_wait)
+    for each in {nlp, working}:
+        for name, pipe in _find_pipes(each).items():
+            pipe.sets = each.get_pipe_config(name)["sets"] = files.extend_sets(pipe.sets)
+    if working is not nlp:
+        nlp.meta["ontologies"] = working.meta["ontologies"]
 
 
 def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,10 +19,15 @@ from ..mentions import MATCHER, Mention, set_mentions
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.matching import Hits, Level, find_hits
+from ..ontology.rules import Rule, read_blocked, read_synonyms
 from ..text.keys import TextKeys
 from ..text.tokenizer import Tokens, get_tokens
+from .curation import Curation
+from .files import UserFiles
 
 FORMAT_VERSION = 1
+# With synonyms or blocked terms, which a release that reads version 1 would ignore.
+CURATED_VERSION = 2
 
 
 class OntologyMatcher(Pipe):
@@ -38,21 +43,50 @@ class OntologyMatcher(Pipe):
         sets: Sequence[str] | None = None,
         stop_words: Iterable[str] = (),
         scorer: Callable | None = None,
+        nlp: Language | None = None,
+        files: UserFiles | None = None,
     ) -> None:
         self.name = name
-        self.sets = sets
+        self.sets = files.extend_sets(sets) if files else sets
         self.scorer = scorer
         self.lexicons: dict[str, Lexicon] = {}
+        self.curation = Curation()
+        self._nlp = nlp
+        self._unread: list[UserFiles] = []
         self._stop_keys = np.array([_spelling_key(word) for word in stop_words], np.uint64)
+        if files and nlp:
+            self.add_files(files, files.can_wait(nlp))
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The annotation sets that have an ontology."""
-        return tuple(self.lexicons)
+        unread = (name for files in self._unread for name in files.ontologies)
+        return tuple(dict.fromkeys([*self.lexicons, *unread]))
+
+    def add_files(self, files: UserFiles, can_wait: bool = False) -> None:
+        """Files that can wait, or lack an ontology yet, are read when first needed."""
+        self._unread.append(files)
+        if not can_wait and self.labels:
+            self.read_files()
+
+    def read_files(self) -> None:
+        while self._unread:
+            self._add_files(self._unread[0])
+            del self._unread[0]
+
+    def _add_files(self, files: UserFiles) -> None:
+        for set_name, path in files.ontologies.items():
+            lexicon = load_lexicon(set_name, path, self.lexicons.get(set_name))
+            self.lexicons[set_name] = lexicon
+            if self._nlp is not None:
+                self._nlp.meta.setdefault("ontologies", {})[set_name] = lexicon.meta["source"]
+        synonyms = [rule for path in files.synonyms for rule in read_synonyms(path, self.lexicons)]
+        blocked = [rule for path in files.block for rule in read_blocked(path, self.lexicons)]
+        self.curation = Curation(self.curation.synonyms + synonyms, self.curation.blocked + blocked)
 
     def add_ontology(self, set_name: str, path: str | Path) -> None:
         """Compile an ontology file as the set `set_name`, in place of any that has that name."""
-        self.lexicons[set_name] = load_lexicon(set_name, Path(path))
+        self._add_files(UserFiles({set_name: Path(path)}, (), ()))
         if self.sets is not None and set_name not in self.sets:
             warnings.warn(
                 f"{set_name!r} is not among this pipeline's `sets`, and will not be reported. "
@@ -71,8 +105,8 @@ class OntologyMatcher(Pipe):
         """Add ontology files by set name, and every compiled lexicon of the folder `lexicons`."""
         if lexicons is not None:
             self.lexicons.update(read_lexicons(Path(lexicons)))
-        for set_name, path in (ontologies or {}).items():
-            self.lexicons[set_name] = load_lexicon(set_name, Path(path))
+        if files := UserFiles.of(ontologies, None, None):
+            self._add_files(files)
         self._check_ontologies()
         check_sets(self.sets or (), self.lexicons)
 
@@ -81,6 +115,10 @@ class OntologyMatcher(Pipe):
         tokens = get_tokens(doc)
         sets = [name for name in self.lexicons if self.sets is None or name in self.sets]
         mentions = [mention for name in sets for mention in self._match(tokens, name)]
+        mentions = self.curation.drop_blocked(tokens.text, mentions, self.lexicons, promote=True)
+        if synonyms := self.curation.find_synonyms(tokens, sets, self.lexicons):
+            taken = {(mention.fragments, mention.set) for mention in synonyms}
+            mentions = synonyms + [m for m in mentions if (m.fragments, m.set) not in taken]
         set_mentions(doc, mentions, MATCHER, sets=sets)
         return doc
 
@@ -114,20 +152,30 @@ class OntologyMatcher(Pipe):
             )
 
     def _check_ontologies(self) -> None:
+        self.read_files()
         if not self.lexicons:
             raise InputError(
                 f"{self.name!r} has no ontology. Call its add_ontology(NAME, FILE), or set "
-                f"`ontologies` under [initialize.components.{self.name}] in the config."
+                "`ontologies` in its config."
             )
 
     def _split(self) -> tuple[dict[str, Any], list[Lexicon]]:
         """Sets can share a lexicon, which is saved once."""
+        self.read_files()
         distinct = list(dict.fromkeys(self.lexicons.values()))
         numbers = {name: distinct.index(lexicon) for name, lexicon in self.lexicons.items()}
-        return {"format_version": FORMAT_VERSION, "lexicons": numbers}, distinct
+        cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "lexicons": numbers}
+        rules = {"synonyms": self.curation.synonyms, "blocked": self.curation.blocked}
+        if any(rules.values()):
+            cfg |= {key: [*map(list, some)] for key, some in rules.items()}
+            cfg["format_version"] = CURATED_VERSION
+        return cfg, distinct
 
     def _join(self, cfg: Mapping[str, Any], read: Callable[[int], Lexicon], source: object) -> Self:
-        check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
+        if cfg.get("format_version") != FORMAT_VERSION:
+            check_format_version(cfg.get("format_version"), CURATED_VERSION, str(source))
+        synonyms, blocked = (starmap(Rule, cfg.get(key, ())) for key in ("synonyms", "blocked"))
+        self.curation, self._unread = Curation(synonyms, blocked), []
         distinct = {number: read(number) for number in set(cfg["lexicons"].values())}
         self.lexicons = {name: distinct[number] for name, number in cfg["lexicons"].items()}
         return self

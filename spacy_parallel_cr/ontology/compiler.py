@@ -1,5 +1,6 @@
 """Compile an ontology into a lexicon."""
 
+import gc
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,8 @@ from ..errors import InputError, check_sets
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
+from .cache import open_cached
+from .extent import restrict
 from .lexicon import (
     BLOCK_SIZE,
     FORMAT_VERSION,
@@ -47,15 +50,30 @@ class SetRules:
     prefixes: Mapping[str, str] = field(default_factory=dict)
 
 
-def load_lexicon(set_name: str, path: Path) -> Lexicon:
-    """Open a compiled lexicon, or compile an ontology file for one set."""
+def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Lexicon:
+    """Open a compiled lexicon, or compile an ontology file for one set, in place of `former`."""
     if not set_name.strip():
         raise InputError(f"{path}: the ontology's set needs a name.")
     if path.suffix == SUFFIX:
         lexicon = Lexicon.from_disk(path)
         check_sets([set_name], lexicon.sets)
         return lexicon
-    return compile_lexicon(read_ontology(path), {set_name: SetRules()})
+    settings = [set_name, "" if former is None else former.digest()]
+    return open_cached(path, settings, lambda: _compile_file(set_name, path, former))
+
+
+def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
+    former_ids = () if former is None else former.list_ids(set_name)
+    rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
+    # Millions of terms, none of them garbage, would be searched for cycles again and again.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        ontology = restrict(read_ontology(path), set_name, former_ids)
+        return compile_lexicon(ontology, {set_name: rules})
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def compile_lexicon(

@@ -1,9 +1,11 @@
 """A compiled ontology: its names as sorted hashes, and its concepts as compressed records."""
 
+import hashlib
 import re
 import zlib
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -115,6 +117,20 @@ class Lexicon:
 
     def in_set(self, set_name: str, concepts: Array) -> Array:
         return (self.concept_sets[concepts] & (1 << self.sets.index(set_name))) != 0
+
+    def list_ids(self, set_name: str) -> set[str]:
+        """The IDs of the concepts that the set looks for."""
+        blocks = map(self._read_block, range(len(self._block_offsets) - 1))
+        ids = (line.partition("\t")[0] for block in blocks for line in block)
+        return set(compress(ids, self.in_set(set_name, np.arange(len(self))).tolist()))
+
+    def describe(self, set_name: str) -> dict[str, Any]:
+        """The ontology's file, version and date, and the set's number of concepts."""
+        used = self.in_set(set_name, np.arange(len(self)))
+        return self.meta["source"] | {"concepts": int(used.sum())}
+
+    def digest(self) -> str:
+        return hashlib.sha256(self._data).hexdigest()
 
     def prominence(self, concepts: Array) -> Array:
         """The binary logarithms of the concepts' numbers of entries and of children."""

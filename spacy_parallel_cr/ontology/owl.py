@@ -1,73 +1,118 @@
-"""A reader for OWL in RDF/XML as the OBO Foundry publishes it, and as CRAFT ships MONDO."""
+"""A reader for OWL and SKOS in RDF/XML.
 
+RDF lets a class be described in several places, nested or not, so statements are collected first.
+"""
+
+from collections import defaultdict
 from pathlib import Path
 from typing import IO
+from urllib.parse import urljoin
 
 from lxml import etree
 
 from ..errors import InputError
-from .terms import Ontology, Scope, Term, to_curie
+from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term, local_name, tidy, to_curie
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
-_RDFS = "{http://www.w3.org/2000/01/rdf-schema#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"
-_OBO = "{http://www.geneontology.org/formats/oboInOwl#}"
-_REPLACED_BY = "{http://purl.obolibrary.org/obo/}IAO_0100001"
+_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
+_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _THING = "http://www.w3.org/2002/07/owl#Thing"
-_GENUS = f"{_OWL}equivalentClass/{_OWL}Class/{_OWL}intersectionOf/*"
-_SYNONYM_TAGS = {
-    f"{_OBO}has{scope.name.title()}Synonym": scope
-    for scope in (Scope.EXACT, Scope.NARROW, Scope.RELATED, Scope.BROAD)
-}
+_GENUS = f"{_OWL}Class/{_OWL}intersectionOf/*"
+_CLASSES = {"Class", "Concept"}
+# Properties go by their local names. IAO_0000118 is "alternative label", and P90 NCIt's synonym.
+_SYNONYMS = SYNONYM_PROPERTIES | dict.fromkeys(
+    ["altLabel", "alternative_term", "IAO_0000118", "P90"], Scope.EXACT
+)
+_REPLACED_BY = "IAO_0100001"
+_TEXTS = {"prefLabel", "label", "comment", *_SYNONYMS}
+_VALUES = {"type", "subClassOf", "broader", "hasOBONamespace", "hasAlternativeId", "deprecated"}
+_VALUES |= {_REPLACED_BY, "versionIRI", "versionInfo", "date"}
+
+Statements = list[tuple[str, str]]
 
 
 def parse_owl(file: IO[bytes], path: Path) -> Ontology:
-    meta = {"file": path.name}
-    terms = {}
+    subjects: defaultdict[str, Statements] = defaultdict(list)
     try:
         for _, node in etree.iterparse(file, resolve_entities=False, no_network=True):
             parent = node.getparent()
-            if parent is None or parent.getparent() is not None:
-                continue
-            if node.tag == f"{_OWL}Class" and node.get(f"{_RDF}about"):
-                term = _read_class(node)
-                terms[term.id] = term
-            elif node.tag == f"{_OWL}Ontology":
-                meta["version"] = next(iter(_values(node, f"{_OWL}versionIRI")), "")
-            node.clear()
+            if parent is not None and parent.getparent() is None:
+                _collect(node, subjects)
+                node.clear()
+                while node.getprevious() is not None:
+                    del parent[0]
     except etree.XMLSyntaxError as error:
         raise InputError(f"{path}: cannot be read as OWL in RDF/XML: {error}") from None
-    if not terms:
+    ontology = Ontology({}, {"file": path.name})
+    for iri, statements in subjects.items():
+        values = defaultdict(list)
+        for name, value in dict.fromkeys(statements):
+            values[name].append(value)
+        types = set(map(local_name, values["type"]))
+        if "Ontology" in types:
+            versions = values["versionIRI"] + values["versionInfo"]
+            for key, found in {"version": versions, "date": values["date"]}.items():
+                if found:
+                    ontology.meta.setdefault(key, found[0])
+        elif iri != _THING and (types & _CLASSES or values["subClassOf"]):
+            term = _make_term(iri, values)
+            ontology.terms[term.id] = term
+    if not ontology.terms:
         raise InputError(f"{path}: no owl:Class found. Save the ontology as RDF/XML or as OBO.")
-    return Ontology(terms, meta)
+    return ontology
 
 
-def _read_class(node: etree._Element) -> Term:
-    def first(tag: str) -> str:
-        return next(iter(_values(node, tag)), "")
+def _collect(node: etree._Element, subjects: defaultdict[str, Statements]) -> None:
+    iri = _identify(node)
+    if iri is None:
+        return
+    statements = subjects[iri]
+    statements.append(("type", local_name(node.tag)))
+    statements += [(local_name(key), tidy(value)) for key, value in node.items() if _RDF not in key]
+    for child in node.iterchildren(etree.Element):
+        name = local_name(child.tag)
+        if name == "equivalentClass":
+            genera = map(_identify, child.iterfind(_GENUS))
+            statements += [("subClassOf", genus) for genus in genera if genus]
+        elif name in _TEXTS and child.text and not child.text.isspace():
+            is_english = child.get(_LANGUAGE, "en").lower().partition("-")[0] in ("en", "")
+            statements.append((name if is_english else f"foreign {name}", tidy(child.text)))
+        elif name in _VALUES:
+            objects = map(_identify, [child, *child.iterchildren(etree.Element)])
+            if value := next(filter(None, objects), tidy(child.text or "")):
+                statements.append((name, value))
+        for nested in child.iterchildren(etree.Element):
+            _collect(nested, subjects)
 
-    name, *other_labels = _values(node, f"{_RDFS}label") or [""]
-    synonyms = [
-        (text, scope) for tag, scope in _SYNONYM_TAGS.items() for text in _values(node, tag)
-    ]
-    parents = _values(node, f"{_RDFS}subClassOf") + _values(node, _GENUS)
+
+def _identify(node: etree._Element) -> str | None:
+    """The IRI that an element names or points to. Anonymous classes have none."""
+    iri = node.get(f"{_RDF}about", node.get(f"{_RDF}resource"))
+    if fragment := node.get(f"{_RDF}ID"):
+        iri = f"#{fragment}"
+    if iri is None or ":" in iri:
+        return iri
+    # Without xml:base, lxml gives the file's own path, which is no part of an ID.
+    return urljoin(node.getroottree().getroot().get(_BASE, ""), iri)
+
+
+def _make_term(iri: str, values: defaultdict[str, list[str]]) -> Term:
+    def first(name: str) -> str:
+        return next(iter(values[name]), "")
+
+    labels = list(dict.fromkeys(values["prefLabel"] + values["label"]))
+    name, *others = labels or values["foreign prefLabel"] + values["foreign label"] or [""]
+    synonyms = [(text, scope) for key, scope in _SYNONYMS.items() for text in values[key]]
+    parents = (to_curie(p) for p in values["subClassOf"] + values["broader"] if p != _THING)
     return Term(
-        id=to_curie(node.get(f"{_RDF}about")),
+        id=to_curie(iri),
         name=name,
-        namespace=first(f"{_OBO}hasOBONamespace"),
-        comment=first(f"{_RDFS}comment"),
-        synonyms=(*synonyms, *((label, Scope.EXACT) for label in other_labels)),
-        parents=tuple(dict.fromkeys(parent for parent in parents if parent != _THING)),
-        alt_ids=tuple(_values(node, f"{_OBO}hasAlternativeId")),
-        obsolete=first(f"{_OWL}deprecated").lower() == "true",
-        replaced_by=first(_REPLACED_BY),
+        namespace=first("hasOBONamespace"),
+        comment=first("comment"),
+        synonyms=(*synonyms, *((label, Scope.EXACT) for label in others)),
+        parents=tuple(dict.fromkeys(parents)),
+        alt_ids=tuple(map(to_curie, values["hasAlternativeId"])),
+        obsolete=first("deprecated").lower() in ("true", "1"),
+        replaced_by=to_curie(first(_REPLACED_BY)),
     )
-
-
-def _values(node: etree._Element, path: str) -> list[str]:
-    """The IDs or texts of some children. Anonymous classes have neither."""
-    values = (
-        to_curie(child.get(f"{_RDF}resource") or child.get(f"{_RDF}about") or child.text or "")
-        for child in node.iterfind(path)
-    )
-    return [" ".join(value.split()) for value in values if value.strip()]

@@ -2,17 +2,28 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 _OBO_IRI = re.compile(r"https?://purl\.obolibrary\.org/obo/(\w+?)_([^_/]+)")
+_NUMBERED_IRI = re.compile(r"https?://\S+[/#]([A-Za-z]+)_(\d+)")
 
 
 def to_curie(iri: str) -> str:
-    """Shorten an OBO Foundry IRI to its ID. Anything else stays as it is."""
-    found = _OBO_IRI.fullmatch(iri)
-    return ":".join(found.groups()) if found else iri
+    """Shorten an IRI of the OBO Foundry, or one that ends like EFO_0000400. Others stay."""
+    found = _OBO_IRI.fullmatch(iri) or _NUMBERED_IRI.fullmatch(iri)
+    return ":".join(found.groups()) if found else tidy(iri)
+
+
+def local_name(iri: str) -> str:
+    """What follows the namespace of an IRI, a prefixed name or an lxml tag."""
+    return iri[max(map(iri.rfind, "}#/:")) + 1 :]
+
+
+def tidy(text: str) -> str:
+    """A lexicon's records are divided by tabs and line ends."""
+    return " ".join(text.split())
 
 
 class Scope(IntEnum):
@@ -24,6 +35,12 @@ class Scope(IntEnum):
     NARROW = 3
     RELATED = 4
     BROAD = 5
+
+
+SYNONYM_PROPERTIES = {
+    f"has{scope.name.title()}Synonym": scope
+    for scope in (Scope.EXACT, Scope.NARROW, Scope.RELATED, Scope.BROAD)
+}
 
 
 @dataclass(slots=True)
@@ -50,20 +67,37 @@ class Ontology:
     terms: dict[str, Term]
     # Where it came from: file, version, date.
     meta: dict[str, str] = field(default_factory=dict)
+    # False for a plain list of concepts, all of which are meant.
+    has_imports: bool = True
+
+    def add_names(self, concept_id: str, names: Iterable[str]) -> Term:
+        """A concept's first name is its own, and later ones are its synonyms."""
+        concept_id = to_curie(concept_id.strip())
+        term = self.terms.setdefault(concept_id, Term(concept_id))
+        new = dict.fromkeys(filter(None, [term.name, *map(tidy, names)]))
+        term.name, *others = new or [""]
+        term.synonyms += tuple((name, Scope.EXACT) for name in others)
+        return term
+
+    def list_children(self) -> dict[str, list[str]]:
+        children = defaultdict(list)
+        for term in self.terms.values():
+            for parent in term.parents:
+                children[parent].append(term.id)
+        return children
 
     def parents(self, concept_id: str) -> tuple[str, ...]:
         term = self.terms.get(concept_id)
         return term.parents if term else ()
 
-    def descendants(self, roots: Iterable[str]) -> set[str]:
+    def descendants(
+        self, roots: Iterable[str], children: Mapping[str, list[str]] | None = None
+    ) -> set[str]:
         """The roots and everything below them."""
         found = set(roots)
         if not found:
             return found
-        children = defaultdict(list)
-        for term in self.terms.values():
-            for parent in term.parents:
-                children[parent].append(term.id)
+        children = children or self.list_children()
         pending = list(found)
         while pending:
             new = set(children.get(pending.pop(), ())) - found

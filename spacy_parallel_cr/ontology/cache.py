@@ -1,0 +1,50 @@
+"""Compiled lexicons, kept in the user's cache folder."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import InputError
+from .lexicon import FORMAT_VERSION, SUFFIX, Lexicon
+
+CACHE_VARIABLE = "PARALLEL_CR_CACHE"
+
+
+def open_cached(path: Path, settings: list[str], compile_file: Callable[[], Lexicon]) -> Lexicon:
+    """The lexicon of a file. `settings` has all else that the result depends on."""
+    try:
+        entry = _find_folder() / f"{_make_key(path, settings)}{SUFFIX}"
+    except (OSError, RuntimeError):
+        # With no home folder there is no cache, and the reader names what is wrong with a file.
+        return compile_file()
+    with suppress(InputError):
+        return Lexicon.from_disk(entry)
+    lexicon = compile_file()
+    with suppress(OSError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        # Several processes may be compiling the same file.
+        with TemporaryDirectory(dir=entry.parent) as scratch:
+            lexicon.to_disk(Path(scratch) / entry.name)
+            (Path(scratch) / entry.name).replace(entry)
+    return lexicon
+
+
+def _find_folder() -> Path:
+    if chosen := os.environ.get(CACHE_VARIABLE):
+        return Path(chosen).expanduser()
+    caches = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    return Path(caches or Path.home() / ".cache") / "spacy-parallel-cr"
+
+
+def _make_key(path: Path, settings: list[str]) -> str:
+    if not path.is_file():
+        raise OSError("A pipe can be read only once.")
+    with path.open("rb") as file:
+        content = hashlib.file_digest(file, "sha256").hexdigest()
+    parts = [content, path.name, FORMAT_VERSION, version("spacy-parallel-cr"), *settings]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,0 +1,104 @@
+"""A reader for users' lists of synonyms and of blocked terms."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, check_sets
+from .lexicon import Lexicon
+from .readers import open_packed
+from .rows import ID_HEADINGS, Row, looks_like_id, read_table
+from .terms import to_curie
+
+_HEADINGS = {
+    "set": r"(annotation ?)?set|ontology",
+    "id": ID_HEADINGS,
+    "wording": r"wordings?|synonyms?|alias|text|mention|phrase",
+    # Beside a column of wordings, this one has the concepts' names.
+    "name": r"name|label|terms?",
+}
+
+
+class Rule(NamedTuple):
+    """A synonym has all three. In a blocked term, an empty field stands for any."""
+
+    set: str
+    id: str
+    wording: str
+
+
+def read_synonyms(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]:
+    for place, rule, has_header in _read_rules(path, "synonym", lexicons):
+        # A list of wordings to curate has an ID only where somebody has filled it in.
+        if has_header and not rule.id:
+            continue
+        if not rule.id or not rule.wording:
+            raise InputError(
+                f"{place}: expected an ID of this pipeline's ontologies, and a wording."
+            )
+        sets = _find_sets(rule, lexicons)
+        if not sets:
+            owner = rule.set or "any of this pipeline's ontologies"
+            raise InputError(
+                f"{place}: {rule.id} is not a live concept of {owner}. Correct it, or give an "
+                "ontology that has it."
+            )
+        yield from (rule._replace(set=name) for name in sets)
+
+
+def read_blocked(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]:
+    for place, rule, _ in _read_rules(path, "block", lexicons):
+        if not rule.id and not rule.wording:
+            raise InputError(f"{place}: expected a wording or an ID to block.")
+        if rule.id and all(lexicon.find(rule.id) is None for lexicon in lexicons.values()):
+            warnings.warn(f"{place}: no ontology of this pipeline has {rule.id}.", stacklevel=2)
+        yield rule
+
+
+def _find_sets(rule: Rule, lexicons: Mapping[str, Lexicon]) -> list[str]:
+    """The sets that look for the concept, or failing that those that have a record of it."""
+    numbers = {name: lexicons[name].find_current(rule.id) for name in lexicons}
+    known = [name for name, number in numbers.items() if number >= 0 and rule.set in ("", name)]
+    return [name for name in known if lexicons[name].in_set(name, np.array(numbers[name]))] or known
+
+
+def _read_rules(
+    path: Path, what: str, lexicons: Mapping[str, Lexicon]
+) -> Iterator[tuple[str, Rule, bool]]:
+    sets = {name.lower(): name for name in lexicons} | {name: name for name in lexicons}
+    with open_packed(path, what) as (_, file):
+        table = read_table(file, path, _HEADINGS)
+        column = "wording" if "wording" in table.columns else "name"
+        if table.columns and what == "synonym" and not {"id", column} <= set(table.columns):
+            raise InputError(f"{path}: the header needs the columns id and wording.")
+        for row in table.rows:
+            if table.columns:
+                rule = Rule(*(next(iter(table.pick(row, c)), "") for c in ("set", "id", column)))
+            else:
+                rule = _sort_cells(row, sets, lexicons)
+            set_name = sets.get(rule.set) or sets.get(rule.set.lower(), rule.set)
+            try:
+                check_sets(filter(None, [set_name]), lexicons)
+            except InputError as error:
+                raise InputError(f"{row.place}: {error}") from None
+            yield row.place, Rule(set_name, to_curie(rule.id), rule.wording), bool(table.columns)
+
+
+def _sort_cells(row: Row, sets: Mapping[str, str], lexicons: Mapping[str, Lexicon]) -> Rule:
+    """With no header, a set comes first, and an ID is told from a wording by its form."""
+    cells = [cell for cell in row.cells if cell]
+    has_set = len(cells) > 2 or (len(cells) == 2 and cells[0] in sets.values())
+    set_name = cells.pop(0) if has_set else ""
+    known = [c for c in cells if any(each.find(c) is not None for each in lexicons.values())]
+    concept_id = next(iter(known + list(filter(looks_like_id, cells))), "")
+    if concept_id:
+        cells.remove(concept_id)
+    if len(cells) > 1:
+        raise InputError(
+            f"{row.place}: cannot tell the set, the ID and the wording in {row.cells[:4]}. "
+            "Give the file a header with the columns set, id and wording."
+        )
+    return Rule(set_name, concept_id, "".join(cells))
