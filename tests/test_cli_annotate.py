@@ -133,7 +133,7 @@ def test_order_holds_across_batches(annotate, monkeypatch):
         ("bad.txt", "lens".encode("utf-16-le"), "bad.txt: not UTF-8"),
         ("bad.txt", b"x" * 1_000_001, "'bad' has 1,000,001 characters"),
         ("bad", '<?xml version="1.0"?><a>lens</a>', "seems not to be plain text"),
-        ("bad.txt", '{"text": "lens"}', "seems not to be plain text"),
+        ("bad.txt", "%PDF-1.7 lens", "seems not to be plain text"),
         ("bad.jsonl", '\n{"text": ', "bad.jsonl, line 2: not JSON"),
         ("bad.jsonl", '{"Text": "lens"}', '"text" is missing'),
         ("bad.jsonl", '{"text": ["lens"]}', '"text" must be a string'),
@@ -170,7 +170,7 @@ def test_bad_line_does_not_stop_its_file(annotate):
         ("a.txt --to bionlp", "--output FOLDER"),
         ("a.txt --to bionlp --output a.txt", "must be a folder"),
         ("a.txt --to html --output other", "must be a file"),
-        ("a.txt --output out.csv", "which format?"),
+        ("a.txt --output out.xlsx", "which format?"),
         ("a.txt --output a.txt/out.html", "a.txt"),
         ("a.txt --sets eye --output out.jsonl", "Choose from EYE, PET"),
         ("a.txt --sets ,", "--sets is empty"),
@@ -233,6 +233,39 @@ def test_bionlp_keeps_the_first_of_two_documents_with_one_id(annotate):
     assert result.exit_code == 1 and "Document 'a' was not written" in result.stderr
     assert Path("out/a.bionlp").read_text() == "T1\tEYE:2 0 4\tlens\n"
     assert Path("out/b.bionlp").read_text() == ""
+
+
+def test_deleted_records_pass_through(annotate):
+    write("in.jsonl", '{"id": "a", "text": "lens"}\n{"id": 7, "deleted": true}')
+    assert records(annotate("in.jsonl", "--to", "jsonl"))[1] == {"id": "7", "deleted": True}
+    result = annotate("in.jsonl", "--to", "pubtator")
+    assert result.exit_code == 0 and "7|" not in result.stdout
+    assert result.stderr.startswith("Warning: pubtator cannot list deleted records")
+
+
+def test_passage_offsets_count_from_the_documents_start(annotate):
+    result = annotate("-", "--to", "jsonl", stdin="1|t|Eye growth.\n1|a|Lens cells divide.\n")
+    [record] = records(result)
+    assert record["passages"][1] == {"type": "abstract", "start": 12, "end": 30}
+    assert [(c["start"], c["text"]) for c in record["concepts"]] == [(12, "Lens")]
+
+
+def test_brat_can_be_written_beside_its_texts(annotate):
+    write("in/a.txt", "A lens")
+    assert annotate("in", "--to", "brat", "--output", "in").exit_code == 0
+    assert Path("in/a.ann").read_text() == "T1\tEYE 2 6\tlens\nN1\tReference T1 EYE:2\tlens\n"
+    write("in/a.ann", "T1\tMine 0 1\tA\n")
+    result = annotate("in", "--to", "brat", "--output", "in")
+    assert result.exit_code == 1 and "is also an input" in result.stderr
+    assert ids(annotate("in", "--to", "jsonl")) == ["a"]
+
+
+def test_synonyms_and_block_list(annotate):
+    write("more.tsv", "id\ttext\nEYE:2\tphakos\n")
+    write("never.tsv", "id\ttext\nPET:1\tmouse\n")
+    options = ["--synonyms", "more.tsv", "--block", "never.tsv", "--to", "jsonl"]
+    [record] = records(annotate("--text", "mouse phakos", *options))
+    assert [concept["id"] for concept in record["concepts"]] == ["EYE:2"]
 
 
 def test_controls_and_markup_stay_text(annotate):

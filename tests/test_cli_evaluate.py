@@ -113,6 +113,34 @@ def test_every_format_gives_the_same_score(gold):
     assert score(f"{gold} guess.jsonl --sets UBERON")["exact_f1"] == 1
 
 
+@pytest.mark.parametrize(
+    "name", ["tsv", "csv", "bioc-xml", "bioc-json", "pubtator", "brat", "conll", "docbin"]
+)
+def test_converted_gold_gives_the_same_score(name):
+    write("a.jsonl", json.dumps({"id": "a", "text": "retina\ncell", "concepts": [RETINA, CELL]}))
+    run(f"convert a.jsonl --to {name} --output gold")
+    assert score("gold a.jsonl")["exact_f1"] == score("a.jsonl gold")["exact_f1"] == 1
+
+
+def test_types_that_an_ontology_covers_form_its_set():
+    write("mesh.obo", "[Term]\nid: MESH:D1\nname: tin\n\n[Term]\nid: MESH:D2\nname: gout\n")
+    rows = ["0\t3\tTin\tChemical\tD1", "5\t9\tgout\tDisease\tMESH:D2"]
+    rows += ["11\t14\tflu\tDisease\t-1", "16\t19\tp53\tGene\t7157"]
+    write("gold.txt", "a|t|Tin, gout, flu, p53\n" + "".join(f"a\t{row}\n" for row in rows))
+    write_jsonl("guess.jsonl", a=[{"start": 0, "end": 3, "set": "MESH", "id": "MESH:D1"}])
+    scores = score("gold.txt guess.jsonl --ontology MESH=mesh.obo")
+    assert (list(scores["sets"]), scores["precision"], scores["recall"]) == (["MESH"], 1, 0.5)
+    warnings = run("evaluate gold.txt guess.jsonl --ontology MESH=mesh.obo").stderr
+    assert "1 gold mention(s) have no concept ID" in warnings and "covers Gene" in warnings
+
+
+def test_gold_without_ids_scores_spans():
+    write("a.conll", "retina B-UBERON\ncell O\n")
+    write_jsonl("guess.jsonl", a=[RETINA])
+    assert score("a.conll guess.jsonl")["f1"] == 1
+    assert "only spans are scored" in run("evaluate a.conll guess.jsonl").stderr
+
+
 def test_document_not_annotated_for_a_set_does_not_count_for_it():
     mention = Mention(((0, 6),), "UBERON", RETINA["id"])
     documents = [
@@ -140,9 +168,9 @@ def test_reads_back_what_annotate_writes():
         ("a.bionlp", RETINA_LINE, "--sets CL,UBERON", "carry no set"),
         ("a.bionlp", "\nT1\tX:1 0\tx", "--sets X", "a.bionlp, line 2: expected"),
         ("a.bionlp", "", "", "no gold mention"),
-        ("a.xml", "<article/>", "", "not a Knowtator file"),
+        ("a.xml", "<article/>", "", "not in a format that can be read here"),
         ("a.spacy", "words", "", "cannot be read as a DocBin"),
-        ("a.csv", "a,b", "", "does not have a suffix that can be read"),
+        ("a.csv", "a,b", "", "no header in 'a,b'"),
         ("a.jsonl", "", "", "no document"),
         ("a.jsonl", '{"id": "a", "text": "retina"}', "", '"concepts" is missing'),
         ("a.jsonl", '{"id": "a", "text": "reading", "concepts": []}', "", "from character 2"),

@@ -1,25 +1,27 @@
 """What the writers make of any document, and what the readers make of that."""
 
 import json
+import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import lxml.html
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from spacy_parallel_cr import InputError, Mention
+from spacy_parallel_cr.corpora.inputs import read_annotated
 from spacy_parallel_cr.corpora.outputs import Output
-from spacy_parallel_cr.evaluation.files import read_annotations
-from spacy_parallel_cr.formats.bionlp import read_bionlp
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.formats.document import Document, Passage
 from spacy_parallel_cr.formats.html import find_entry_url, render_html
 from spacy_parallel_cr.formats.jsonl import read_jsonl_mentions, read_jsonl_texts
+from spacy_parallel_cr.formats.standoff import read_standoff
 from spacy_parallel_cr.formats.terminal import render_terminal
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
-SETS = ["CL", "a/b"]
+SETS = ["CL", "a/b c"]
+IDS = ["CL:1", "CHEBI_SO_EXT:DNA", "D1", "X:a b|c%20", "=1", ""]
 PURL = "http://purl.obolibrary.org/obo/"
 
 
@@ -30,21 +32,69 @@ def documents(draw, alphabet='ab β😀\r\n\t\0\x1b\x85\u2028\ufeff;%/\\."'):
     for _ in range(draw(st.integers(0, 4))):
         cuts = sorted(draw(st.sets(st.integers(0, len(text)), min_size=2, max_size=5)))
         fragments = tuple(zip(cuts[::2], cuts[1::2]))
-        concept_id = draw(st.sampled_from(["CL:1", "CHEBI_SO_EXT:DNA"]))
+        concept_id = draw(st.sampled_from(IDS))
         mentions.append(Mention(fragments, draw(st.sampled_from(SETS)), concept_id))
-    return Document(draw(st.text(alphabet, min_size=1, max_size=8)), text, mentions, SETS)
+    name = draw(st.text(alphabet, min_size=1, max_size=8))
+    return Document(name, text, mentions, SETS, passages=[Passage("title", 0, 2)])
+
+
+def write_and_read(document, format_name):
+    """The format is recognised from the content alone."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "out")
+        Output(path, format_name, []).write([document], pytest.fail)
+        read = list(read_annotated([path], None, pytest.fail, pytest.fail))
+        assert list(Path(folder).iterdir()) == [path]
+    return read
+
+
+def blank_out(text):
+    return re.sub(r"[\s\0]", " ", text)
 
 
 @quick
-@given(documents(), st.sampled_from(["jsonl", "bionlp"]))
-def test_round_trip(document, format_name):
-    with TemporaryDirectory() as folder:
-        path = Path(folder, f"out.{format_name}")
-        Output(path, format_name, []).write([document], pytest.fail)
-        [read] = read_annotations(path, "", pytest.fail).values()
-        assert list(Path(folder).iterdir()) == [path]
-    assert (read.id, sorted(read.mentions)) == (document.id, sorted(document.mentions))
-    assert read.text == (document.text if format_name == "jsonl" else "")
+@pytest.mark.parametrize("format_name", ["jsonl", "docbin", "brat", "bionlp"])
+@given(documents())
+def test_round_trip(format_name, document):
+    [read] = write_and_read(document, format_name)
+    is_whole = format_name in ("jsonl", "docbin")
+    text = document.text if is_whole else document.text.replace("\0", " ")
+    assert (read.id, read.text) == (document.id, text)
+    assert set(read.mentions) == set(document.mentions)
+    assert read.passages == (document.passages if is_whole else [])
+
+
+@quick
+@pytest.mark.parametrize("format_name", ["tsv", "csv"])
+@given(documents("ab β😀\r\n\t=+'\",;|"))
+def test_round_trip_of_mention_table(format_name, document):
+    expected = [Document(document.id, mentions=document.mentions)] if document.mentions else []
+    assume(document.id == document.id.strip(" "))
+    assert write_and_read(document, format_name) == expected
+
+
+@quick
+@pytest.mark.filterwarnings("ignore:PubTator gives")
+@given(documents())
+def test_round_trip_of_pubtator(document):
+    [read] = write_and_read(document, "pubtator")
+    assert (read.id, blank_out(read.text)) == (document.id, blank_out(document.text))
+    assert read.mentions == [m._replace(fragments=((m.start, m.end),)) for m in document.mentions]
+
+
+@quick
+@given(st.lists(st.sampled_from(["ab", "β", "#", "O", "Z", ".", "😀"]), min_size=1), st.data())
+def test_round_trip_of_conll(words, data):
+    text, spans = "", []
+    for word in words:
+        text += data.draw(st.sampled_from(["", " ", "  ", "\n", "\r\n\t"]))
+        spans.append((len(text), len(text := text + word)))
+    mentions = [
+        Mention((span,), data.draw(st.sampled_from(SETS)), data.draw(st.sampled_from(IDS)))
+        for span in sorted(data.draw(st.sets(st.sampled_from(spans))))
+    ]
+    document = Document("a b", f"{text}\n", mentions, passages=[Passage("a b", 0, len(text))])
+    assert write_and_read(document, "conll") == [document]
 
 
 @quick
@@ -104,7 +154,7 @@ def test_files_as_editors_save_them(tmp_path, line_end):
     path = tmp_path / "a"
     lines = ["", "T1\tX:1 0 2;5 7;\tab ... cd ", " ", "# note", "T2\tX:2 3 4"]
     path.write_bytes(line_end.join(lines).encode("utf-8-sig"))
-    assert next(read_bionlp(path)).mentions == [
+    assert next(read_standoff(path)).mentions == [
         Mention(((0, 2), (5, 7)), "", "X:1"),
         Mention(((3, 4),), "", "X:2"),
     ]
@@ -122,7 +172,7 @@ def test_files_as_editors_save_them(tmp_path, line_end):
 def test_malformed_bionlp_line_is_refused(tmp_path, line):
     (tmp_path / "a").write_text(line)
     with pytest.raises(InputError, match="line 1"):
-        list(read_bionlp(tmp_path / "a"))
+        list(read_standoff(tmp_path / "a"))
 
 
 @pytest.mark.parametrize(

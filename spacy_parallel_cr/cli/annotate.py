@@ -48,6 +48,14 @@ def annotate(
         list[str] | None,
         Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
     ] = None,
+    synonyms: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A table of further names for concepts. Repeatable."),
+    ] = None,
+    block: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A table of wordings or IDs never to report. Repeatable."),
+    ] = None,
     strategy: Annotated[
         str | None, Option(metavar="NAME", help="The harmoniser's strategy. Default: learned.")
     ] = None,
@@ -62,9 +70,18 @@ def annotate(
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         sources = find_sources(inputs or (), input_format, TEXT_READERS, messages.warn)
         read_files = [*(file for source in sources for file in source.files), *ontologies.values()]
+        read_files += [*(synonyms or ()), *(block or ())]
         output = Output(output_path or STANDARD_STREAM, output_format, read_files)
         chosen = "all" if names == ["all"] else names
-        nlp = load_pipeline(model or BUNDLED, chosen, ontologies, strategy, threshold)
+        nlp = load_pipeline(
+            model or BUNDLED,
+            chosen,
+            ontologies,
+            strategy,
+            threshold,
+            synonyms=synonyms,
+            block=block,
+        )
         typed = [] if text is None else [Document("text", text)]
         documents = chain(typed, read_sources(sources, TEXT_READERS, messages.fail))
         annotated = annotate_documents(nlp, documents, messages.fail)

@@ -11,12 +11,16 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..formats import (
+    bioc_json,
+    bioc_xml,
     bionlp,
     brat,
     conll,
     conll_writer,
     html,
+    jats,
     jsonl,
+    pubmed,
     pubtator,
     standoff,
     tables,
@@ -79,6 +83,14 @@ FORMATS = {
     ),
     "csv": _make_table_format((".csv",), ","),
     "tsv": _make_table_format((".tsv", ".tab"), "\t"),
+    "pubmed": Format((), pubmed.read_pubmed, has_mentions=False),
+    "jats": Format((".nxml",), jats.read_jats, has_mentions=False),
+    "bioc-xml": Format(
+        (".bioc.xml", ".bioc"), bioc_xml.read_bioc_xml, render_stream=bioc_xml.render_bioc_xml
+    ),
+    "bioc-json": Format(
+        (".bioc.json",), bioc_json.read_bioc_json, render_stream=bioc_json.render_bioc_json
+    ),
     "pubtator": Format(
         (".pubtator",),
         pubtator.read_pubtator,

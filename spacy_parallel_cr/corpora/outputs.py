@@ -58,21 +58,27 @@ class Output:
             if first or not self.path.is_file():
                 write_file(self.format.render_stream(chain(first, documents)), self.path)
             else:
-                warnings.warn(f"There is no document to write, so {self.path} stays as it was.")
+                warnings.warn(
+                    f"There is no document to write, so {self.path} stays as it was.", stacklevel=2
+                )
 
     def _keep_writable(
         self, documents: Iterable[Document], fail: Callable[[str], None]
     ) -> Iterator[Document]:
         for document in documents:
             if document.deleted and not self.format.has_deletions:
-                warnings.warn(f"{self._name} cannot list deleted records. Use jsonl to keep them.")
+                warnings.warn(
+                    f"{self._name} cannot list deleted records. Use jsonl to keep them.",
+                    stacklevel=2,
+                )
             elif self.format.needs_text and (fault := _find_text_fault(document)):
                 fail(f"Document {document.id!r} was not written as {self._name}: {fault}.")
             else:
                 yield document
 
     def _write_files(self, contents: dict[Path, str]) -> None:
-        files = {self.path / name: text for name, text in contents.items()}
+        # A text file with NUL bytes would be taken for UTF-16.
+        files = {self.path / name: text.replace("\0", " ") for name, text in contents.items()}
         # Annotations can be written beside the texts that they are made from.
         files = {path: text for path, text in files.items() if not self._is_own_text(path, text)}
         for path in files:

@@ -58,10 +58,13 @@ def _choose_flat(mentions: list[Mention], length: int) -> dict[tuple[int, int], 
         start, end = mention.start, mention.end
         is_twin = (start, end) in spans and spans[start, end][0][:2] == mention[:2]
         if not is_twin and 1 in taken[start:end]:
-            warnings.warn("CoNLL cannot hold overlapping mentions. The shorter ones are left out.")
+            warnings.warn(
+                "CoNLL cannot hold overlapping mentions. The shorter ones are left out.",
+                stacklevel=2,
+            )
             continue
         if len(mention.fragments) > 1:
-            warnings.warn("CoNLL gives a discontinuous mention as its covering span.")
+            warnings.warn("CoNLL gives a discontinuous mention as its covering span.", stacklevel=2)
         taken[start:end] = b"\1" * (end - start)
         spans[start, end].append(mention)
     return spans

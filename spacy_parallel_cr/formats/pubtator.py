@@ -109,7 +109,9 @@ def render_pubtator(documents: Iterable[Document]) -> Iterator[str]:
         lines = [f"{name}|t|{text[:cut]}", f"{name}|a|{text[cut + 1 :]}"]
         for mention in document.mentions:
             if len(mention.fragments) > 1:
-                warnings.warn("PubTator gives a discontinuous mention as its covering span.")
+                warnings.warn(
+                    "PubTator gives a discontinuous mention as its covering span.", stacklevel=2
+                )
             words = text[mention.start : mention.end]
             concept_id = render_id(mention.id)
             fields = name, mention.start, mention.end, words, name_type(mention), concept_id
