@@ -145,6 +145,13 @@ def test_entities_from_outside_the_file_are_never_read(read, tmp_path, subset):
     assert document.id == "2"
 
 
+def test_an_entity_outside_the_text_is_not_lost_silently(read):
+    before, document, after = read(collect("&a;", citation(1), "&b;", doctype=DOCTYPE))
+    assert "&a;" in str(before) and document.id == "1" and "&b;" in str(after)
+    with pytest.warns(UserWarning, match="&beta; in an attribute"):
+        read(collect(citation(1, '<i a="&beta;">Eye</i>'), doctype=DOCTYPE))
+
+
 def test_records_are_released_as_they_are_read(tmp_path):
     path = tmp_path / "many.xml"
     path.write_text(collect(*map(citation, range(3000))))
@@ -208,6 +215,11 @@ def test_jats_articles_without_ids_are_named_after_the_file(read):
     article = '<article xmlns="urn:x"><body><p>Eye.</p></body></article>'
     found = read(f"<pmc-articleset>{article * 2}</pmc-articleset>", read_jats)
     assert [(item.id, item.text) for item in found] == [("in", "Eye."), ("in-2", "Eye.")]
+
+
+def test_an_error_from_pmc_is_passed_on(read):
+    [error] = read("<pmc-articleset><error>No such ID</error></pmc-articleset>", read_jats)
+    assert "No such ID" in str(error)
 
 
 def squeeze(text):

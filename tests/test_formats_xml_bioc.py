@@ -78,7 +78,7 @@ def documents(draw):
     mentions = st.builds(
         Mention,
         cuts.map(lambda cuts: tuple(zip(cuts[::2], cuts[1::2]))),
-        names,
+        names.map(str.strip),
         names.map(str.strip),
         names,
         st.sampled_from([0.0, 0.1234, 1.0]),
@@ -161,6 +161,7 @@ def test_offsets_in_other_units_are_read_right_with_a_warning(read_records, firs
     [
         ({"MESH": "D1|D2"}, ["D1", "D2"]),
         ({"NCBI Gene": "1;2"}, ["1", "2"]),
+        ({"type": "SNP", "SNP": "rs1"}, ["rs1"]),
         ({"concept_id": "-1"}, [""]),
         ({"cui": "C1", "identifier": "X:1"}, ["X:1"]),
     ],
@@ -195,6 +196,15 @@ def test_offsets_that_disagree_with_the_text_are_an_error(read_records, second, 
     before, error, after = read_records(good, record(passage(0, "Eye."), second, id="bad"), good)
     assert before == after == Document("1", "Eye.")
     assert ", line " in str(error) and "'bad'" in str(error) and message in str(error)
+
+
+@each_flavour
+def test_a_faulty_annotation_does_not_keep_the_text_from_being_read(tmp_path, flavour):
+    reader, render, _ = FLAVOURS[flavour]
+    content = "".join(render([Document("1", "The eye.", [Mention(((4, 7),), "UBERON")])]))
+    path = tmp_path / "in"
+    path.write_text(content.replace("The eye.", "An eye."))
+    assert list(reader(path, texts_only=True)) == [Document("1", "An eye.")]
 
 
 @pytest.mark.parametrize("chunk_size", [3, 1 << 16])

@@ -15,7 +15,7 @@ from .streams import decode, name_source, open_source
 _DOCUMENT_LISTS = (b'"documents"', b'"PubTator3"')
 
 
-def read_bioc_json(path: Path) -> Iterator[Document | InputError]:
+def read_bioc_json(path: Path, texts_only: bool = False) -> Iterator[Document | InputError]:
     name = name_source(path)
     with open_source(path) as file:
         scanner = JsonScanner(file, name)
@@ -24,7 +24,7 @@ def read_bioc_json(path: Path) -> Iterator[Document | InputError]:
         while first := scanner.peek():
             for _ in scanner.step_through(b"[", b"]") if first == b"[" else [None]:
                 for line, data in _find_documents(scanner):
-                    yield _parse_document(data, name, line)
+                    yield _parse_document(data, name, line, texts_only)
 
 
 def _find_documents(scanner: JsonScanner) -> Iterator[tuple[int, bytes]]:
@@ -52,12 +52,12 @@ def _join_members(members: list[tuple[int, bytes]], line: int) -> bytes:
     return b"{%s}" % b",".join(pieces)
 
 
-def _parse_document(data: bytes, name: Path, line: int) -> Document | InputError:
+def _parse_document(data: bytes, name: Path, line: int, texts_only: bool) -> Document | InputError:
     place = f"{name}, line {line}"
     try:
         # Python writes a missing number as NaN, which is not JSON.
         record = json.loads(decode(data, place), parse_constant=lambda constant: None)
-        return parse_record(record, place)
+        return parse_record(record, place, texts_only)
     except InputError as error:
         return error
     except json.JSONDecodeError as error:

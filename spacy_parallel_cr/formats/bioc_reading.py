@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -41,18 +42,21 @@ class _Stretch(NamedTuple):
     starts_passage: bool
 
 
-def parse_record(record: Any, place: str) -> Document:
-    """Raises ValueError if the record is malformed."""
+def parse_record(record: Any, place: str, texts_only: bool) -> Document:
+    """Raises ValueError if the record is malformed.
+
+    With `texts_only`, annotations only show what the offsets count, and may be faulty.
+    """
     document_id = _to_text(_get_object(record).get("id"))
     if not document_id:
         raise ValueError("this document has no id")
     try:
-        return _parse_document(document_id, record, place)
+        return _parse_document(document_id, record, place, texts_only)
     except ValueError as error:
         raise ValueError(f"document {document_id!r}: {error}") from None
 
 
-def _parse_document(document_id: str, record: Record, place: str) -> Document:
+def _parse_document(document_id: str, record: Record, place: str, texts_only: bool) -> Document:
     source = re.sub(r", line \d+$", "", place)
     if "passages" not in record:
         raise ValueError('"passages" is missing')
@@ -61,19 +65,16 @@ def _parse_document(document_id: str, record: Record, place: str) -> Document:
     holders = [*passages, *sentences, record]
     annotations = [item for holder in holders for item in _get_list(holder, "annotations")]
     try:
-        document = _place(document_id, passages, annotations, len)
-    except ValueError as error:
-        for unit, measure in _OTHER_UNITS.items():
-            try:
-                document = _place(document_id, passages, annotations, measure)
-            except ValueError:
-                continue
-            warnings.warn(f"{source}: offsets count {unit}, and were converted.", stacklevel=1)
-            break
-        else:
-            raise error from None
-    for fault in _find_unread(annotations):
-        warnings.warn(f"{source}: {fault}.", stacklevel=1)
+        document = _place_in_any_unit(document_id, passages, annotations, source)
+    except ValueError:
+        if not texts_only:
+            raise
+        document = _place_in_any_unit(document_id, passages, [], source)
+    if texts_only:
+        document.mentions = []
+    else:
+        for fault in _find_unread(annotations):
+            warnings.warn(f"{source}: {fault}.", stacklevel=1)
     document.meta = dict(_get_infons(record))
     if EXTRAS in document.meta:
         try:
@@ -86,6 +87,20 @@ def _parse_document(document_id: str, record: Record, place: str) -> Document:
 def fill_gap(length: int, before_passage: bool = True) -> str:
     """What stands for the text between passages or sentences, which BioC does not hold."""
     return "\n".rjust(length) if length and before_passage else " " * length
+
+
+def _place_in_any_unit(
+    document_id: str, passages: list[Record], annotations: list[Record], source: str
+) -> Document:
+    try:
+        return _place(document_id, passages, annotations, len)
+    except ValueError:
+        for unit, measure in _OTHER_UNITS.items():
+            with suppress(ValueError):
+                document = _place(document_id, passages, annotations, measure)
+                warnings.warn(f"{source}: offsets count {unit}, and were converted.", stacklevel=1)
+                return document
+        raise
 
 
 def _place(
@@ -152,7 +167,7 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
         fragments = [(index[start], index[end]) for start, end in fragments]
     if text:
         _check_text(annotation, fragments, text)
-    field = _find(annotation, _ID_KEYS)
+    field = _find_id(annotation)
     # PubTator writes a missing ID as Python prints it.
     ids = split_ids("" if field == "None" else field)
     verbatim = _find(annotation, ["verbatimidentifier"])
@@ -160,7 +175,7 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
     return [
         Mention(
             tuple(fragments),
-            _find(annotation, _TYPE_KEYS),
+            _find(annotation, _TYPE_KEYS).strip(),
             concept_id,
             _find(annotation, _NAME_KEYS),
             _parse_score(annotation),
@@ -168,6 +183,12 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
         )
         for concept_id in ([verbatim] if verbatim else ids)
     ]
+
+
+def _find_id(annotation: Record) -> str:
+    # Some of NCBI's corpora name the infon after the entity type.
+    own_key = _simplify_key(_find(annotation, _TYPE_KEYS))
+    return _find(annotation, _ID_KEYS if own_key in _KNOWN_KEYS else [*_ID_KEYS, own_key])
 
 
 def _list_locations(annotation: Record) -> list[tuple[int, int]]:
@@ -191,7 +212,7 @@ def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str)
     if stated and not agrees:
         raise ValueError(
             f"the annotation at {offsets} says {stated!r:.80}, but the text there is "
-            f"{' ... '.join(found)!r:.80}. Offsets must count from the document's start"
+            f"{' ... '.join(found)!r:.80}"
         )
 
 
@@ -209,7 +230,7 @@ def _find_unread(annotations: list[Record]) -> list[str]:
     faults = []
     if not all(map(_list_locations, annotations)):
         faults.append("annotations that mark no text are left out")
-    if not any(_find(annotation, _ID_KEYS) for annotation in annotations):
+    if not any(map(_find_id, annotations)):
         keys = {key for annotation in annotations for key in _get_infons(annotation)}
         if unknown := sorted(key for key in keys if _simplify_key(key) not in _KNOWN_KEYS):
             faults.append(

@@ -22,12 +22,11 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 _LISTED = ("passage", "sentence", "annotation")
 
 
-def read_bioc_xml(path: Path) -> Iterator[Document | InputError]:
-    return read_xml_records(path, "collection", ["document"], _parse_document)
+def read_bioc_xml(path: Path, texts_only: bool = False) -> Iterator[Document | InputError]:
+    def parse(element: Element, place: str) -> list[Document]:
+        return [parse_record({"passages": [], **_to_record(element)}, place, texts_only)]
 
-
-def _parse_document(element: Element, place: str) -> list[Document]:
-    return [parse_record({"passages": [], **_to_record(element)}, place)]
+    return read_xml_records(path, "collection", ["document"], parse)
 
 
 def _to_record(element: Element) -> Record:

@@ -59,10 +59,12 @@ def read_jats(path: Path) -> Iterator[Document | InputError]:
     stem, numbers = name_document(path), count(1)
 
     def parse(article: Element, place: str) -> list[Document]:
+        if get_name(article) == "error":
+            raise ValueError(f"PMC sent an error in the place of an article: {get_text(article)}")
         number = next(numbers)
         return [_parse_article(article, stem if number == 1 else f"{stem}-{number}")]
 
-    return read_xml_records(path, "pmc-articleset", ["article"], parse)
+    return read_xml_records(path, "pmc-articleset", ["article", "error"], parse)
 
 
 def _parse_article(article: Element, default_id: str) -> Document:

@@ -1,11 +1,12 @@
 """Stream the records of an XML file, and go on after one that is not well-formed."""
 
 import re
+import warnings
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from html.entities import html5
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 from lxml import etree
 
@@ -13,12 +14,14 @@ from ..errors import InputError
 from .document import Document
 from .streams import name_source, open_source
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 # Takes a record and its place, and raises ValueError if the record is malformed.
 RecordParser = Callable[[Element, str], Iterable[Document]]
+_Found: TypeAlias = tuple[Element, int] | InputError
 
 _CHUNK_SIZE = 1 << 16
 _LONGEST_TAG = 64
+_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z][\w.-]*);")
 
 
 class _Piece(NamedTuple):
@@ -75,7 +78,7 @@ class _Records:
         self.line_shift = 0
         self.open_line: int | None = None
 
-    def __iter__(self) -> Iterator[tuple[Element, int] | InputError]:
+    def __iter__(self) -> Iterator[_Found]:
         first, reported = None, None
         while True:
             try:
@@ -105,7 +108,7 @@ class _Records:
         line = (self.unopened and self.open_line) or error.lineno or 1
         return f"{self.name}, line {line + self.line_shift}: not well-formed XML ({reason})."
 
-    def _parse(self, first: _Piece | None) -> Iterator[tuple[Element, int]]:
+    def _parse(self, first: _Piece | None) -> Iterator[_Found]:
         parser = etree.XMLPullParser(
             ("start", "end"),
             tag=[f"{{*}}{tag}" for tag in self.tags],
@@ -123,19 +126,37 @@ class _Records:
             if piece.starts_record or self.unopened:
                 self.unopened.append(piece)
             yield from self._feed(parser, piece.data)
-            if not self.has_record:
+            if self.has_record:
+                self._warn_of_entities_in_attributes(piece.data)
+            else:
                 self.prologue += piece.data
                 if len(self.prologue) > 256 * _CHUNK_SIZE:
                     raise self._refuse("at its start")
         root = parser.close()
         if not self.has_record and get_name(root) != self.root:
             raise self._refuse(f"in its <{get_name(root)}>")
+        yield from self._report_entities(root.iter(etree.Entity))
+
+    def _report_entities(self, entities: Iterable[Element]) -> Iterator[InputError]:
+        for entity in entities:
+            yield InputError(
+                f"{self.name}: the entity &{entity.name}; between records is not expanded. "
+                "Put its content in its place."
+            )
+
+    def _warn_of_entities_in_attributes(self, data: bytes) -> None:
+        """The parser drops an undeclared one, and leaves no node to find it by."""
+        for found in _ENTITY.finditer(data):
+            in_tag = data.rfind(b"<", 0, found.start()) > data.rfind(b">", 0, found.start())
+            if in_tag and not re.search(rb"<!ENTITY\s+%s\s" % found[1], self.prologue):
+                name = found[1].decode()
+                warnings.warn(f"{self.name}: &{name}; in an attribute is left out.", stacklevel=1)
 
     def _refuse(self, where: str) -> InputError:
         tag = next(iter(self.tags))
         return InputError(f"{self.name}: no <{tag}> {where}. Is it of another format? See --from.")
 
-    def _feed(self, parser: etree.XMLPullParser, data: bytes) -> Iterator[tuple[Element, int]]:
+    def _feed(self, parser: etree.XMLPullParser, data: bytes) -> Iterator[_Found]:
         failure = None
         try:
             parser.feed(data)
@@ -152,6 +173,7 @@ class _Records:
                 raise etree.XMLSyntaxError("this record has no end tag", 0, self.open_line, 0)
             else:
                 self.open_line, self.has_record, self.unopened = element.sourceline, True, []
+                yield from self._report_entities(element.itersiblings(etree.Entity, preceding=True))
         if failure:
             raise failure
 
