@@ -8,6 +8,8 @@ from .. import __version__
 from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
+from .info import info
+from .summarise import summarise
 
 # Without rich, brackets in an argument that an error quotes are never taken for markup.
 app = typer.Typer(
@@ -19,6 +21,8 @@ app = typer.Typer(
 app.command()(annotate)
 app.command()(evaluate)
 app.command()(convert)
+app.command()(summarise)
+app.command()(info)
 
 
 def _print_version(is_wanted: bool) -> None:

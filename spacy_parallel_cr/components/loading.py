@@ -81,6 +81,23 @@ def add_files(nlp: Language, files: UserFiles, can_wait: bool = False) -> None:
         nlp.meta["ontologies"] = working.meta["ontologies"]
 
 
+def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
+    """For each set: whether it is reported, its ontology's source and size, and a user's rules."""
+    working = find_working_pipeline(nlp)
+    matcher = find_matcher(working) or OntologyMatcher()
+    pipes = [*_find_pipes(working).values(), *_find_pipes(nlp).values()]
+    reported = next((pipe.sets for pipe in reversed(pipes) if pipe.sets is not None), None)
+    described = {}
+    for name in sorted({label for pipe in pipes for label in pipe.labels}):
+        entry: dict[str, Any] = {"reported": reported is None or name in reported}
+        if name in matcher.lexicons:
+            entry |= matcher.lexicons[name].describe(name)
+            entry["synonyms"] = sum(rule.set == name for rule in matcher.curation.synonyms)
+            entry["blocked"] = sum(rule.set in ("", name) for rule in matcher.curation.blocked)
+        described[name] = entry
+    return described
+
+
 def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
     for name, pipe in _find_pipes(nlp).items():
         if nlp.get_pipe_meta(name).factory == HARMONISER:

@@ -127,7 +127,11 @@ class Lexicon:
     def describe(self, set_name: str) -> dict[str, Any]:
         """The ontology's file, version and date, and the set's number of concepts."""
         used = self.in_set(set_name, np.arange(len(self)))
-        return self.meta["source"] | {"concepts": int(used.sum())}
+        source = self.meta["source"]
+        # OBO writes 23:04:2015, and many ontologies have a date in their version alone.
+        dated = re.sub(r"^(\d\d):(\d\d):(\d{4})", r"\3-\2-\1", source.get("date", ""))
+        found = re.search(r"\d{4}-\d\d-\d\d", f"{source.get('version')} {dated}")
+        return source | ({"date": found[0]} if found else {}) | {"concepts": int(used.sum())}
 
     def digest(self) -> str:
         return hashlib.sha256(self._data).hexdigest()

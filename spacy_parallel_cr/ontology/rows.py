@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..errors import InputError
+from ..formats.rows import unguard
 from .terms import tidy
 
 ID_HEADINGS = (
@@ -17,8 +18,8 @@ ID_HEADINGS = (
 looks_like_id = re.compile(r"[A-Za-z][\w.-]*:[^\s,;|]+").fullmatch
 _SEPARATORS = "\t,;|"
 _HEAD_LINES = 50
-# Spreadsheets take an apostrophe to mean that what follows is text.
-_GUARD = re.compile(r"^'(?='*[=+@-])")
+# Many TSV files quote nothing, and then a name may start with a quoted word.
+_HALF_QUOTED = re.compile(r'(?<![^\t])"[^"\t]+"[^"\t\r\n][^\t\r\n]*')
 
 
 class Row(NamedTuple):
@@ -84,11 +85,13 @@ def _choose_separator(splits: Mapping[str, list[list[str]]], is_csv: bool) -> st
 
 
 def _read_rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[Row]:
+    if separator == "\t":
+        lines = (_HALF_QUOTED.sub(_quote, line) if '"' in line else line for line in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     start = 1
     try:
         for cells in reader:
-            cells = [_GUARD.sub("", tidy(cell)) for cell in cells]
+            cells = [unguard(tidy(cell)) for cell in cells]
             # Excel can announce the separator in a line of its own.
             if any(cells) and not (start == 1 and cells[0].lower().startswith("sep=")):
                 yield Row(f"{path}, line {start}", cells)
@@ -98,6 +101,10 @@ def _read_rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[Row
             f"{path}, line {start}: {error}. A cell that starts with a double quote must end "
             "with one, and have those inside it doubled."
         ) from None
+
+
+def _quote(cell: re.Match[str]) -> str:
+    return '"' + cell[0].replace('"', '""') + '"'
 
 
 def _check_widths(rows: Iterator[Row], header: list[str]) -> Iterator[Row]:

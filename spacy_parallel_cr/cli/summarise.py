@@ -1,0 +1,134 @@
+"""`parallel-cr summarise`"""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from spacy.language import Language
+from typer import Argument, Option
+
+from ..components.loading import BUNDLED, find_working_pipeline, load_pipeline, select_sets
+from ..components.matcher import OntologyMatcher, find_matcher
+from ..components.span_tagger import SpanTagger
+from ..corpora.inputs import read_annotated
+from ..corpora.outputs import write_chunks, write_file
+from ..errors import InputError
+from ..evaluation.summary import count_concepts, find_unlinked, list_wordings
+from ..formats.document import Document
+from ..formats.rows import render_row
+from ..formats.streams import STANDARD_STREAM
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, get_mentions
+from .messages import reporting
+from .options import parse_ontologies, parse_sets
+
+
+def summarise(
+    inputs: Annotated[
+        list[Path],
+        Argument(metavar="INPUT", readable=False, help="Annotated files or folders, or -."),
+    ],
+    wordings: Annotated[
+        bool, Option("--wordings", help="List wordings that have no ID or are not yet synonyms.")
+    ] = False,
+    roll_up: Annotated[
+        bool, Option("--roll-up", help="Count a mention for its concept's ancestors too.")
+    ] = False,
+    min_count: Annotated[
+        int, Option(min=1, metavar="N", help="Leave out rows with fewer mentions.")
+    ] = 1,
+    sets: Annotated[
+        str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
+    ] = None,
+    input_format: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help="Default: recognised from the files.")
+    ] = None,
+    output: Annotated[
+        Path, Option(metavar="FILE", show_default=False, help="TSV, or .csv. Default: stdout.")
+    ] = STANDARD_STREAM,
+    model: Annotated[
+        str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
+    ] = None,
+    ontology: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=FILE", help="Names and hierarchy for set NAME. Repeatable."),
+    ] = None,
+    synonyms: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Synonyms for --wordings to leave out.")
+    ] = None,
+    block: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Blocked terms for --wordings to leave out.")
+    ] = None,
+) -> None:
+    """Count the concepts of annotated documents, or list wordings to curate."""
+    with reporting() as messages:
+        if wordings and roll_up:
+            raise InputError("--roll-up is for concepts. Give it without --wordings.")
+        if (synonyms or block) and not wordings:
+            raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
+        names, ontologies = parse_sets(sets), parse_ontologies(ontology)
+        _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
+        documents = read_annotated(inputs, input_format, messages.warn, messages.fail)
+        nlp = load_pipeline(model or BUNDLED, None, ontologies, synonyms=synonyms, block=block)
+        nlp = find_working_pipeline(nlp)
+        matcher = find_matcher(nlp) or OntologyMatcher()
+        if names and names != ["all"]:
+            documents = _keep_sets(documents, names, messages.warn)
+        if wordings:
+            rows = list_wordings(_add_unlinked(documents, nlp, messages.fail), matcher, min_count)
+        else:
+            rows = count_concepts(documents, matcher.lexicons, roll_up, min_count, messages.warn)
+        lines = (render_row(row, "," if output.suffix.lower() == ".csv" else "\t") for row in rows)
+        if output == STANDARD_STREAM:
+            write_chunks(lines, sys.stdout.buffer)
+        else:
+            write_file(lines, output)
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    if output == STANDARD_STREAM:
+        return
+    if output.is_dir():
+        raise InputError(f"{output}: the --output must be a file.")
+    for path in filter(Path.exists, inputs) if output.exists() else ():
+        if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
+            raise InputError(f"{output} is also an input, and will not be overwritten.")
+
+
+def _keep_sets(
+    documents: Iterable[Document], names: list[str], warn: Callable[[str], None]
+) -> Iterator[Document]:
+    seen: set[str] = set()
+    for document in documents:
+        seen.update(document.sets or (), (mention.set for mention in document.mentions))
+        # Mentions with no set belong to the one that is named.
+        mentions = [
+            m._replace(set=m.set or names[0] * (len(names) == 1)) for m in document.mentions
+        ]
+        yield replace(document, mentions=[m for m in mentions if m.set in names], sets=names)
+    if (absent := [name for name in names if name not in seen]) and "" not in seen:
+        warn(f"The input has no set {', '.join(absent)}. It has {', '.join(sorted(seen))}.")
+
+
+def _add_unlinked(
+    documents: Iterable[Document], nlp: Language, fail: Callable[[str], None]
+) -> Iterator[Document]:
+    """Each document, with what the span tagger finds beside its mentions."""
+    tagger = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanTagger)), None)
+    default_sets = tagger and (tagger.sets or tagger.labels)
+    select_sets(nlp, None)
+    unused = [name for name in (ID_TAGGER, MATCHER, HARMONISER) if name in nlp.pipe_names]
+    for document in documents:
+        if any(mention.end > len(document.text) for mention in document.mentions):
+            fail(f"Document {document.id!r} comes without its text, which --wordings needs.")
+            continue
+        spans = []
+        if tagger and len(document.text) <= nlp.max_length:
+            # A lone surrogate, which spaCy refuses, becomes one other character.
+            text = document.text.encode(errors="replace").decode()
+            with nlp.memory_zone():
+                spans = get_mentions(nlp(text, disable=unused), SPAN_TAGGER)
+        wanted = [span for span in spans if span.set in (document.sets or default_sets or ())]
+        unlinked = find_unlinked(document, wanted)
+        yield replace(document, mentions=[*document.mentions, *unlinked])
