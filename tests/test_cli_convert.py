@@ -61,6 +61,11 @@ def test_pubtator_is_recognised_under_any_name(name, line_end):
     assert mentions(record) == PUBTATOR_MENTIONS
 
 
+def test_spaces_added_to_line_ends_move_no_pubtator_offset():
+    write("a.txt", PUBTATOR.replace("\n", " \n"))
+    assert mentions(read("a.txt")[0]) == PUBTATOR_MENTIONS
+
+
 def test_variant_with_bars_is_one_id():
     write("a.txt", "1|t|c.1C>T\n1\t0\t6\tc.1C>T\tDNAMutation\tc|SUB|C|1|T\n")
     assert mentions(read("a.txt")[0]) == [("c.1C>T", "DNAMutation", "c|SUB|C|1|T")]
@@ -170,6 +175,11 @@ def test_table_of_documents(separator):
     assert (first["id"], first["text"], first["meta"]) == ("7", 'Eye, ear\nA\n"b"', {"Year": "1"})
     assert first["passages"][1] == {"type": "abstract", "start": 9, "end": 14}
     assert (second["id"], second["text"]) == ("8", "Lens")
+
+
+def test_spaces_after_commas():
+    write("a.csv", 'id, text\n1, "Eye, ear"\n')
+    assert read("a.csv")[0]["text"] == "Eye, ear"
 
 
 def test_tsv_need_not_quote():

@@ -13,7 +13,7 @@ from typing import BinaryIO, cast
 
 from ..errors import InputError
 from ..formats.document import Document
-from ..formats.standoff import TEXT_SUFFIX
+from ..formats.standoff import TEXT_SUFFIX, get_suffix
 from ..formats.streams import GZIP_SUFFIX, STANDARD_STREAM, decode
 from .format_table import FORMATS, WRITABLE, choose_by_name, choose_by_suffix, list_suffixes
 
@@ -101,6 +101,9 @@ def _choose_format(path: Path, format_name: str | None) -> str:
     if format_name is not None:
         return choose_by_name(format_name, WRITABLE, "--to")
     name = "terminal" if path == STANDARD_STREAM else choose_by_suffix(path, _STREAMED)
+    # Several formats are read from .xml, but only one is written.
+    if name is None and get_suffix(path) == ".xml":
+        return "bioc-xml"
     if name is None:
         raise InputError(
             f"{path}: which format? Give --to ({', '.join(WRITABLE)}), or end the name with one "

@@ -23,7 +23,11 @@ def read_pubtator(path: Path, check_words: bool = True) -> Iterator[Document | I
         try:
             yield _parse_record(lines, check_words)
         except InputError as error:
-            yield error
+            # Spaces after a title count, unless the quoted words show that they came later.
+            try:
+                yield _parse_record([(place, data.rstrip()) for place, data in lines], True)
+            except InputError:
+                yield error
 
 
 def _split_records(lines: Iterable[Line]) -> Iterator[list[Line]]:

@@ -49,28 +49,21 @@ def read_rows(
     """The header, and then each row with its place. Rows above the header are passed over."""
     lines = read_lines(path, keep_ends=True)
     top = list(islice(lines, _MOST_TITLE_ROWS))
-    headers = [split_header(decode(data, place), accept) for place, data in _until_bad(top)]
-    found = [(len(header[1]) > 1, -i, header) for i, header in enumerate(headers) if header]
-    if not found:
-        filled = [decode(data, place).strip() for place, data in top if data.strip()]
-        if filled:
-            raise InputError(f"{name_source(path)}: no header in {filled[0][:60]!r}. {advice}")
-        return
-    _, position, (separator, names) = max(found)
-    yield top[-position][0], names
-    yield from _parse(chain(top[1 - position :], lines), separator, len(names))
-
-
-def _until_bad(lines: list[Line]) -> Iterator[Line]:
-    for place, data in lines:
-        try:
-            decode(data, place)
-        except InputError:
+    for position, (place, data) in enumerate(top):
+        line = decode(data, place)
+        if header := split_header(line, accept):
+            separator, names = header
+            yield place, names
+            is_spaced = f"{separator} " in line and line.count(f"{separator} ") == len(names) - 1
+            yield from _parse(chain(top[position + 1 :], lines), separator, len(names), is_spaced)
             return
-        yield place, data
+    if filled := [decode(data, place).strip() for place, data in top if data.strip()]:
+        raise InputError(f"{name_source(path)}: no header in {filled[0][:60]!r}. {advice}")
 
 
-def _parse(lines: Iterator[Line], separator: str, width: int) -> Iterator[Row | InputError]:
+def _parse(
+    lines: Iterator[Line], separator: str, width: int, is_spaced: bool
+) -> Iterator[Row | InputError]:
     # The lines that the row at hand was made of.
     taken: list[tuple[str, str]] = []
     faults: list[InputError] = []
@@ -84,7 +77,7 @@ def _parse(lines: Iterator[Line], separator: str, width: int) -> Iterator[Row | 
                 taken.append((place, data.decode("utf-8", "replace")))
             yield taken[-1][1]
 
-    reader = csv.reader(feed(), delimiter=separator, strict=True)
+    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=is_spaced, strict=True)
     while True:
         rows: list[Row] = []
         try:

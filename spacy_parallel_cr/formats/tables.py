@@ -1,5 +1,6 @@
 """CSV and TSV: a table with a row for each document, or one with a row for each mention."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -148,7 +149,9 @@ def _parse_mention(values: dict[str, str]) -> Mention:
     try:
         score = float(values.get("score", "").strip().replace(",", ".") or 1)
     except ValueError:
-        raise ValueError(f"the score {values['score']!r} is not a number") from None
+        score = math.nan
+    if not math.isfinite(score):
+        raise ValueError(f"the score {values['score']!r} is not a number")
     labels = values.get("set", "").strip(), values.get("id", "").strip(), values.get("name", "")
     source = tuple(re.findall(r"[^,\s]+", values.get("source", "")))
     return Mention(fragments, *labels, score, source)
