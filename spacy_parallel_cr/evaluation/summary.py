@@ -70,7 +70,7 @@ def count_concepts(
     if roll_up and (flat := sorted({name for name, _ in own} - lexicons.keys())):
         warn(f"No hierarchy for the sets {flat}. Give --ontology NAME=FILE to roll them up.")
     header = ["set", "id", "name", "mentions", "documents"]
-    rows = [header + ["own_mentions", "own_documents"] * roll_up]
+    rows: list[Row] = [header + ["own_mentions", "own_documents"] * roll_up]
     for (set_name, concept_id), tally in _rank(rolled if roll_up else own, min_count):
         direct = own[set_name, concept_id]
         name = direct.label or _name(lexicons, set_name, concept_id)

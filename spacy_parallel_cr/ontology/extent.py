@@ -9,13 +9,13 @@ MIN_SHARE = 0.01
 
 def restrict(ontology: Ontology, set_name: str, former_ids: Collection[str] = ()) -> Ontology:
     """Leave out what is not the set's. `former_ids` are its concepts in an earlier release."""
-    ids = set(ontology.terms)
-    if ontology.has_imports:
-        names = {i.partition(":")[0].lower() for i in former_ids if ":" in i}
-        prefixes = {term.prefix for term in ontology.terms.values()}
-        own = {p for p in prefixes if p.lower() in names}
-        own = own or {p for p in prefixes if p.lower() == set_name.lower()} or prefixes
-        ids = {i for i in ids if ontology.terms[i].prefix in own}
+    if not ontology.has_imports:
+        return ontology
+    names = {i.partition(":")[0].lower() for i in former_ids if ":" in i}
+    prefixes = {term.prefix for term in ontology.terms.values()}
+    own = {p for p in prefixes if p.lower() in names}
+    own = own or {p for p in prefixes if p.lower() == set_name.lower()} or prefixes
+    ids = {i for i, term in ontology.terms.items() if term.prefix in own}
     live = Ontology({i: t for i, t in ontology.terms.items() if i in ids and not t.obsolete})
     if former := live.terms.keys() & former_ids:
         ids -= _find_foreign(_group_by_namespace(live), former)

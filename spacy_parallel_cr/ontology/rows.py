@@ -12,9 +12,7 @@ from ..errors import InputError
 from ..formats.rows import unguard
 from .terms import tidy
 
-ID_HEADINGS = (
-    r"((concept|term|class|ontology|entity|[a-z]{2,5}) ?)?(id|identifier)|cui|curie|code|iri"
-)
+ID_HEADINGS = r"((concept|term|class|ontology|entity) ?|\w+ )?(id|identifier)|cui|curie|code|iri"
 looks_like_id = re.compile(r"[A-Za-z][\w.-]*:[^\s,;|]+").fullmatch
 _SEPARATORS = "\t,;|"
 _HEAD_LINES = 50
@@ -46,8 +44,9 @@ def read_table(file: IO[bytes], path: Path, headings: Mapping[str, str]) -> Tabl
     def rate(cells: list[str]) -> int:
         """How many kinds of column a header names. Other rows get 0."""
         n_known = len(set(name_columns(cells)) - {""})
-        is_header = n_known >= min(2, sum(map(bool, cells))) and not any(map(looks_like_id, cells))
-        return n_known * is_header
+        # In a plain list of wordings, "label" or "set" may well come first.
+        is_lone = "".join(cells).lower() in ("id", "wording")
+        return n_known * ((n_known > 1 or is_lone) and not any(map(looks_like_id, cells)))
 
     lines = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     head = list(islice(lines, _HEAD_LINES))

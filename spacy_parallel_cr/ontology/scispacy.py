@@ -1,5 +1,6 @@
 """A reader for scispaCy's knowledge bases: JSON Lines, or the same records as one JSON list."""
 
+import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,15 +23,18 @@ def parse_knowledge_base(file: IO[bytes], path: Path) -> Ontology:
                 f'{path}, {place}: "canonical_name" must be a text and "aliases" a list of texts.'
             )
         ontology.add_names(str(concept_id), names)
+    if not ontology.terms:
+        raise InputError(f"{path}: the knowledge base is empty.")
     return ontology
 
 
 def _read_records(file: IO[bytes], path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in enumerate(file, 1):
-        text = line.decode("utf-8-sig").strip()
+    lines = io.TextIOWrapper(file, encoding="utf-8-sig")
+    for number, line in enumerate(lines, 1):
+        text = line.strip()
         try:
             if text.startswith("["):
-                records = json.loads(f"{text}\n{file.read().decode()}")
+                records = json.loads(f"{text}\n{lines.read()}")
                 yield from ((f"record {n}", record) for n, record in enumerate(records, 1))
             elif text:
                 yield f"line {number}", json.loads(text)
