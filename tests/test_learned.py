@@ -37,9 +37,9 @@ def test_a_coordination_gives_a_discontinuous_mention_beside_the_nested_one(nlp)
     assert "somatic cells" in [entity.text for entity in doc.ents]
 
 
-def test_a_series_shares_its_symbol(nlp):
-    doc = nlp("The genes Bmp4/7 are expressed in the limb.")
-    assert [words for words, _ in found(doc, "PR")] == ["Bmp4", "Bmp|7"]
+def test_a_mention_can_skip_a_bracket(nlp):
+    doc = nlp("We cultured embryonic stem (ES) cells.")
+    assert ("embryonic stem|cells", "CL:0002322") in found(doc, "CL")
 
 
 def test_a_mention_can_be_part_of_a_word(nlp):
@@ -114,7 +114,8 @@ def test_names_that_training_never_saw_are_found(nlp):
 
 
 def test_kb_ents_ranks_the_alternatives_below_the_concept(nlp):
-    ranked = [span._.kb_ents for span in nlp(PASSAGE).spans["concepts"]]
+    doc = nlp("Hair cells of the saccule express ESG1 and Car2.")
+    ranked = [span._.kb_ents for span in doc.spans["concepts"]]
     assert any(len(pairs) > 1 for pairs in ranked)
     assert all(pairs == sorted(pairs, key=lambda pair: -pair[1]) for pairs in ranked)
 

@@ -16,7 +16,7 @@ from ..text.keys import stem_key
 
 FORMAT_VERSION = 1
 SUFFIX = ".lexicon"
-BLOCK_SIZE = 128
+BLOCK_SIZE = 192
 # A concept's byte has a bit for each set, and above them the logarithm of its number of children.
 MAX_SETS = 4
 # The low bits of an entry's key hold a check on its spelling.

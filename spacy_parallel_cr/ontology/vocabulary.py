@@ -9,7 +9,7 @@ from ..text.hashing import combine
 from ..text.keys import Kind, TextKeys
 
 N_COMMON_STEMS = 1500
-N_SUBSTITUTIONS = 3000
+N_SUBSTITUTIONS = 2000
 MAX_ALTERNATIVES = 8
 
 

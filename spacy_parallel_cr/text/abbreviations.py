@@ -107,12 +107,13 @@ def _find_long_forms_after(text: str) -> Iterator[tuple[tuple[int, int], tuple[i
 
 
 def _is_short_form(text: str) -> bool:
-    is_number_or_word = re.fullmatch(r"[ivx]+|\d.?|.|[a-z]{5,}", text)
+    is_number_or_word = re.fullmatch(r"[ivx]+|\d.?|.|[a-z]{4,}", text)
     return not is_number_or_word and text not in FUNCTION_WORDS and any(map(str.isalpha, text))
 
 
 def _is_longer(long_form: str, short_form: str) -> bool:
-    return len(long_form.strip()) > len(short_form) + 1 and short_form not in long_form.split()
+    # "p53 (p53WT)" names an allele, and defines nothing.
+    return len(long_form.strip()) > len(short_form) + 1 and short_form not in long_form
 
 
 def _align(short_form: str, chunks: list[str], from_first: bool = False) -> int | None:

@@ -43,6 +43,11 @@ class Tokens:
     def keys(self) -> TextKeys:
         return TextKeys(self.words, self.spaces)
 
+    def forget(self) -> None:
+        """Free what was derived from the tokens."""
+        self.cache.clear()
+        vars(self).pop("keys", None)
+
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of tokens that a range of characters touches."""
         return int(self.ends.searchsorted(start, "right")), int(self.starts.searchsorted(end))

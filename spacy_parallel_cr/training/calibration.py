@@ -76,4 +76,4 @@ def _count_strategies(
     for name, metric in metrics.items():
         votes = Votes(name, get_tokens(doc), matches[name], spans, ids)
         yield name, {s: metric.count(gold[name], harmonise(votes, s)) for s in STRATEGIES}
-    get_tokens(doc).cache.clear()
+    get_tokens(doc).forget()

@@ -10,7 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..arrays import Array
-from ..components.evidence import SpanEvidence, read_id_evidence, read_span_evidence
+from ..components.evidence import read_id_evidence, read_span_evidence
 from ..components.learned.candidates import propose
 from ..components.learned.memory import Memory
 from ..components.learned.reading import Reading
@@ -25,10 +25,11 @@ from ..text.tokenizer import Tokens, get_tokens
 from .calibration import HeldOut
 from .memorising import Ledger, Tally, memorise, tally_candidates
 
+# How a new ontology is read.
+BARE = {"span_evidence": None, "id_evidence": None, "remembers": False}
 # What is hidden from the scorer in further copies of the documents, and in what share of them.
 HANDICAPS: list[tuple[dict[str, Any], float]] = [
-    ({"has_heads": False, "remembers": False}, 0.3),
-    ({"span_evidence": None, "id_evidence": None, "remembers": False}, 0.15),
+    (BARE, 0.5),
     ({"span_evidence": None, "id_evidence": None}, 0.1),
     ({"span_evidence": None}, 0.07),
     ({"id_evidence": None}, 0.07),
@@ -73,16 +74,6 @@ def read_article(article: HeldOut, matcher: OntologyMatcher, memory: Memory) -> 
     return Reading(get_tokens(doc), sets, matcher, memory, *evidence)
 
 
-def hide(reading: Reading, has_heads: bool = True, **changes: Any) -> Reading:
-    """Without heads, each set is as a new ontology: the taggers run, but know nothing of it."""
-    if not has_heads and (spans := reading.span_evidence):
-        nothing = spans.heads[:0], spans.tokens[:0], spans.tags[:0]
-        changes["span_evidence"] = SpanEvidence([], *nothing, spans.all_sets, spans.odds)
-    if not has_heads:
-        changes["id_evidence"] = None
-    return replace(reading, **changes)
-
-
 def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Course:
     metrics = {name: SetMetric(name, lexicon) for name, lexicon in matcher.lexicons.items()}
     evidence = read_span_evidence(articles[0].doc)
@@ -95,6 +86,7 @@ def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Cou
         targets = judge(reading, candidates, article.gold.mentions, metrics)
         proposals.append((candidates, targets))
         tallies.append(_tally(replace(reading, memory=memory), number, candidates, article))
+        reading.tokens.forget()
     ledger = Ledger(memory, tallies)
     lessons, extra = [], []
     random = np.random.default_rng(0)
@@ -102,7 +94,7 @@ def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Cou
         reading = read_article(article, matcher, ledger.without(number))
         lessons.append(_make_lesson(number, reading, *proposals[number]))
         others = [
-            hide(reading, **changes) for changes, share in HANDICAPS if random.random() < share
+            replace(reading, **changes) for changes, share in HANDICAPS if random.random() < share
         ]
         variants = [(other, article.gold.mentions) for other in others]
         for whole, length in product([reading, *others], EXCERPT_LENGTHS):
@@ -114,9 +106,10 @@ def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Cou
             extra.append(
                 _make_lesson(number, other, candidates, judge(other, candidates, gold, metrics))
             )
-        # The counts without this document are large, and no longer needed.
+        # The counts without this document and its look-up keys are large, and no longer needed.
         for used in reading, *(other for other, _ in variants):
             used.memory = memory
+            used.tokens.forget()
     sizes = Counter(mention.set for article in articles for mention in article.gold.mentions)
     # Scores are means over the sets, so a small set's candidates count for more.
     weights = {name: min((max(sizes.values()) / max(sizes[name], 1)) ** 0.5, 4) for name in metrics}

@@ -12,7 +12,7 @@ from ..components.learned.scorer import CandidateScorer
 from ..components.learned.selection import make_mentions
 from ..mentions import Mention
 from .calibration import HeldOut
-from .course import Course, hide
+from .course import BARE, Course
 from .harmoniser import train_scorer
 
 ABLATIONS: Mapping[str, dict[str, Any]] = {
@@ -20,6 +20,7 @@ ABLATIONS: Mapping[str, dict[str, Any]] = {
     "learned, without the span tagger": {"span_evidence": None},
     "learned, without the ID tagger": {"id_evidence": None},
     "learned, without both taggers": {"span_evidence": None, "id_evidence": None},
+    "learned, with the ontologies alone": BARE,
     "learned, without abbreviations": {"finds_abbreviations": False},
     "learned, without discontinuous mentions": {"finds_discontinuous": False},
 }
@@ -45,10 +46,11 @@ def train_and_validate(course: Course, articles: Sequence[HeldOut], workers: int
     for number, article in enumerate(tqdm(articles, "Cross-validating", unit="document")):
         whole = replace(course.lessons[number].reading, memory=course.ledger.without(number))
         for name, changes in ABLATIONS.items():
-            reading = hide(whole, **changes)
+            reading = replace(whole, **changes)
             scored = scorers[article.fold].score(reading)
             predictions.setdefault(name, []).append(make_mentions(reading, scored, None))
             for threshold in () if changes else THRESHOLDS:
                 mentions = make_mentions(reading, scored, threshold)
                 predictions.setdefault(f"{name}, threshold {threshold}", []).append(mentions)
+        whole.tokens.forget()
     return Validation(scorers[None], predictions)

@@ -10,6 +10,7 @@ from .guesses import guess_from_taggers
 from .look_up import Proposals, search_lexicon, search_memory
 from .queries import cut_words, expand_short_forms, split_phrases
 from .reading import Reading
+from .surfaces import Surfaces
 from .table import (
     IN_LEXICON,
     IN_MEMORY,
@@ -35,7 +36,8 @@ def propose(reading: Reading) -> Array:
     found = stack([found, _copy_to_short_forms(reading, found)])
     keys = reading.tokens.keys
     wanted = ~reading.matcher.is_stopped(keys, found["start"], found["end"])
-    return _merge(found[wanted])
+    found = _merge(found[wanted])
+    return found[~_is_vetoed(reading, found)]
 
 
 def _is_too_short(reading: Reading, found: Array) -> Array:
@@ -128,6 +130,25 @@ def _copy_to_short_forms(reading: Reading, found: Array) -> Array:
     copies["route"] = Route.DEFINED
     copies["support"] = copies["support"] & (IN_LEXICON | IN_MEMORY) | 1 << Route.DEFINED
     return copies
+
+
+def _is_vetoed(reading: Reading, found: Array) -> Array:
+    """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
+    keys, (long_starts, long_ends) = reading.tokens.keys, Surfaces(reading, found).long_forms
+    is_spelt_out = found["support"] & (1 << Route.DEFINED | 1 << Route.EXPANDED) != 0
+    n_initials = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends)
+    is_acronym = (n_initials == count_characters(reading.tokens, found)) & (
+        found["support"] & IN_MEMORY == 0
+    )
+    vetoed = np.zeros(len(found), bool)
+    for row in np.flatnonzero((long_ends > 0) & ~is_spelt_out).tolist():
+        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
+        name = reading.lexicons[position].name_stems(concept)
+        # A name that has the short form, as "transcription factor SOX-9", says little against it.
+        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
+        long = keys.word_stems[long_starts[row] : long_ends[row]].tolist()
+        vetoed[row] = name.isdisjoint(short + long)
+    return vetoed
 
 
 def _merge(found: Array) -> Array:

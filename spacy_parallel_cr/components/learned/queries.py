@@ -99,7 +99,8 @@ def _find_gaps(keys: TextKeys) -> tuple[Array, Array, Array, Array]:
     is_function = keys.kinds == Kind.FUNCTION
     # "inter- and intracellular", "Wnt1-, Shh- or Bmp-".
     first = starts + (keys.kinds[starts] == Kind.DASH)
-    last = ends - 1 - ((plain[ends - 1] == np.uint64(hash_string("the"))) & (ends - 1 > starts))
+    is_filler = (plain == np.uint64(hash_string("the"))) | (keys.kinds == Kind.DASH)
+    last = ends - 1 - (is_filler[ends - 1] & (ends - 1 > starts))
     conjunctions = running_total(is_conjunction & (keys.kinds != Kind.COMMA))
     coordinates = (conjunctions[ends] > conjunctions[starts]) | (keys.kinds[ends] == Kind.NUMBER)
     listed = (is_conjunction.take(first, mode="clip") | is_conjunction[last]) & (size > 0)

@@ -76,7 +76,6 @@ def id_votes(surfaces: Surfaces) -> Features:
 
 def other_heads(surfaces: Surfaces) -> Features:
     """What the span tagger takes the words for in every set, which says what kind they are."""
-    yield np.full(len(surfaces.sets), len(surfaces.reading.spans.all_sets) > 0)
     yield from _read_odds(surfaces, surfaces.starts, surfaces.gap_starts)
     starts, ends = surfaces.long_forms
     _, highest = _read_odds(surfaces, starts, ends)
@@ -95,8 +94,8 @@ def _read_odds(surfaces: Surfaces, starts: Array, ends: Array) -> Iterator[Array
         odds[is_present] = np.maximum(sums.T[columns] / 128 + 1, 0)
     kin = [[name in lexicon.sets for lexicon in reading.lexicons] for name in heads]
     is_kin = np.array(kin, bool).reshape(len(heads), len(reading.sets))
-    # Training imitates a new ontology by taking a set's head away, and so its twin's must go too.
-    odds *= ~(is_kin & ~reading.has_head(evidence))[:, surfaces.sets]
+    # A new ontology may well overlap a known one, so other heads are no evidence against it.
+    odds *= reading.has_head(evidence)[surfaces.sets]
     yield odds
     yield np.stack(
         [(odds * some[:, surfaces.sets]).max(0, initial=0) for some in (is_kin, ~is_kin)]
