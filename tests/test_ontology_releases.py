@@ -83,6 +83,12 @@ def test_a_set_takes_its_own_part_of_an_ontology(tmp_path, process, part):
         assert {concept_id for _, concept_id in toy.found(doc, "ontology_matcher")} == own
 
 
+def test_a_new_namespace_below_the_sets_concepts_stays_in(tmp_path):
+    names = {NEURON: "neuron\nnamespace: cell", "CL:9": f"zap cell\nnamespace: new\nis_a: {NEURON}"}
+    lexicon = replace(tmp_path, "CL", names).get_pipe("ontology_matcher").lexicons["CL"]
+    assert lexicon.list_ids("CL") == {NEURON, "CL:9"}
+
+
 @pytest.mark.parametrize(("name", "ids"), [("HP", {"HP:1"}), ("SIGNS", {"HP:1", "PATO:1"})])
 def test_a_new_set_named_after_a_prefix_has_no_imports(signs, name, ids):
     assert compiler.load_lexicon(name, signs).list_ids(name) == ids

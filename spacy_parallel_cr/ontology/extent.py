@@ -18,19 +18,21 @@ def restrict(ontology: Ontology, set_name: str, former_ids: Collection[str] = ()
     ids = {i for i, term in ontology.terms.items() if term.prefix in own}
     live = Ontology({i: t for i, t in ontology.terms.items() if i in ids and not t.obsolete})
     if former := live.terms.keys() & former_ids:
-        ids -= _find_foreign(_group_by_namespace(live), former)
+        # Some ontologies use namespaces to mark a term's origin, and then branches cross them.
+        ids -= _find_foreign(_group_by_namespace(live), former) - live.descendants(former)
         ids -= _find_foreign(_group_by_root(live), former)
     terms = {i: term for i, term in ontology.terms.items() if i in ids}
     return Ontology(terms, ontology.meta)
 
 
 def _find_foreign(groups: Iterable[set[str]], former: set[str]) -> set[str]:
-    """The terms that are only in groups where the set had next to none."""
+    """The terms that are only in groups where the set had next to none. Small ones are additions."""
     own: set[str] = set()
     foreign: set[str] = set()
     for group in groups:
         is_own = len(group & former) >= MIN_SHARE * min(len(group), len(former))
-        (own if is_own else foreign).update(group)
+        is_small = len(group) < MIN_SHARE * len(former)
+        (own if is_own or is_small else foreign).update(group)
     return foreign - own if own else set()
 
 
