@@ -26,7 +26,7 @@ def restrict(ontology: Ontology, set_name: str, former_ids: Collection[str] = ()
 
 
 def _find_foreign(groups: Iterable[set[str]], former: set[str]) -> set[str]:
-    """The terms that are only in groups where the set had next to none. Small ones are additions."""
+    """The terms that are only in large groups where the set had next to none."""
     own: set[str] = set()
     foreign: set[str] = set()
     for group in groups:
