@@ -64,6 +64,13 @@ commands:
     deps: [training/pipeline, corpus/test.spacy]
     outputs: [metrics/test.json]
 
+  - name: hold-out
+    help: Score three ontologies as if they came with no annotations
+    script:
+      - "${vars.step} hold-out MONDO CL UBERON"
+    deps: [corpus/lexicons, corpus/train.spacy, corpus/test.spacy]
+    outputs: [metrics/hold-out-train.json, metrics/hold-out-test.json]
+
   - name: package
     help: Build the pipeline as a wheel that spacy.load finds by name
     script:

@@ -10,6 +10,7 @@ from .convert import convert
 from .evaluate import evaluate
 from .info import info
 from .summarise import summarise
+from .train import train
 
 # Without rich, brackets in an argument that an error quotes are never taken for markup.
 app = typer.Typer(
@@ -20,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(annotate)
 app.command()(evaluate)
+app.command()(train)
 app.command()(convert)
 app.command()(summarise)
 app.command()(info)

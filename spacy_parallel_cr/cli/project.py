@@ -8,23 +8,30 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
+import srsly
 import typer
 from spacy.vocab import Vocab
 from tqdm import tqdm
 
 from ..components.loading import BUNDLED, load_pipeline
-from ..components.matcher import OntologyMatcher, find_matcher
+from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
 from ..corpora.craft import SPLITS, Craft
-from ..corpora.craft_ontologies import compile_craft_lexicons
+from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
 from ..corpora.docbin import read_documents, to_doc, write_docs
+from ..corpora.outputs import write_file
 from ..errors import InputError
+from ..evaluation.files import render_scores
+from ..evaluation.metric import score_mentions
 from ..evaluation.reporter import Reporter
 from ..mentions import get_mentions
+from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX
 from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
 from ..training.course import prepare_course
+from ..training.hold_out import train_without
 from ..training.taggers import FINAL, train_taggers
 from ..training.validation import train_and_validate
 
@@ -112,6 +119,25 @@ def evaluate() -> None:
     lexicons = (find_matcher(nlp) or OntologyMatcher()).lexicons
     reporter = Reporter(METRICS, lexicons, _craft().manifest["published"])
     reporter.test(gold, predictions, read_documents(CORPUS / "train.spacy"))
+
+
+@app.command()
+def hold_out(names: list[str]) -> None:
+    """Score each set in turn with a harmoniser that has only its ontology's file."""
+    craft, lexicons = _craft(), read_lexicons(LEXICONS)
+    splits = {split: read_documents(CORPUS / f"{split}.spacy") for split in SPLITS}
+    pairs: dict[str, list[Any]] = {split: [] for split in splits}
+    for name in names:
+        lexicon = load_lexicon(name, find_craft_ontology(craft, name, extended=False))
+        nlp = train_without(splits["train"], lexicons, name, lexicon)
+        for split, articles in splits.items():
+            for article in articles:
+                gold = [mention for mention in article.mentions if mention.set == name]
+                pairs[split].append((gold, get_mentions(nlp(article.text))))
+    for split, own in pairs.items():
+        scores = score_mentions(own, lexicons)
+        write_file([srsly.json_dumps(scores, indent=2)], METRICS / f"hold-out-{split}.json")
+        print(f"{split}\n{render_scores(scores)}")
 
 
 @app.command()

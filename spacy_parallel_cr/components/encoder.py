@@ -1,9 +1,10 @@
 """The shared encoder: spaCy's `tok2vec`, run on our tokens whichever tokenizer the host has."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -16,6 +17,20 @@ from ..text.tokenizer import get_own_doc
 
 class ConceptEncoder(Tok2Vec):
     """Encodes a text once for all the taggers that listen to it."""
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        weights: Path | None = None,
+    ) -> None:
+        """`weights` is the file `model` of a saved encoder of the same architecture."""
+        super().initialize(get_examples, nlp=nlp)
+        if weights is not None:
+            attrs = dict(self.model.attrs)
+            self.model.from_disk(weights).attrs.update(attrs)
+            cast_weights(self.model, "float32")
 
     def predict(self, docs: Iterable[Doc]) -> Any:
         check_trained(self.model, self.name)

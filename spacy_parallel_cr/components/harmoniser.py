@@ -84,8 +84,10 @@ class Harmoniser(Pipe):
         for chosen in [self.strategy] if isinstance(self.strategy, str) else self.strategy.values():
             if chosen not in known:
                 raise InputError(f"Unknown strategy {chosen!r}. Choose from {', '.join(known)}.")
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise InputError(f"The threshold is {self.threshold}. Give one from 0 to 1.")
+        if self.threshold is not None and not (
+            isinstance(self.threshold, int | float) and 0 <= self.threshold <= 1
+        ):
+            raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
 
     def __call__(self, doc: Doc) -> Doc:
         if self._files and not self.stands_alone():

@@ -34,10 +34,10 @@ def compile_craft_lexicons(
         yield name, _compile(craft, name, annotated.get(name, {}), described)
 
 
-def read_craft_ontology(craft: Craft, name: str) -> Ontology:
-    """CRAFT's own file, with its extension classes, or a stand-in if this copy lacks it."""
+def find_craft_ontology(craft: Craft, name: str, extended: bool = True) -> Path:
+    """CRAFT's own file, with or without its extension classes, or else a stand-in."""
     entry = craft.manifest["ontologies"][name]
-    *_, folder = craft.set_folders(name).values()
+    folder = list(craft.set_folders(name).values())[-1 if extended else 0]
     own = sorted([*folder.glob("*.obo*"), *folder.rglob("*.owl*")])
     stand_in = craft.root / STAND_INS / entry.get("stand_in", "")
     if not own and not stand_in.is_file():
@@ -45,7 +45,13 @@ def read_craft_ontology(craft: Craft, name: str) -> Ontology:
             f"{folder} holds no ontology. Use CRAFT's full release, or put a stand-in named "
             f"{stand_in.name} in the folder ontologies/ under PARALLEL_CR_DATA."
         )
-    ontology = read_ontology(own[0] if own else stand_in)
+    return own[0] if own else stand_in
+
+
+def read_craft_ontology(craft: Craft, name: str) -> Ontology:
+    entry, path = craft.manifest["ontologies"][name], find_craft_ontology(craft, name)
+    own = path.parent != craft.root / STAND_INS
+    ontology = read_ontology(path)
     ontology.meta |= {key: entry[key] for key in ("credit", "license")}
     ontology.meta["origin"] = "CRAFT" if own else "stand-in"
     if not own:

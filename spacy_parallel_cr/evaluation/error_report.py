@@ -70,6 +70,7 @@ def render_errors(
     for number, name in enumerate(metrics):
         total = sum((document[name] for document in counts), Counts())
         interval = "{:.3f} to {:.3f}".format(*bootstrap_f1(counts, [name]))
+        interval = interval if len(documents) > 1 else ""
         sizes = [len(errors[name, kind]) for kind in KINDS]
         links = (f'<a href="#e{number}-{i}">{n}</a>' if n else "0" for i, n in enumerate(sizes))
         cells = _row([str(total.gold), f"{total.f1:.3f}", interval, *links])

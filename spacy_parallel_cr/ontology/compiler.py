@@ -18,6 +18,7 @@ from ..text.keys import Kind
 from ..text.tokenizer import Tokens
 from .cache import open_cached
 from .extent import restrict
+from .head_noun import select_names
 from .lexicon import (
     BLOCK_SIZE,
     FORMAT_VERSION,
@@ -70,7 +71,7 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
     gc.disable()
     try:
         ontology = restrict(read_ontology(path), set_name, former_ids)
-        return compile_lexicon(ontology, {set_name: rules})
+        return compile_lexicon(ontology, {set_name: rules}, select_names(ontology))
     finally:
         if was_collecting:
             gc.enable()
@@ -87,7 +88,10 @@ def compile_lexicon(
     names = list(_collect_names(ontology, sets, selection))
     vocabulary = Vocabulary()
     parts = [_make_entries(batch, selection, vocabulary) for batch in minibatch(names, 50_000)]
-    if not any(len(part["keys"]) for part in parts):
+    if ontology.terms and not any(term.searched for term in ontology.terms.values()):
+        # A mere list of concepts: a name with no word gives the columns and no entry.
+        parts = [_make_entries([("-", Scope.NAME, "")], selection, vocabulary)]
+    elif not any(len(part["keys"]) for part in parts):
         raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     named = set(entries["ids"].tolist())
@@ -95,7 +99,7 @@ def compile_lexicon(
     records = _make_records(ontology, _with_ancestors(ontology, recorded))
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
-    concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")])
+    concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")], int)
     entries["values"] = pack_values(concepts, entries.pop("scopes"), entries.pop("shapes"))
     concept_sets = np.zeros(len(ids), np.uint8)
     for bit, rules in enumerate(sets.values()):

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array
-from .keys import Kind
 from .normalise import FUNCTION_WORDS, fold
 from .tokenizer import Tokens
 
@@ -19,11 +18,13 @@ _SYMBOL = r"[^\W_][\w+/'′–-]{0,11}+"
 _SHORT = rf"{_SYMBOL}(?: (?:[A-Z\d]{{1,3}}|cells?)\b)?"
 _LONG = rf"[^\W_][^()\[\];:=,.\n]{{2,{MAX_LONG_LENGTH}}}+"
 _SHORT_IN_BRACKETS = re.compile(rf"[(\[]({_SHORT})(?:[)\]]|[,;] )")
-_LONG_IN_BRACKETS = re.compile(rf" [(\[]({_LONG})[)\];,]")
+_LONG_IN_BRACKETS = re.compile(rf" {{1,2}}[(\[]({_LONG})[)\];,]")
 # As in a caption: "RPE, retinal pigment epithelium; ONL, outer nuclear layer."
 _GLOSSARY_ENTRY = re.compile(rf"[;:.(] ?({_SHORT})(?:[,:]| ?=) ?({_LONG})(?=[;.),]|$)", re.M)
 _SHORT_AT_END = re.compile(rf"(?<![^\s(\[])({_SYMBOL})$")
 _CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z])|\s[(\[]|[)\]][\s,.]")
+# A single line end, as in wrapped text, or a space of another kind.
+_WRAP = re.compile(r"(?<![\r\n])\r?\n(?![\r\n])|[^\S\r\n\t ]")
 _CHUNK = re.compile(r"[^\W_]+")
 
 
@@ -44,7 +45,8 @@ class Uses(NamedTuple):
 
 
 def find_definitions(tokens: Tokens) -> list[Definition]:
-    pairs = {*_find_long_forms_before(tokens.text), *_find_long_forms_after(tokens.text)}
+    text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.text)
+    pairs = {*_find_long_forms_before(text), *_find_long_forms_after(text)}
     return sorted(
         Definition(tokens.covering(*short), tokens.covering(*long)) for short, long in pairs
     )
@@ -70,11 +72,11 @@ def find_uses(tokens: Tokens, definitions: list[Definition]) -> Uses:
     return Uses(*np.array(uses, np.int64).reshape(-1, 4).T)
 
 
-def _case_pattern(tokens: Tokens, start: int, end: int) -> tuple[bool, int]:
-    """Keeps "as" apart from AS, and "a s" from both. Shh and SHH are one."""
-    kinds, spaces = tokens.keys.kinds[start:end], tokens.spaces[start : end - 1]
-    has_capital = any(Kind.TITLE <= kind <= Kind.MIXED for kind in kinds.tolist())
-    return has_capital, int(spaces.sum())
+def _case_pattern(tokens: Tokens, start: int, end: int) -> tuple[str | bool, int]:
+    """Keeps "as" and "As" apart from AS, and "a s" from all. Shh and SHH are one."""
+    letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", "".join(tokens.words[start:end]))
+    case = letters if len(letters) <= 2 else letters.lower() != letters
+    return case, int(tokens.spaces[start : end - 1].sum())
 
 
 def _find_long_forms_before(text: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:

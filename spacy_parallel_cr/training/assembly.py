@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from spacy import util
@@ -19,7 +20,7 @@ from ..ontology.lexicon import Lexicon
 
 
 def assemble_pipeline(
-    trained: Path, lexicons: Mapping[str, Lexicon], default_sets: Sequence[str]
+    trained: Path, lexicons: Mapping[str, Lexicon], default_sets: Sequence[str] | None
 ) -> tuple[Language, Harmoniser]:
     """The trained pipeline with an uncalibrated harmoniser, and no word of its corpus."""
     config = util.load_config(trained / "config.cfg")
@@ -39,8 +40,9 @@ def assemble_pipeline(
 def save_pipeline(nlp: Language, folder: Path) -> None:
     """Save the pipeline with 16-bit weights, to which its own are rounded too."""
     models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
-    partial = folder.with_name(f"{folder.name}.partial")
-    shutil.rmtree(partial, ignore_errors=True)
+    folder = folder.resolve()
+    scratch = TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent)
+    partial = Path(scratch.name) / "pipeline"
     for model in models:
         cast_weights(model, "float16")
     nlp.to_disk(partial)
@@ -48,3 +50,4 @@ def save_pipeline(nlp: Language, folder: Path) -> None:
         cast_weights(model, "float32")
     shutil.rmtree(folder, ignore_errors=True)
     partial.replace(folder)
+    scratch.cleanup()

@@ -32,25 +32,34 @@ class Job:
     steps: int
     fold: int
     n_folds: int
+    encoder: Path | None
 
     def fingerprint(self) -> str:
-        settings = f"{self.steps} {self.fold} {self.n_folds}".encode()
+        settings = f"{self.steps} {self.fold} {self.n_folds} {self.encoder}".encode()
         inputs = self.config.read_bytes() + self.corpus.read_bytes()
         return hashlib.sha256(settings + inputs).hexdigest()
 
 
 def train_taggers(
-    config: Path, corpus: Path, lexicons: Path, output: Path, steps: int, n_folds: int, workers: int
+    config: Path,
+    corpus: Path,
+    lexicons: Path,
+    output: Path,
+    steps: int,
+    n_folds: int,
+    workers: int,
+    encoder: Path | None = None,
 ) -> None:
     """Write output/final, and output/fold-N with its held-out predictions.
 
+    Each run starts from the weights `encoder`, if they are given.
     A run that finished with the same config and corpus is not repeated.
     """
     # A fold sees each of its documents as often as the final run does.
     fold_steps = steps * (n_folds - 1) // n_folds
-    jobs = [Job(config, corpus, lexicons, output / FINAL, steps, -1, n_folds)]
+    jobs = [Job(config, corpus, lexicons, output / FINAL, steps, -1, n_folds, encoder)]
     jobs += [
-        Job(config, corpus, lexicons, fold_folder(output, fold), fold_steps, fold, n_folds)
+        Job(config, corpus, lexicons, fold_folder(output, fold), fold_steps, fold, n_folds, encoder)
         for fold in range(n_folds)
     ]
     # Workers read this when they import numpy. One thread each is faster than sharing cores.
@@ -77,6 +86,7 @@ def _run(job: Job) -> None:
             "paths.train": str(job.corpus),
             "paths.dev": str(job.corpus),
             "paths.lexicons": str(job.lexicons),
+            "paths.encoder": job.encoder and str(job.encoder),
             "vars.steps": job.steps,
             "vars.fold": job.fold,
             "vars.n_folds": job.n_folds,

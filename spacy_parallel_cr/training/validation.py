@@ -12,7 +12,7 @@ from ..components.learned.scorer import CandidateScorer
 from ..components.learned.selection import make_mentions
 from ..mentions import Mention
 from .calibration import HeldOut
-from .course import BARE, Course
+from .course import Course
 from .harmoniser import train_scorer
 
 ABLATIONS: Mapping[str, dict[str, Any]] = {
@@ -20,7 +20,6 @@ ABLATIONS: Mapping[str, dict[str, Any]] = {
     "learned, without the span tagger": {"span_evidence": None},
     "learned, without the ID tagger": {"id_evidence": None},
     "learned, without both taggers": {"span_evidence": None, "id_evidence": None},
-    "learned, with the ontologies alone": BARE,
     "learned, without abbreviations": {"finds_abbreviations": False},
     "learned, without discontinuous mentions": {"finds_discontinuous": False},
 }

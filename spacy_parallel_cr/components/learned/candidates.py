@@ -4,7 +4,8 @@ import numpy as np
 
 from ...arrays import Array, expand_ranges, first_of_runs, rank_in_runs
 from ...ontology.lexicon import Probe
-from ...ontology.matching import take_in_brackets
+from ...ontology.matching import shapes, take_in_brackets
+from ...ontology.terms import Scope
 from ...text.keys import Kind
 from .guesses import guess_from_taggers
 from .look_up import Proposals, search_lexicon, search_memory
@@ -24,6 +25,7 @@ from .table import (
 
 MAX_REMEMBERED_WORDS = 8
 MAX_CONCEPTS_A_PLACE = 12
+MAX_AMBIGUOUS_LENGTH = 4
 
 
 def propose(reading: Reading) -> Array:
@@ -31,7 +33,7 @@ def propose(reading: Reading) -> Array:
     if not len(reading.tokens):
         return stack([])
     found = stack([*_match_phrases(reading), *_recall_phrases(reading), *_ask_queries(reading)])
-    found = found[~_is_too_short(reading, found)]
+    found = found[~_is_too_short(reading, found) & ~_is_recased_acronym(reading, found)]
     found = stack([found, *guess_from_taggers(reading, found)])
     found = stack([found, _copy_to_short_forms(reading, found)])
     keys = reading.tokens.keys
@@ -135,20 +137,30 @@ def _copy_to_short_forms(reading: Reading, found: Array) -> Array:
 def _is_vetoed(reading: Reading, found: Array) -> Array:
     """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
     keys, (long_starts, long_ends) = reading.tokens.keys, Surfaces(reading, found).long_forms
+    lengths = count_characters(reading.tokens, found)
+    # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
+    is_ambiguous = (lengths <= MAX_AMBIGUOUS_LENGTH) & (long_ends > 0)
+    is_ambiguous &= keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
     is_spelt_out = found["support"] & (1 << Route.DEFINED | 1 << Route.EXPANDED) != 0
-    n_initials = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends)
-    is_acronym = (n_initials == count_characters(reading.tokens, found)) & (
-        found["support"] & IN_MEMORY == 0
-    )
+    is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
+    is_acronym &= found["support"] & IN_MEMORY == 0
     vetoed = np.zeros(len(found), bool)
-    for row in np.flatnonzero((long_ends > 0) & ~is_spelt_out).tolist():
+    for row in np.flatnonzero(is_ambiguous & ~is_spelt_out).tolist():
         position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
-        name = reading.lexicons[position].name_stems(concept)
-        # A name that has the short form, as "transcription factor SOX-9", says little against it.
+        lexicon = reading.lexicons[position]
+        # A name that has the short form says little against it.
         short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
-        long = keys.word_stems[long_starts[row] : long_ends[row]].tolist()
-        vetoed[row] = name.isdisjoint(short + long)
+        # A shared last word, such as "disease", says little for it.
+        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
+        vetoed[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
     return vetoed
+
+
+def _is_recased_acronym(reading: Reading, found: Array) -> Array:
+    """With no annotations to say otherwise, "cold" is not the synonym COLD, nor "Rb" RB."""
+    is_acronym = (found["name_shape"] == Kind.UPPER) & (found["scope"] != Scope.NAME)
+    is_recased = shapes(reading.tokens.keys, found["start"], found["end"]) <= Kind.TITLE
+    return is_acronym & is_recased & (reading.remembered_sets[found["set"]] < 0)
 
 
 def _merge(found: Array) -> Array:

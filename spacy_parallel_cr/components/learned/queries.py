@@ -103,7 +103,12 @@ def _find_gaps(keys: TextKeys) -> tuple[Array, Array, Array, Array]:
     last = ends - 1 - (is_filler[ends - 1] & (ends - 1 > starts))
     conjunctions = running_total(is_conjunction & (keys.kinds != Kind.COMMA))
     coordinates = (conjunctions[ends] > conjunctions[starts]) | (keys.kinds[ends] == Kind.NUMBER)
-    listed = (is_conjunction.take(first, mode="clip") | is_conjunction[last]) & (size > 0)
+    # "embryonic stem (ES) and somatic cells".
+    has_aside = keys.is_kind(Kind.OPEN, Kind.CLOSE).take(starts, mode="clip")
+    has_aside &= conjunctions[ends] > conjunctions[starts]
+    listed = (is_conjunction.take(first, mode="clip") | is_conjunction[last] | has_aside) & (
+        size > 0
+    )
     listed &= coordinates & (keys.count((Kind.FUNCTION,), starts, ends) <= 2)
     closes = keys.kinds[ends - 1 - (keys.kinds[ends - 1] == Kind.DASH)] == Kind.CLOSE
     bracketed = closes & ((keys.kinds[starts] == Kind.OPEN) | (size == 0))

@@ -1,0 +1,67 @@
+"""`parallel-cr train`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ..components.annotating import annotate_documents
+from ..components.matcher import OntologyMatcher, find_matcher
+from ..corpora.inputs import read_annotated
+from ..corpora.outputs import write_chunks
+from ..errors import InputError
+from ..evaluation.files import render_scores
+from ..evaluation.metric import score_mentions
+from ..formats.document import Document
+from ..ontology.readers import read_ontology
+from .messages import reporting
+from .options import parse_ontologies
+
+
+def train(
+    train_path: Annotated[
+        Path, Option("--train", metavar="PATH", help="Annotated file or folder to learn from.")
+    ],
+    dev_path: Annotated[
+        Path, Option("--dev", metavar="PATH", help="Annotated file or folder to score the result.")
+    ],
+    output: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the pipeline.")],
+    ontology: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=FILE", help="The mentions that it covers form set NAME. Repeatable."),
+    ] = None,
+    input_format: Annotated[
+        str | None, Option("--from", metavar="FORMAT", help="Default: recognised from the files.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(min=10, metavar="N", help="Updates. Default: by the corpus's size.")
+    ] = None,
+    workers: Annotated[int, Option(min=1, metavar="N", help="Cores to use.")] = 2,
+) -> None:
+    """Train a pipeline on your own annotated corpus."""
+    # spaCy's training code takes a while to import, and the other commands do not need it.
+    from ..training.assembly import save_pipeline
+    from ..training.own_corpus import prepare_corpus, render_report, train_pipeline
+
+    with reporting() as messages:
+        if output.exists() and (not output.is_dir() or any(output.iterdir())):
+            raise InputError(f"{output} exists, and will not be overwritten. Name a new folder.")
+        ontologies = {name: read_ontology(p) for name, p in parse_ontologies(ontology).items()}
+
+        def read(path: Path) -> list[Document]:
+            documents = read_annotated([path], input_format, messages.warn, messages.fail)
+            return [document for document in documents if document.text.strip()]
+
+        training, dev, report = prepare_corpus(read(train_path), read(dev_path), ontologies)
+        if not any(mention.id for document in dev for mention in document.mentions):
+            raise InputError(f"{dev_path}: there is no text with a mention to score against.")
+        # A folder that cannot be made should be found out before the training.
+        output.mkdir(parents=True, exist_ok=True)
+        print(render_report(report), file=sys.stderr)
+        nlp = train_pipeline(training, ontologies, steps, workers)
+        save_pipeline(nlp, output)
+        gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
+        pairs = ((gold[d.text], d.mentions) for d in annotate_documents(nlp, dev, messages.fail))
+        scores = score_mentions(pairs, (find_matcher(nlp) or OntologyMatcher()).lexicons)
+        write_chunks([render_scores(scores)], sys.stdout.buffer)

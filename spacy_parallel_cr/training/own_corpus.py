@@ -1,0 +1,142 @@
+"""Train a pipeline on a user's corpus, by the steps and the config of the project."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from spacy.language import Language
+from spacy.vocab import Vocab
+
+from ..components.loading import BUNDLED
+from ..components.matcher import OntologyMatcher
+from ..corpora.coverage import OUTCOMES, Report, assign_sets
+from ..corpora.docbin import to_doc, write_docs
+from ..errors import InputError
+from ..formats.document import Document
+from ..formats.terminal import render_table
+from ..ontology.compiler import SetRules, compile_lexicon
+from ..ontology.lexicon import SUFFIX
+from ..ontology.terms import Ontology, Term
+from ..text.tokenizer import Tokens
+from .assembly import assemble_pipeline
+from .calibration import calibrate_strategies, read_held_out
+from .course import prepare_course
+from .harmoniser import train_scorer
+from .taggers import FINAL, train_taggers
+
+N_FOLDS = 5
+N_EPOCHS = 12
+BATCH_TOKENS = 1500
+MIN_STEPS, MAX_STEPS = 150, 6000
+UNTYPED = "CONCEPT"
+
+
+def prepare_corpus(
+    training: Sequence[Document], dev: Sequence[Document], ontologies: Mapping[str, Ontology]
+) -> tuple[list[Document], list[Document], Report]:
+    """Both parts with their mentions in annotation sets, and what became of the mentions."""
+    documents, report = assign_sets(map(_name_types, [*training, *dev]), ontologies)
+    with_ids = {m.set for document in documents for m in document.mentions if m.id}
+    for document in documents:
+        # A type that never has an ID is its own one concept.
+        document.mentions = [
+            m if m.set in with_ids else m._replace(id=m.set) for m in document.mentions
+        ]
+    training, dev = documents[: len(training)], documents[len(training) :]
+    learnable = [
+        (i, m.set)
+        for i, d in enumerate(training)
+        for m in d.mentions
+        if _is_known(m.set, m.id, ontologies)
+    ]
+    if unused := sorted(ontologies.keys() - {name for _, name in learnable}):
+        examples = sorted({m.id for document in training for m in document.mentions} - {""})[:3]
+        raise InputError(
+            f"The ontology {unused[0]} has none of the training corpus's IDs, such as "
+            f"{', '.join(examples)}. Give the ontology that the corpus was annotated with."
+        )
+    if len({number for number, _ in learnable}) < N_FOLDS:
+        raise InputError(f"Training needs at least {N_FOLDS} documents with mentions.")
+    return training, dev, report
+
+
+def _name_types(document: Document) -> Document:
+    return replace(document, mentions=[m._replace(set=m.set or UNTYPED) for m in document.mentions])
+
+
+def _is_known(set_name: str, concept_id: str, ontologies: Mapping[str, Ontology]) -> bool:
+    return concept_id in ontologies[set_name].terms if set_name in ontologies else bool(concept_id)
+
+
+def render_report(report: Report) -> str:
+    rows = [[name, *(str(report[name][key]) for key in OUTCOMES)] for name in sorted(report)]
+    return render_table([["Set", *OUTCOMES], *rows], right_aligned=range(1, len(OUTCOMES) + 1))
+
+
+def train_pipeline(
+    documents: Sequence[Document],
+    ontologies: Mapping[str, Ontology],
+    steps: int | None,
+    workers: int,
+) -> Language:
+    """`documents` is from `prepare_corpus`. By default the steps suit their size."""
+    if steps is None:
+        n_tokens = sum(len(Tokens(document.text)) for document in documents)
+        steps = min(max(N_EPOCHS * n_tokens // BATCH_TOKENS, MIN_STEPS), MAX_STEPS)
+    # Folds are dealt in turn, so this gives each of them annotated documents.
+    documents = sorted(documents, key=lambda document: not document.mentions)
+    numbered = [
+        replace(
+            document,
+            id=str(number),
+            mentions=[
+                m if _is_known(m.set, m.id, ontologies) else m._replace(id="")
+                for m in document.mentions
+            ],
+        )
+        for number, document in enumerate(documents)
+    ]
+    matcher = OntologyMatcher()
+    for name, ontology in sorted({**_list_concepts(numbered), **ontologies}.items()):
+        matcher.lexicons[name] = compile_lexicon(ontology, {name: SetRules()})
+    with TemporaryDirectory(prefix="parallel-cr-") as scratch:
+        folder, vocab = Path(scratch), Vocab()
+        corpus = folder / "train.spacy"
+        write_docs((to_doc(document, vocab) for document in numbered), corpus)
+        for number, lexicon in enumerate(matcher.lexicons.values()):
+            lexicon.to_disk(folder / f"{number}{SUFFIX}")
+        config = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
+        encoder = BUNDLED / "concept_encoder" / "model"
+        train_taggers(config, corpus, folder, folder, steps, N_FOLDS, workers, encoder)
+        articles = read_held_out(corpus, folder, N_FOLDS)
+        nlp, harmoniser = assemble_pipeline(folder / FINAL / "model-last", matcher.lexicons, None)
+    harmoniser.calibration, _ = calibrate_strategies(articles, matcher)
+    harmoniser.learned = train_scorer(prepare_course(articles, matcher), set(range(len(articles))))
+    return nlp
+
+
+def _list_concepts(documents: Sequence[Document]) -> dict[str, Ontology]:
+    """Each set's annotated concepts, named by their commonest wording.
+
+    The names are not looked for: the harmoniser remembers wordings, and knows their worth.
+    """
+    names: defaultdict[str, defaultdict[str, Counter[str]]] = defaultdict(
+        lambda: defaultdict(Counter)
+    )
+    for document in documents:
+        for mention in filter(lambda m: m.id, document.mentions):
+            words = " ".join(document.text[start:end] for start, end in mention.fragments)
+            names[mention.set][mention.id][" ".join((mention.name or words).split())] += 1
+    return {
+        name: Ontology(
+            {
+                i: Term(i, wordings.most_common(1)[0][0], searched=False)
+                for i, wordings in concepts.items()
+            },
+            {"origin": "the training corpus"},
+        )
+        for name, concepts in names.items()
+    }
