@@ -44,6 +44,9 @@ def uses(text):
             "Scale bar. ONL, outer nuclear layer; INL, inner nuclear layer.",
             [("ONL", "outer nuclear layer"), ("INL", "inner nuclear layer")],
         ),
+        ("The outer nuclear\r\nlayer\u00a0(ONL) was thin.", [("ONL", "outer nuclear\r\nlayer")]),
+        ("The ONL\n(outer nuclear\nlayer) was thin.", [("ONL", "outer nuclear\nlayer")]),
+        ("Mice with p53 (p53WT) lived.", []),
         ("Staining was strongest in the retina (Author et al., 2004).", []),
         ("Signals act on hair buds.\nHedgehog (Shh) was absent.", []),
         ("Signals act on hair buds. Hedgehog (Shh) was absent.", []),
@@ -57,7 +60,7 @@ def test_definitions(text, expected):
 
 def test_a_short_form_is_found_in_singular_and_plural_but_not_as_a_word():
     found = uses(
-        "An RGC, as one of the retinal ganglion cells (RGCs). Amniotic sac (AS), as is AS."
+        "An RGC, as one of the retinal ganglion cells (RGCs). Amniotic sac (AS), as is AS. As"
     )
     assert [short for short, _ in found] == ["RGC", "RGCs", "AS", "AS"]
 

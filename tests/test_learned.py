@@ -205,3 +205,33 @@ def test_any_text_gives_well_formed_mentions(nlp, parts):
                 text[start:end] == text[start:end].strip() for start, end in mention.fragments
             )
             assert 0 <= mention.score <= 1 and mention.source
+
+
+@pytest.mark.parametrize(
+    ("text", "set_name", "short_form", "name"),
+    [
+        (
+            "Hirschsprung disease (HD) is rare. Patients with HD lack ganglia.",
+            "MONDO",
+            "HD",
+            "Hirschsprung disease",
+        ),
+        ("Cluster of differentiation 4 (CD4) is a protein. CD4 is expressed.", "PR", "CD4", "CD4"),
+    ],
+)
+def test_a_definition_vetoes_rivals_but_not_its_own_symbol(nlp, text, set_name, short_form, name):
+    doc = nlp(text)
+    spans = (s for s in doc.spans["concepts"] if (s.label_, s.text) == (set_name, short_form))
+    assert [span._.concept_name for span in spans] == [name] * 2
+
+
+def test_a_new_ontology_is_not_matched_by_recased_acronyms_or_its_bare_head_noun(tmp_path):
+    names = {f"X:{i}": f"type {i} fibre" for i in range(100)}
+    names |= {
+        "X:100": "fibre",
+        "X:101": 'chronic obstructive lung disease\nsynonym: "COLD" EXACT []',
+    }
+    ontologies = {"X": toy.write_obo(tmp_path / "x.obo", names)}
+    nlp = spacy_parallel_cr.load(sets=[], ontologies=ontologies, threshold=0.05)
+    doc = nlp("A fibre and a type 7 fibre were cold. He has COLD.")
+    assert found(doc, "X") == [("type 7 fibre", "X:7"), ("COLD", "X:101")]

@@ -10,14 +10,14 @@ from typer import Argument, Option
 
 from ..components.annotating import annotate_documents
 from ..components.loading import BUNDLED, load_pipeline
-from ..corpora.format_table import TEXT_READERS, WRITABLE
+from ..corpora.format_table import TEXT_READERS
 from ..corpora.inputs import find_sources, read_sources
 from ..corpora.outputs import Output
 from ..errors import InputError
 from ..formats.document import Document
 from ..formats.streams import STANDARD_STREAM
 from .messages import reporting
-from .options import parse_ontologies, parse_sets
+from .options import OutputFormat, OutputPath, parse_ontologies, parse_sets
 
 
 def annotate(
@@ -30,14 +30,8 @@ def annotate(
         str | None,
         Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by content."),
     ] = None,
-    output_format: Annotated[
-        str | None,
-        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix."),
-    ] = None,
-    output_path: Annotated[
-        Path | None,
-        Option("--output", metavar="PATH", help="File, or folder for brat and bionlp."),
-    ] = None,
+    output_format: OutputFormat = None,
+    output_path: OutputPath = None,
     model: Annotated[
         str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
     ] = None,

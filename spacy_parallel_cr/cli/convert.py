@@ -6,12 +6,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpora.format_table import READERS, WRITABLE
+from ..corpora.format_table import READERS
 from ..corpora.inputs import find_sources, read_sources
 from ..corpora.outputs import Output
 from ..formats.document import Document
 from ..formats.streams import STANDARD_STREAM
 from .messages import reporting
+from .options import OutputFormat, OutputPath
 
 
 def convert(
@@ -23,14 +24,8 @@ def convert(
         str | None,
         Option("--from", metavar="FORMAT", help=f"{', '.join(READERS)}. Default: by content."),
     ] = None,
-    output_format: Annotated[
-        str | None,
-        Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix."),
-    ] = None,
-    output_path: Annotated[
-        Path | None,
-        Option("--output", metavar="PATH", help="File, or folder for brat and bionlp."),
-    ] = None,
+    output_format: OutputFormat = None,
+    output_path: OutputPath = None,
     default_set: Annotated[
         str, Option("--set", metavar="NAME", help="The set of mentions that carry none.")
     ] = "",

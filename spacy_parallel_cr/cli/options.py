@@ -2,8 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Annotated
 
+from typer import Option
+
+from ..corpora.format_table import WRITABLE
 from ..errors import InputError
+
+OutputFormat = Annotated[
+    str | None, Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix.")
+]
+OutputPath = Annotated[
+    Path | None, Option("--output", metavar="PATH", help="File, or folder for brat and bionlp.")
+]
 
 
 def parse_sets(value: str | None) -> list[str] | None:

@@ -86,10 +86,16 @@ FORMATS = {
     "pubmed": Format((), pubmed.read_pubmed, has_mentions=False),
     "jats": Format((".nxml",), jats.read_jats, has_mentions=False),
     "bioc-xml": Format(
-        (".bioc.xml", ".bioc"), bioc_xml.read_bioc_xml, render_stream=bioc_xml.render_bioc_xml
+        (".bioc.xml", ".bioc"),
+        bioc_xml.read_bioc_xml,
+        read_texts=partial(bioc_xml.read_bioc_xml, texts_only=True),
+        render_stream=bioc_xml.render_bioc_xml,
     ),
     "bioc-json": Format(
-        (".bioc.json",), bioc_json.read_bioc_json, render_stream=bioc_json.render_bioc_json
+        (".bioc.json",),
+        bioc_json.read_bioc_json,
+        read_texts=partial(bioc_json.read_bioc_json, texts_only=True),
+        render_stream=bioc_json.render_bioc_json,
     ),
     "pubtator": Format(
         (".pubtator",),
