@@ -99,3 +99,11 @@ def test_several_ids_on_one_mention_are_kept_and_counted():
     mentions = [Mention(((0, 1),), "Part", concept_id) for concept_id in "12"]
     (document,), report = assign_sets([Document("a", "x", mentions)], {})
     assert (document.mentions, report["Part"]["Several IDs"]) == (mentions, 1)
+
+
+def test_a_number_that_an_ontology_has_by_chance_does_not_move_its_type(folder):
+    labels = [("Part", "1"), ("Gene", "2"), ("Gene", "7157")]
+    mentions = [Mention(((i, i + 1),), *label) for i, label in enumerate(labels)]
+    ontologies = {"BODY": read_ontology(folder / "anatomy.obo")}
+    (document,), _ = assign_sets([Document("a", "xyz", mentions)], ontologies)
+    assert [m[1:3] for m in document.mentions] == [("BODY", "ORGAN:1"), *labels[1:]]

@@ -235,3 +235,19 @@ def test_a_new_ontology_is_not_matched_by_recased_acronyms_or_its_bare_head_noun
     nlp = spacy_parallel_cr.load(sets=[], ontologies=ontologies, threshold=0.05)
     doc = nlp("A fibre and a type 7 fibre were cold. He has COLD.")
     assert found(doc, "X") == [("type 7 fibre", "X:7"), ("COLD", "X:101")]
+
+
+@pytest.mark.parametrize("style", [str.lower, str.capitalize, str.title])
+def test_an_ontology_is_found_whatever_its_use_of_capitals(tmp_path, style):
+    words = ["cataract", "renal insufficiency", "atrophy of the retina"]
+    names = {f"HP:{i}": style(name) for i, name in enumerate(words)}
+    ontologies = {"HP": toy.write_obo(tmp_path / "hp.obo", names)}
+    nlp = spacy_parallel_cr.load(sets=[], ontologies=ontologies)
+    doc = nlp("Both had a cataract and renal insufficiency, and one had atrophy of the retina.")
+    assert [(e.text, e._.concept_name) for e in doc.ents] == list(zip(words, names.values()))
+
+
+def test_replacing_a_set_with_an_unrelated_ontology_warns(tmp_path):
+    ontology = toy.write_obo(tmp_path / "hp.obo", {"HP:1": "cataract"})
+    with pytest.warns(UserWarning, match="replaces the ontology of CL"):
+        spacy_parallel_cr.load(ontologies={"CL": ontology})

@@ -69,7 +69,9 @@ def summarise(
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
-        documents = read_annotated(inputs, input_format, messages.warn, messages.fail)
+        documents = _note_revisions(
+            read_annotated(inputs, input_format, messages.warn, messages.fail), messages.warn
+        )
         nlp = load_pipeline(model or BUNDLED, None, ontologies, synonyms=synonyms, block=block)
         nlp = find_working_pipeline(nlp)
         matcher = find_matcher(nlp) or OntologyMatcher()
@@ -94,6 +96,23 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
     for path in filter(Path.exists, inputs) if output.exists() else ():
         if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
             raise InputError(f"{output} is also an input, and will not be overwritten.")
+
+
+def _note_revisions(
+    documents: Iterable[Document], warn: Callable[[str], None]
+) -> Iterator[Document]:
+    seen: set[str] = set()
+    repeated = []
+    for document in documents:
+        if document.id in seen:
+            repeated.append(document.id)
+        seen.add(document.id)
+        yield document
+    if repeated:
+        warn(
+            f"{len(repeated)} record(s) repeat an ID, such as {repeated[0]!r}. Every version of a "
+            "document is counted, even if a later record revises or deletes it."
+        )
 
 
 def _keep_sets(

@@ -58,24 +58,34 @@ def assign_sets(
     """Give each mention that an ontology covers that ontology's set and its spelling of the ID.
 
     A mention that none covers goes with most others of its type, and keeps its ID as written.
-    A type of which none is covered stays a set of its own.
+    If most are not covered, they stay a set of their own.
     """
     documents = list(documents)
     resolvers = {name: _Resolver(ontology) for name, ontology in ontologies.items()}
     labels = Counter((m.set, m.id) for document in documents for m in document.mentions)
     covered: dict[tuple[str, str], tuple[str, str, str]] = {}
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for (kind, written), count in labels.items():
+    for kind, written in labels:
         for name in [kind] if kind in resolvers else resolvers:
             concept_id, outcome = resolvers[name].resolve(written)
             if concept_id:
                 covered[kind, written] = name, concept_id, outcome
-                votes[kind][name] += count
                 break
+    # A gene's number can be a taxon's too, so numbers count only if most of the type's are known.
+    numbers = [label for label in labels if label[1].isdecimal()]
+    balance: Counter[str] = Counter()
+    for kind, written in numbers:
+        balance[kind] += 1 if (kind, written) in covered else -1
+    for kind, written in numbers:
+        if balance[kind] <= 0 and kind not in resolvers:
+            covered.pop((kind, written), None)
+    for (kind, written), count in labels.items():
+        if written:
+            votes[kind][covered.get((kind, written), (kind,))[0]] += count
     report: Report = defaultdict(Counter)
 
     def choose_set(kind: str) -> str:
-        return votes[kind].most_common(1)[0][0] if votes[kind] else kind
+        return max(votes[kind], key=lambda name: (votes[kind][name], name != kind), default=kind)
 
     def assign(mention: Mention) -> Mention:
         name = choose_set(mention.set)
@@ -89,6 +99,10 @@ def assign_sets(
         mentions = [assign(mention) for mention in document.mentions]
         for (_, name), count in Counter(m[:2] for m in {m[:3] for m in mentions}).items():
             report[name][SHARED] += count > 1
-        sets = None if document.sets is None else sorted(set(map(choose_set, document.sets)))
+        sets = (
+            None
+            if document.sets is None
+            else sorted({name for kind in document.sets for name in votes[kind] or [kind]})
+        )
         assigned.append(replace(document, mentions=mentions, sets=sets))
     return assigned, dict(report)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from .streams import decode, name_document, read_lines
 _CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
 _KIND_NAMES = {str: "a string", int: "an integer", float: "a number", list: "a list"}
 _REQUIRED = object()
+_KEYS = ("text", "meta", "passages", "concepts", "deleted")
 
 
 def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
@@ -89,9 +91,17 @@ def _read_records(
 def _parse_text(record: Any, default_id: str, default_text: Any = _REQUIRED) -> Document:
     text = _get(record, "text", str, default_text)
     # PubMed IDs are often written as numbers.
-    has_number = type(record.get("id")) is int
+    key = "id" if "id" in record else "pmid"
+    if others := sorted(record.keys() - {key, *_KEYS}):
+        warnings.warn(
+            f'JSON Lines: the keys {others} are not read. Put text in "text", mentions in '
+            '"concepts" and other data in "meta".',
+            stacklevel=1,
+        )
     return Document(
-        str(record["id"]) if has_number else _get(record, "id", str, "") or default_id,
+        str(record[key])
+        if type(record.get(key)) is int
+        else _get(record, key, str, "") or default_id,
         text,
         meta=_get(record, "meta", dict, {}),
         passages=[_parse_passage(item, text) for item in _get(record, "passages", list, [])],

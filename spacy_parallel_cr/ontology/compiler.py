@@ -1,6 +1,7 @@
 """Compile an ontology into a lexicon."""
 
 import gc
+import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,8 +18,8 @@ from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
 from .cache import open_cached
+from .conventions import select_names
 from .extent import restrict
-from .head_noun import select_names
 from .lexicon import (
     BLOCK_SIZE,
     FORMAT_VERSION,
@@ -60,7 +61,14 @@ def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Le
         check_sets([set_name], lexicon.sets)
         return lexicon
     settings = [set_name, "" if former is None else former.digest()]
-    return open_cached(path, settings, lambda: _compile_file(set_name, path, former))
+    lexicon = open_cached(path, settings, lambda: _compile_file(set_name, path, former))
+    if former is not None and former.sample_prefixes().isdisjoint(lexicon.sample_prefixes()):
+        warnings.warn(
+            f"{path} replaces the ontology of {set_name}, but its IDs have other prefixes, so "
+            "nothing that was learned applies. To add it as a new set, give it another name.",
+            stacklevel=2,
+        )
+    return lexicon
 
 
 def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:

@@ -124,9 +124,16 @@ class Lexicon:
         ids = (line.partition("\t")[0] for block in blocks for line in block)
         return set(compress(ids, self.in_set(set_name, np.arange(len(self))).tolist()))
 
+    def sample_prefixes(self) -> set[str]:
+        """The ID prefixes that begin a block or are in the first."""
+        return {
+            line.split("\t")[0].rpartition(":")[0] for line in [*self._first_ids, *self._block(0)]
+        }
+
     def describe(self, set_name: str) -> dict[str, Any]:
         """The ontology's file, version and date, and the set's number of concepts."""
-        used = self.in_set(set_name, np.arange(len(self)))
+        # A corpus's own list of concepts has no name to look for.
+        used = self.in_set(set_name, np.arange(len(self))) | (not len(self.keys))
         source = self.meta["source"]
         # OBO writes 23:04:2015, and many ontologies have a date in their version alone.
         dated = re.sub(r"^(\d\d):(\d\d):(\d{4})", r"\3-\2-\1", source.get("date", ""))
@@ -196,9 +203,8 @@ class Lexicon:
         return block * BLOCK_SIZE + row if found else None
 
     def _stem_name(self, number: int) -> frozenset[int]:
-        return frozenset(map(stem_key, re.findall(r"[^\W\d_]{3,}", self.concept(number).name))) - {
-            0
-        }
+        words = re.findall(r"[^\W\d_]{3,}", self.concept(number).name)
+        return frozenset(filter(None, map(stem_key, words)))
 
     def _read_block(self, block: int) -> list[str]:
         start, end = self._block_offsets[block : block + 2]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from .terms import Ontology, Scope, Term
 
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]+)")
+CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b|\b(?:Of|In|To|By|On|Or)\b")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Selection:
     max_words: int = 20
     # Capitalised names are Latin: they do not inflect, and a genus can be cut to its initial.
     proper_names: bool = False
+    # Look for capitalised words as if they were in lower case. Symbols stay as they are.
+    folds_capitals: bool = False
     # Leave out the records of concepts that have no selected name and none below them.
     compact: bool = False
 
@@ -50,6 +53,8 @@ class Selection:
             ):
                 continue
             names = [(term.name, Scope.NAME), *term.synonyms]
+            if self.folds_capitals:
+                names = [(CAPITALISED.sub(_lower, text), scope) for text, scope in names]
             names += [
                 (pattern.sub(new, text).strip(), max(scope, Scope.VARIANT))
                 for text, scope in names
@@ -59,6 +64,10 @@ class Selection:
             if self.proper_names:
                 names = _taxon_names(term, names, term.id in parents)
             yield term, [(text, scope) for text, scope in names if text and not skip_name(text)]
+
+
+def _lower(found: re.Match[str]) -> str:
+    return found[0].lower()
 
 
 def _taxon_names(

@@ -39,11 +39,11 @@ def prepare_corpus(
 ) -> tuple[list[Document], list[Document], Report]:
     """Both parts with their mentions in annotation sets, and what became of the mentions."""
     documents, report = assign_sets(map(_name_types, [*training, *dev]), ontologies)
-    with_ids = {m.set for document in documents for m in document.mentions if m.id}
+    with_ids = {m.set for d in documents[: len(training)] for m in d.mentions if m.id}
     for document in documents:
         # A type that never has an ID is its own one concept.
         document.mentions = [
-            m if m.set in with_ids else m._replace(id=m.set) for m in document.mentions
+            m if m.set in with_ids else m._replace(id=m.set, name=m.set) for m in document.mentions
         ]
     training, dev = documents[: len(training)], documents[len(training) :]
     learnable = [
@@ -59,7 +59,7 @@ def prepare_corpus(
             f"{', '.join(examples)}. Give the ontology that the corpus was annotated with."
         )
     if len({number for number, _ in learnable}) < N_FOLDS:
-        raise InputError(f"Training needs at least {N_FOLDS} documents with mentions.")
+        raise InputError(f"Training needs at least {N_FOLDS} documents with text and mentions.")
     return training, dev, report
 
 
@@ -115,6 +115,7 @@ def train_pipeline(
         nlp, harmoniser = assemble_pipeline(folder / FINAL / "model-last", matcher.lexicons, None)
     harmoniser.calibration, _ = calibrate_strategies(articles, matcher)
     harmoniser.learned = train_scorer(prepare_course(articles, matcher), set(range(len(articles))))
+    nlp.meta["name"] = "parallel_cr_custom"
     return nlp
 
 
@@ -136,7 +137,7 @@ def _list_concepts(documents: Sequence[Document]) -> dict[str, Ontology]:
                 i: Term(i, wordings.most_common(1)[0][0], searched=False)
                 for i, wordings in concepts.items()
             },
-            {"origin": "the training corpus"},
+            {"file": "the training corpus"},
         )
         for name, concepts in names.items()
     }
