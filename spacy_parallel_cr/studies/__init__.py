@@ -1,0 +1,1 @@
+"""The studies of `parallel-cr study`. They need the extra `studies`."""
