@@ -1,7 +1,8 @@
 title: Parallel concept recognition on CRAFT
 description: >-
-  Trains the pipeline that spacy-parallel-cr bundles. Fetch CRAFT with `spacy project assets`, or
-  set PARALLEL_CR_DATA to a folder that holds CRAFT-5.0.2.tar.gz; then `spacy project run train`.
+  Trains the pipeline that spacy-parallel-cr bundles. Fetch the corpora with `spacy project assets`,
+  or set PARALLEL_CR_DATA to a folder that holds CRAFT-5.0.2.tar.gz and corpora/; then
+  `spacy project run train`.
 
 vars:
   config: configs/default.cfg
@@ -13,13 +14,53 @@ vars:
 directories: [assets/downloads, corpus, training, metrics, packages]
 
 assets:
+  # spaCy rewrites an address at github.com to one that serves no archives, hence codeload.
   # No checksum: GitHub may repack an archive. The step `verify` checks its contents.
   - dest: assets/downloads/CRAFT-5.0.2.tar.gz
-    url: https://github.com/UCDenver-ccp/CRAFT/archive/refs/tags/v5.0.2.tar.gz
+    url: https://codeload.github.com/UCDenver-ccp/CRAFT/tar.gz/refs/tags/v5.0.2
     description: The CRAFT corpus with its ontologies (annotations CC BY 3.0)
+  # The corpora of assets/aggregate.yml, which states their licences.
+  - dest: assets/downloads/corpora/ppi-dataset.tar.gz
+    url: https://codeload.github.com/metalrt/ppi-dataset/tar.gz/dd49ea3217dd54043940a26f326108d1915f46df
+    description: aimed, iepa, bioinfer, hprd50
+  - dest: assets/downloads/corpora/rockt-seth.tar.gz
+    url: https://codeload.github.com/rockt/SETH/tar.gz/a3d7ce7d767d65865c0fa402cfb357233c8009e1
+    description: osiris, seth
+  - dest: assets/downloads/corpora/mtor-pathway.tar.gz
+    url: https://codeload.github.com/dterg/mtor-pathway/tar.gz/59694bda18b984578fdb4da44bc3c92aa00fe44d
+    description: mtor
+  - dest: assets/downloads/corpora/bran.tar.gz
+    url: https://codeload.github.com/patverga/bran/tar.gz/32378da8ac339393d9faa2ff2d50ccb3b379e9a2
+    description: bc5cdr
+  - dest: assets/downloads/corpora/bc2gm-corpus.tar.gz
+    url: https://codeload.github.com/spyysalo/bc2gm-corpus/tar.gz/018161681145daf751af037cb890f3a54f62a74d
+    description: bc2gm
+  - dest: assets/downloads/corpora/spyysalo-jnlpba.tar.gz
+    url: https://codeload.github.com/spyysalo/jnlpba/tar.gz/4455122de861c6e448e2e8c7f19ef8f49dbc32b2
+    description: jnlpba
+  - dest: assets/downloads/corpora/openbiocorpora-cellfinder.tar.gz
+    url: https://codeload.github.com/openbiocorpora/cellfinder/tar.gz/eb8dd94c877344cc811a1b2043cb7d47b8ff64cf
+    description: cellfinder
+    extra: true
+  - dest: assets/downloads/corpora/mirexplore.tar.gz
+    url: https://codeload.github.com/mjoppich/miRExplore/tar.gz/7f21896a23cc75029575143ec6bc3fd3145c5261
+    description: scai-mirna
+    extra: true
+  - dest: assets/downloads/corpora/mutation-corpora.tar.gz
+    url: https://codeload.github.com/Erechtheus/mutationCorpora/tar.gz/20868ae72a3249102d0c337b35bc590b1ab87b37
+    description: variome, snpcorpus, tmvar
+    extra: true
+  - dest: assets/downloads/corpora/DDICorpus-2013.zip
+    url: https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip
+    description: ddi
+    extra: true
+  - dest: assets/downloads/corpora/metabolitener.tar.gz
+    url: https://codeload.github.com/omicsNLP/MetaboliteNER/tar.gz/12f459beb4aafd96323dab740764bd16a345b9d8
+    description: metabolitener-gold
+    extra: true
 
 workflows:
-  train: [verify, convert, lexicons, taggers, calibrate, evaluate]
+  train: [verify, convert, aggregate, lexicons, taggers, calibrate, evaluate]
 
 commands:
   - name: verify
@@ -35,6 +76,15 @@ commands:
       - "${vars.step} convert"
     deps: [corpus/craft]
     outputs: [corpus/train.spacy, corpus/test.spacy]
+
+  - name: aggregate
+    help: Check, split and convert the other corpora
+    script:
+      - "${vars.step} aggregate"
+    deps: [assets/aggregate.yml]
+    outputs: [corpus/aggregate, corpus/classes.spacy]
+    # spaCy would not notice that more corpora have been fetched.
+    no_skip: true
 
   - name: lexicons
     help: Compile the ontologies

@@ -17,9 +17,10 @@ from tqdm import tqdm
 
 from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
+from ..corpora.aggregate import merge_bundled, read_aggregate, write_aggregate
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
-from ..corpora.docbin import read_documents, to_doc, write_docs
+from ..corpora.docbin import read_documents, render_docbin, to_doc, write_docs
 from ..corpora.outputs import write_file
 from ..errors import InputError
 from ..evaluation.files import render_scores
@@ -36,6 +37,7 @@ from ..training.taggers import FINAL, train_taggers
 from ..training.validation import train_and_validate
 
 MANIFEST = Path("assets/craft.yml")
+AGGREGATE = Path("assets/aggregate.yml")
 DOWNLOADS = Path("assets/downloads")
 CORPUS = Path("corpus")
 LEXICONS = CORPUS / "lexicons"
@@ -50,10 +52,14 @@ def _craft() -> Craft:
     return Craft(CORPUS / "craft", MANIFEST)
 
 
+def _data_folder() -> Path:
+    return Path(os.environ.get("PARALLEL_CR_DATA") or DOWNLOADS)
+
+
 @app.command()
 def verify() -> None:
     """Unpack CRAFT and check its contents."""
-    _craft().unpack(Path(os.environ.get("PARALLEL_CR_DATA") or DOWNLOADS))
+    _craft().unpack(_data_folder())
     print("CRAFT is complete and unchanged.")
 
 
@@ -65,6 +71,15 @@ def convert() -> None:
         total = len(craft.article_ids(split))
         articles = tqdm(craft.read(split), f"Converting {split}", total, unit="article")
         write_docs((to_doc(article, vocab) for article in articles), CORPUS / f"{split}.spacy")
+
+
+@app.command()
+def aggregate() -> None:
+    """Check, split and convert the other corpora."""
+    corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
+    write_file(render_docbin(merge_bundled(corpora)), CORPUS / "classes.spacy")
+    shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
+    write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
 
 
 @app.command()

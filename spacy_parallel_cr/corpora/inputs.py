@@ -41,7 +41,7 @@ def find_sources(
     sources, seen = [], set()
     for path in paths:
         is_folder = path != STANDARD_STREAM and path.is_dir()
-        files = _list_files(path)
+        files = list_files(path)
         found = _sort_folder(files, path, chosen) if is_folder else [_sort_file(path, chosen)]
         usable = [source for source in found if source.format in readers]
         if not usable:
@@ -99,7 +99,7 @@ def _infer_format(path: Path) -> str:
         return by_name or "text"
 
 
-def _list_files(path: Path) -> list[Path]:
+def list_files(path: Path) -> list[Path]:
     if path == STANDARD_STREAM:
         return [path]
     if not path.exists():

@@ -30,6 +30,12 @@ def read_pubtator(path: Path, check_words: bool = True) -> Iterator[Document | I
                 yield error
 
 
+def read_quoted_pubtator(path: Path) -> Iterator[Document]:
+    """Each mention once and unchecked, with the words that it quotes as its name."""
+    for lines in _split_records(read_lines(path)):
+        yield _parse_record(lines, check_words=False, quotes=True)
+
+
 def _split_records(lines: Iterable[Line]) -> Iterator[list[Line]]:
     """An empty line ends a record, unless the next one goes on with the same ID."""
     record: list[Line] = []
@@ -54,7 +60,7 @@ def _split_records(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield record
 
 
-def _parse_record(lines: list[Line], check_words: bool) -> Document:
+def _parse_record(lines: list[Line], check_words: bool, quotes: bool = False) -> Document:
     document = Document("")
     parts: dict[str, str] = {}
     for place, data in lines:
@@ -72,12 +78,12 @@ def _parse_record(lines: list[Line], check_words: bool) -> Document:
         elif not parts:
             raise InputError(f"{place}: expected 'ID|t|title', found {line[:60]!r}.")
         else:
-            document.mentions += _parse_annotation(line, document, place, check_words)
+            document.mentions += _parse_annotation(line, document, place, check_words, quotes)
     return document
 
 
 def _parse_annotation(
-    line: str, document: Document, place: str, check_words: bool
+    line: str, document: Document, place: str, check_words: bool, quotes: bool
 ) -> list[Mention]:
     fields = [field.strip() for field in line.rstrip().split("\t")]
     where = f"{place}, document {document.id!r}"
@@ -97,6 +103,8 @@ def _parse_annotation(
     if start >= end:
         raise InputError(f"{where}: a span needs a start and a later end, found {start}-{end}.")
     fragments = ((start, end),)
+    if quotes:
+        return [Mention(fragments, unquote(fields[4]), name=fields[3])]
     check_wording(document.text, fragments, fields[3] if check_words else "", where)
     ids = split_ids(fields[5] if len(fields) > 5 else "")
     return [Mention(fragments, unquote(fields[4]), concept_id) for concept_id in ids]

@@ -35,6 +35,13 @@ class Bundle(NamedTuple):
         return [*filter(None, [self.text]), *self.annotations]
 
 
+class _Span(NamedTuple):
+    key: str
+    fragments: Fragments
+    label: str
+    quoted: str
+
+
 def get_suffix(path: Path) -> str:
     return strip_gzip(path).suffix.lower()
 
@@ -94,17 +101,26 @@ def read_bundle(bundle: Bundle) -> Iterator[Document]:
     yield Document(unquote(name_document(bundle.files[0])), text or "", mentions)
 
 
-def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
-    spans: list[tuple[str, Fragments, str]] = []
+def read_quoted_mentions(files: list[Path]) -> list[Mention]:
+    """Each span line unchecked, with the words that it quotes as the mention's name."""
+    spans, _ = _read_lines(files, None)
+    return [Mention(span.fragments, unquote(span.label), name=span.quoted) for span in spans]
+
+
+def _read_lines(
+    files: list[Path], text: str | None
+) -> tuple[list[_Span], dict[str, dict[str, str]]]:
+    """The spans, and for each span's key the names of its concepts by ID."""
+    spans: list[_Span] = []
     links: defaultdict[str, dict[str, str]] = defaultdict(dict)
     link_places = {}
     for place, data in (line for file in files for line in read_lines(file)):
         line = decode(data, place).strip()
         if found := SPAN_LINE.fullmatch(line):
-            fragments = _parse_offsets(found[3], place)
+            fragments, quoted = _parse_offsets(found[3], place), found[4] or found[5] or ""
             if text is not None:
-                check_wording(text, fragments, found[4] or found[5] or "", place)
-            spans.append((found[1], fragments, found[2]))
+                check_wording(text, fragments, quoted, place)
+            spans.append(_Span(found[1], fragments, found[2], quoted))
         elif found := _LINK_LINE.fullmatch(line):
             concept_id = unquote(found[2].strip())
             links[found[1]][concept_id] = (found[3] or "").strip()
@@ -114,11 +130,16 @@ def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
                 f"{place}: expected 'T1<TAB>type start end[;start end]<TAB>text' or "
                 f"'N1<TAB>Reference T1 ID<TAB>name', found {line[:60]!r}."
             )
-    for key in sorted(links.keys() - {key for key, _, _ in spans}):
+    for key in sorted(links.keys() - {span.key for span in spans}):
         if key.startswith("T"):
             raise InputError(f"{link_places[key]}: there is no mention {key} for this ID.")
+    return spans, links
+
+
+def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
+    spans, links = _read_lines(files, text)
     types_are_ids = get_suffix(files[0]) == CRAFT_SUFFIX
-    for key, fragments, label in spans:
+    for key, fragments, label, _ in spans:
         if key in links:
             yield from (Mention(fragments, unquote(label), *link) for link in links[key].items())
         elif types_are_ids or is_curie(label):

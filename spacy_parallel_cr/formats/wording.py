@@ -17,13 +17,13 @@ def check_wording(text: str, fragments: Fragments, quoted: str, place: str) -> N
         raise InputError(f"{place}: {span} ends after the text, which has {len(text)} characters.")
     found = " ".join(text[start:end] for start, end in fragments)
     covering = text[fragments[0][0] : fragments[-1][1]]
-    if quoted.strip() and _reduce(quoted) not in (_reduce(found), _reduce(covering)):
+    if quoted.strip() and reduce_words(quoted) not in (reduce_words(found), reduce_words(covering)):
         raise InputError(
             f"{place}: the mention says {quoted!r}, but the text at {span} is {found!r}. Offsets "
             "must count the characters of the text as it is saved, line ends included."
         )
 
 
-def _reduce(words: str) -> str:
+def reduce_words(words: str) -> str:
     # Corpora differ in how they join fragments and spell quotation marks.
     return re.sub(r"\W", "", words).casefold()
