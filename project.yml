@@ -61,6 +61,8 @@ assets:
 
 workflows:
   train: [verify, convert, aggregate, lexicons, taggers, calibrate, evaluate]
+  studies: [curves, compare-taggers, orthography]
+  studies-quick: [curves-quick, orthography-quick]
 
 commands:
   - name: verify
@@ -133,3 +135,31 @@ commands:
     script:
       - "${vars.step} bundle"
     deps: [training/pipeline]
+
+  # The studies list no outputs: they skip finished work themselves, and know when data has changed.
+  - name: curves
+    help: Draw the CRF's learning curves within and across corpora
+    script:
+      - "parallel-cr study curves --workers ${vars.workers}"
+
+  - name: compare-taggers
+    help: Add the span tagger's scores at full size to the studies' report
+    script:
+      - >-
+        parallel-cr study curves --tagger span_tagger --points 1
+        --design merged --design leave-corpus-out --workers ${vars.workers}
+
+  - name: orthography
+    help: Find the orthographic features that mark each class in each corpus
+    script:
+      - parallel-cr study orthography
+
+  - name: curves-quick
+    help: Draw the CRF's learning curves on a small sample
+    script:
+      - "parallel-cr study curves --quick --output metrics/studies-quick --workers ${vars.workers}"
+
+  - name: orthography-quick
+    help: Find the orthographic features in a small sample
+    script:
+      - parallel-cr study orthography --quick --output metrics/studies-quick

@@ -9,6 +9,7 @@ from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
 from .info import info
+from .study import app as study
 from .summarise import summarise
 from .train import train
 
@@ -25,6 +26,7 @@ app.command()(train)
 app.command()(convert)
 app.command()(summarise)
 app.command()(info)
+app.add_typer(study, name="study")
 
 
 def _print_version(is_wanted: bool) -> None:

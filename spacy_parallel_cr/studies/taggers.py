@@ -1,0 +1,50 @@
+"""The taggers that the learning curves can be drawn for."""
+
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import __version__
+from ..formats.document import Document
+from ..mentions import Mention
+from ..training.span_training import DEFAULT_CONFIG, train_span_tagger
+from .crf import train_crf
+from .names import TaggerName
+
+_SHARED_MODULES = ("text/tokenizer.py", "text/simplify.py")
+
+
+class Tagger(NamedTuple):
+    train: Callable[[Sequence[Document], Sequence[str], int], Callable[[str], list[Mention]]]
+    library: str
+    # The files that hold its settings and its method.
+    sources: Sequence[Path]
+
+    def fingerprint(self) -> str:
+        """Changes with the tagger, so that results of an earlier one are not taken for its own."""
+        digest = sha256(f"{__version__} {version(self.library)}".encode())
+        for source in self.sources:
+            digest.update(source.read_bytes())
+        return digest.hexdigest()
+
+
+def _locate(*modules: str) -> list[Path]:
+    return [Path(__file__).parent.parent / module for module in (*_SHARED_MODULES, *modules)]
+
+
+TAGGERS: dict[str, Tagger] = {
+    TaggerName.CRF: Tagger(
+        train_crf, "python-crfsuite", _locate("studies/crf.py", "studies/word_features.py")
+    ),
+    TaggerName.SPAN_TAGGER: Tagger(
+        train_span_tagger,
+        "thinc",
+        [
+            DEFAULT_CONFIG,
+            *_locate("training/span_training.py", "components/span_tagger.py"),
+            *_locate("components/tagger.py", "models/encoder.py", "models/heads.py"),
+        ],
+    ),
+}
