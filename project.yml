@@ -85,8 +85,6 @@ commands:
       - "${vars.step} aggregate"
     deps: [assets/aggregate.yml]
     outputs: [corpus/aggregate, corpus/classes.spacy]
-    # spaCy would not notice that more corpora have been fetched.
-    no_skip: true
 
   - name: lexicons
     help: Compile the ontologies

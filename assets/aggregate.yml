@@ -36,7 +36,7 @@ corpora:
     url: https://codeload.github.com/openbiocorpora/cellfinder/tar.gz/eb8dd94c877344cc811a1b2043cb7d47b8ff64cf
     download: openbiocorpora-cellfinder.tar.gz
     format: brat
-    files: cellfinder1_brat_sections/*.ann
+    files: [cellfinder/cellfinder1_brat_sections/*.ann, original-data/cellfinder1_brat_sections/*.ann]
     articles: {kind: PMID, pattern: '^\d+'}
     labels: {GeneProtein: GeneProtein}
     study: [GeneProtein]
@@ -108,7 +108,7 @@ corpora:
     url: https://codeload.github.com/dterg/mtor-pathway/tar.gz/59694bda18b984578fdb4da44bc3c92aa00fe44d
     download: mtor-pathway.tar.gz
     format: brat
-    files: [mTOR-pathway-events/*.ann, original-data/*.ann]
+    files: [mtor/mTOR-pathway-events/*.ann, original-data/mTOR-pathway-events/*.ann]
     articles: {kind: PMID}
     # Drugs, RNAs and simple molecules are too few to count as annotated.
     labels: {Protein: GeneProtein}

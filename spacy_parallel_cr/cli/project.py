@@ -7,6 +7,7 @@ import gc
 import os
 import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,10 @@ from tqdm import tqdm
 
 from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
-from ..corpora.aggregate import merge_bundled, read_aggregate, write_aggregate
+from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
-from ..corpora.docbin import read_documents, render_docbin, to_doc, write_docs
+from ..corpora.docbin import read_documents, to_doc, write_docs
 from ..corpora.outputs import write_file
 from ..errors import InputError
 from ..evaluation.files import render_scores
@@ -77,9 +78,11 @@ def convert() -> None:
 def aggregate() -> None:
     """Check, split and convert the other corpora."""
     corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
-    write_file(render_docbin(merge_bundled(corpora)), CORPUS / "classes.spacy")
     shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
-    write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
+    with ProcessPoolExecutor(1) as pool:
+        merged = pool.submit(write_bundled, corpora, CORPUS / "classes.spacy")
+        write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
+        merged.result()
 
 
 @app.command()

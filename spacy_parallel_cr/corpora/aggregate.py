@@ -19,7 +19,7 @@ from .docbin import render_docbin
 from .manifest import ANY_LABEL, Entry, Manifest, read_manifest
 from .offsets import repair_offsets
 from .outputs import write_file
-from .splits import ARTICLE, draw_test, list_articles, name_articles
+from .splits import ARTICLE, draw_split, list_articles, name_articles
 
 MANIFEST = Path(str(files("spacy_parallel_cr.assets") / "aggregate.yml"))
 # The folder of the archives, within the data folder.
@@ -108,7 +108,10 @@ def _find_source(
 
 def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str], None]) -> Corpus:
     place = f"{plan.path}, corpus {entry.name}"
-    train, test = _read_sides(entry, source, place)
+    try:
+        train, test = _read_sides(entry, source, place)
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
     documents = [*train, *test]
     report = Report(len(documents), Counter(m.set for d in documents for m in d.mentions))
     classes = entry.classes or sorted(filter(None, report.labels))
@@ -128,11 +131,17 @@ def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str
             f"repaired, such as {report.unrepaired[0]}."
         )
     if entry.files:
-        test = draw_test(train, plan.seed)
-        drawn = list_articles(test)
-        train = [document for document in train if document.meta[ARTICLE] not in drawn]
-    barred = plan.held_out | list_articles(test)
-    report.withheld.update({d.id: len(d.mentions) for d in train if d.meta[ARTICLE] in barred})
+        train, test = draw_split(train, plan.seed)
+    tested = list_articles(test)
+    if shared := sorted(list_articles(train) & tested):
+        warn(
+            f"{entry.name}: {len(shared)} article(s), such as {shared[0]}, are in both splits. "
+            "They are kept for testing only."
+        )
+    barred = plan.held_out | tested
+    for document in train:
+        if document.meta[ARTICLE] in barred:
+            report.withheld[document.id] += len(document.mentions)
     train = [document for document in train if document.meta[ARTICLE] not in barred]
     if not train:
         raise InputError(f"{place}: no article is left for training that is not also tested on.")
@@ -154,13 +163,8 @@ def _read_sides(entry: Entry, source: Path, place: str) -> tuple[list[Document],
                 raise InputError(f"{place}: no file in {source} matches {' or '.join(patterns)}.")
             return found
 
-        try:
-            train, test = (
-                list(read_files(entry.format, find(p), entry.annotations)) for p in sides
-            )
-            name_articles([*train, *test], entry.name, entry.articles, find(maps))
-        except OSError as error:
-            raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
+        train, test = (list(read_files(entry.format, find(p), entry.annotations)) for p in sides)
+        name_articles([*train, *test], entry.name, entry.articles, find(maps))
     if not train or (entry.test and not test):
         raise InputError(f"{place}: the {'test ' if train else ''}files have no documents.")
     return train, test
@@ -200,9 +204,9 @@ def _check_sides(corpora: list[Corpus], manifest: Path) -> None:
             )
 
 
-def merge_bundled(corpora: Iterable[Corpus]) -> list[Document]:
+def write_bundled(corpora: Iterable[Corpus], path: Path) -> None:
     """The training documents that the bundled pipeline learns from, with its classes alone."""
-    return [
+    documents = [
         replace(
             document,
             mentions=[mention for mention in document.mentions if mention.set in BUNDLED_CLASSES],
@@ -212,6 +216,7 @@ def merge_bundled(corpora: Iterable[Corpus]) -> list[Document]:
         if corpus.bundle
         for document in corpus.train
     ]
+    write_file(render_docbin(documents), path)
 
 
 def write_aggregate(corpora: Iterable[Corpus], folder: Path) -> None:

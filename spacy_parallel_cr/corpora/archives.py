@@ -6,12 +6,24 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from lzma import LZMAError
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from ..errors import InputError
 from .inputs import list_files
+
+# An encrypted zip file raises RuntimeError.
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+)
 
 
 def match_files(files: Iterable[Path], patterns: Collection[str]) -> list[Path]:
@@ -33,10 +45,11 @@ def open_files(source: Path, patterns: Collection[str]) -> Iterator[list[Path]]:
         folder = Path(temporary)
         try:
             files = sorted(set(_unpack(source, patterns, folder)))
-        except (tarfile.TarError, zipfile.BadZipFile, EOFError, OSError, zlib.error) as error:
+        except _DAMAGE as error:
+            reason = str(error).partition("\n")[0].rstrip(":")
             raise InputError(
-                f"{source} cannot be unpacked as a tar or zip archive "
-                f"({str(error).splitlines()[0].rstrip(':')}). Name a folder or a complete archive."
+                f"{source} cannot be unpacked as a tar or zip archive ({reason}). "
+                "Name a folder, or fetch the archive again."
             ) from None
         try:
             yield files

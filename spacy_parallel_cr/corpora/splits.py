@@ -34,11 +34,12 @@ def list_articles(documents: Iterable[Document]) -> set[str]:
     return {document.meta[ARTICLE] for document in documents}
 
 
-def draw_test(documents: list[Document], seed: int) -> list[Document]:
-    """The documents of a fifth of the articles, whatever their order."""
+def draw_split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
+    """Training and test documents. A fifth of the articles are for testing, whatever their order."""
     ranked = sorted(
         list_articles(documents),
         key=lambda article: hashlib.sha256(f"{seed} {article}".encode()).digest(),
     )
     chosen = set(ranked[: max(1, round(_TEST_SHARE * len(ranked)))])
-    return [document for document in documents if document.meta[ARTICLE] in chosen]
+    train = [document for document in documents if document.meta[ARTICLE] not in chosen]
+    return train, [document for document in documents if document.meta[ARTICLE] in chosen]
