@@ -116,6 +116,8 @@ def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str
     report = Report(len(documents), Counter(m.set for d in documents for m in d.mentions))
     classes = entry.classes or sorted(filter(None, report.labels))
     study = classes if entry.study is None else entry.study
+    if not report.labels:
+        raise InputError(f"{place}: its files have no mentions.")
     if not classes:
         raise InputError(f"{place}: no mention has a label. Give `labels: {{'*': CLASS}}`.")
     if unknown := sorted(set(study) - set(classes)):

@@ -35,7 +35,7 @@ def list_articles(documents: Iterable[Document]) -> set[str]:
 
 
 def draw_split(documents: list[Document], seed: int) -> tuple[list[Document], list[Document]]:
-    """Training and test documents. A fifth of the articles are for testing, whatever their order."""
+    """Training and test documents. A fifth of the articles are tested on, in whatever order."""
     ranked = sorted(
         list_articles(documents),
         key=lambda article: hashlib.sha256(f"{seed} {article}".encode()).digest(),

@@ -11,7 +11,7 @@ from .streams import name_document
 
 def read_brat_table(path: Path, annotations: list[Path]) -> Iterator[Document]:
     """Mentions are unchecked, with the words that they quote as their name."""
-    texts = read_keyed_texts(path, r"([^\t]+)\t(.*)", "ID<TAB>text")
+    texts = read_keyed_texts(path, r"([^\t]+)\t([^\t]+)\t*", "ID<TAB>text")
     documents = {key: Document(key, text) for key, text in texts.items()}
     for file in annotations:
         document = look_up_text(documents, name_document(file), file, path)

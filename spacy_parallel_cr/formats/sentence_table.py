@@ -17,7 +17,7 @@ _SECTIONS = "AMRD"
 
 def read_sentence_table(path: Path, annotations: list[Path]) -> Iterator[Document]:
     """A document for each article. Mentions are unchecked, with their quoted words as name."""
-    texts = read_keyed_texts(path, rf"{_KEY}\t(.*)", "article<TAB>sentence<TAB>text")
+    texts = read_keyed_texts(path, rf"{_KEY}\t([^\t]+)\t*", "article<TAB>sentence<TAB>text")
     sentences = {key: Sentence(text, []) for key, text in texts.items()}
     for file in annotations:
         expected = "article<TAB>sentence<TAB>start<TAB>end<TAB>words"
