@@ -140,14 +140,13 @@ def _find_compounds(words: list[str], spaces: list[bool]) -> Iterator[list[str]]
 
 @lru_cache(_CACHED_WORDS)
 def _describe_compound(compound: str) -> list[str]:
-    core = _make_storable(compound.strip("()[].,;:"))
+    core = compound.strip("()[].,;:")
     return [f"compound:{core.lower()}", f"compound shape:{_find_shape(core)}"]
 
 
 @lru_cache(_CACHED_WORDS)
 def _describe(word: str) -> _Word:
     """The empty word stands for the edge of the sentence."""
-    word = _make_storable(word)
     lower, shape = word.lower(), _find_shape(word)
     own = [f"word:{lower}", f"shape:{shape}", *(find_features(word) if word else [])]
     for length in AFFIX_LENGTHS:
@@ -168,8 +167,3 @@ def _find_shape(word: str) -> str:
         "A" if c.isupper() else "a" if c.islower() else "0" if c.isdigit() else c for c in word
     )
     return re.sub(r"(.)\1{2,}", r"\1\1", "".join(kinds))
-
-
-def _make_storable(word: str) -> str:
-    # CRFsuite keeps a feature as a C string in UTF-8.
-    return re.sub("[\0\ud800-\udfff]", "\ufffd", word)

@@ -46,6 +46,14 @@ def plan_steps(design: Design, corpora: Sequence[Corpus], n_points: int, seed: i
     ]
 
 
+def choose_tests(
+    design: Design, step: Step, corpora: Sequence[Corpus]
+) -> dict[str, list[Document]]:
+    # With two corpora, leaving one out is training on the other, whose model can then be shared.
+    tests_one = design == Design.LEAVE_OUT and len(corpora) > 2
+    return {c.name: c.test for c in corpora if not tests_one or c.name == step.corpus}
+
+
 def choose_sizes(n_documents: int, n_points: int) -> list[int]:
     """Rising sizes in a geometric series that ends with all the documents."""
     size_range = min(MAX_SIZE_RANGE, n_documents)

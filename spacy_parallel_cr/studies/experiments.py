@@ -1,14 +1,14 @@
 """Run the designs for each tagger and class, and add the results to those in the output folder."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 
 from ..corpora.aggregate import Corpus
 from ..errors import InputError
 from ..formats.document import Document
-from .designs import plan_steps
+from .designs import choose_tests, plan_steps
 from .jobs import Job, fingerprint_documents, read_counts, run_jobs
 from .names import Design
 from .records import fingerprint, read_records, write_records
@@ -41,7 +41,7 @@ class Experiment:
 
 
 def read_experiments(output: Path) -> list[Experiment]:
-    return [Experiment(**record) for record in read_records(output / EXPERIMENTS_FILE)]
+    return read_records(output / EXPERIMENTS_FILE, Experiment)
 
 
 def run_experiments(
@@ -65,12 +65,12 @@ def run_experiments(
     tagger_versions = {name: TAGGERS[name].fingerprint() for name in taggers}
     planned = []
     for (tagger, version), name, design in product(tagger_versions.items(), classes, designs):
-        weights = {corpus.name: len(corpus.train) + len(corpus.test) for corpus in studied[name]}
-        tests = {corpus.name: corpus.test for corpus in studied[name]}
-        if jobs := [
-            (step.corpus, Job(tagger, version, name, seed, step.documents, tests))
-            for step in plan_steps(design, studied[name], n_points, seed)
-        ]:
+        jobs = []
+        for step in plan_steps(design, studied[name], n_points, seed):
+            tests = choose_tests(design, step, studied[name])
+            jobs.append((step.corpus, Job(tagger, version, name, seed, step.documents, tests)))
+        if jobs:
+            weights = {c.name: len(c.train) + len(c.test) for c in studied[name]}
             settings = n_points, seed, is_quick, version, data_versions[name]
             planned.append((Experiment(tagger, name, design, *settings, weights), jobs))
     if not planned:
@@ -84,7 +84,7 @@ def run_experiments(
     for experiment, jobs in planned:
         experiment.steps = [(name, len(job.train), read_counts(job, folder)) for name, job in jobs]
         experiments[experiment.name] = experiment
-    write_records(map(asdict, experiments.values()), output / EXPERIMENTS_FILE)
+    write_records(experiments.values(), output / EXPERIMENTS_FILE)
 
 
 def _group_by_class(corpora: Sequence[Corpus]) -> dict[str, list[Corpus]]:

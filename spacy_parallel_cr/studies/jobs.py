@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -50,6 +50,14 @@ class Job:
         return folder / f"{self.key}.json"
 
 
+@dataclass
+class _Score:
+    corpus: str
+    exact: int
+    gold: int
+    predicted: int
+
+
 def fingerprint_documents(documents: Iterable[Document]) -> str:
     return fingerprint([(d.text, [mention.fragments for mention in d.mentions]) for d in documents])
 
@@ -57,34 +65,39 @@ def fingerprint_documents(documents: Iterable[Document]) -> str:
 def run_jobs(jobs: Iterable[Job], folder: Path, workers: int) -> None:
     """Run, once each, the jobs that have no result in the folder yet."""
     distinct = {job.key: job for job in jobs}.values()
-    missing = [job for job in distinct if not read_records(job.locate(folder))]
+    missing = [job for job in distinct if not read_counts(job, folder)]
     # Longest first, so that no worker is left alone with a long job at the end.
     missing.sort(key=lambda job: -job.n_characters)
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(workers, context, _prepare_worker)
-    progress = tqdm(
+    with tqdm(
         desc=f"Training {len(missing)} of {len(distinct)} models",
         total=sum(job.n_characters for job in missing),
         bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         smoothing=0,
-    )
+    ) as progress:
+        if workers == 1:
+            for job in missing:
+                progress.update(_run(job, folder))
+        else:
+            _run_in_workers(missing, folder, workers, progress.update)
+
+
+def _run_in_workers(
+    jobs: Sequence[Job], folder: Path, workers: int, advance: Callable[[int], object]
+) -> None:
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
     try:
-        futures = {pool.submit(_run, job, job.locate(folder)): job for job in missing}
-        for future in as_completed(futures):
-            future.result()
-            progress.update(futures[future].n_characters)
+        for future in as_completed([pool.submit(_run, job, folder) for job in jobs]):
+            advance(future.result())
     except BrokenProcessPool as error:
         raise InputError(
-            "A worker was killed, perhaps for lack of memory. Run the command again to resume, "
+            "A worker has died, perhaps for lack of memory. Run the command again to resume, "
             "with fewer --workers."
         ) from error
     finally:
-        progress.close()
         pool.shutdown(cancel_futures=True)
 
 
 def _prepare_worker() -> None:
-    threadpool_limits(1)
     # Neither Ctrl-C nor the death of the command may leave a worker training.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     Thread(target=_exit_with_parent, daemon=True).start()
@@ -96,16 +109,20 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _run(job: Job, path: Path) -> None:
-    predict = TAGGERS[job.tagger].train(job.train, [job.class_name], job.seed)
+def _run(job: Job, folder: Path) -> int:
+    """Write the job's result, and give its size for the progress bar."""
     metric = SetMetric(job.class_name)
-    records = []
-    for name, documents in job.tests.items():
-        total = sum((metric.count(d.mentions, predict(d.text)) for d in documents), Counts())
-        records.append((name, total.exact, total.gold, total.predicted))
-    write_records(records, path)
+    scores = []
+    with threadpool_limits(1):
+        predict = TAGGERS[job.tagger].train(job.train, [job.class_name], job.seed)
+        for name, documents in job.tests.items():
+            total = sum((metric.count(d.mentions, predict(d.text)) for d in documents), Counts())
+            scores.append(_Score(name, total.exact, total.gold, total.predicted))
+    write_records(scores, job.locate(folder))
+    return job.n_characters
 
 
 def read_counts(job: Job, folder: Path) -> dict[str, list[int]]:
     """For each test corpus, the numbers of exact matches, gold mentions and predictions."""
-    return {name: counts for name, *counts in read_records(job.locate(folder))}
+    scores = read_records(job.locate(folder), _Score)
+    return {score.corpus: [score.exact, score.gold, score.predicted] for score in scores}

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -50,7 +50,7 @@ class Profile:
 
 
 def read_profiles(output: Path) -> list[Profile]:
-    return [Profile(**record) for record in read_records(output / PROFILES_FILE)]
+    return read_records(output / PROFILES_FILE, Profile)
 
 
 def analyse_orthography(
@@ -74,7 +74,7 @@ def analyse_orthography(
             profiles.append(Profile(name, corpus.name, seed, is_quick, *sizes, *statistics))
     if not profiles:
         raise InputError("No corpus has words both in and outside its mentions to compare.")
-    write_records(map(asdict, profiles), output / PROFILES_FILE)
+    write_records(profiles, output / PROFILES_FILE)
 
 
 def count_words(documents: Iterable[Document], name: str) -> tuple[Counter[str], Counter[str]]:
@@ -83,9 +83,9 @@ def count_words(documents: Iterable[Document], name: str) -> tuple[Counter[str],
     other: Counter[str] = Counter()
     for document in documents:
         position = 0
-        for start, end in sorted(
-            f for m in document.mentions if m.set == name for f in m.fragments
-        ):
+        fragments = [part for m in document.mentions if m.set == name for part in m.fragments]
+        # Of nested mentions the outer comes first, so that an inner one cuts no word.
+        for start, end in sorted(fragments, key=lambda part: (part[0], -part[1])):
             other.update(_WORD.findall(document.text, position, start))
             entity.update(_WORD.findall(document.text, max(position, start), end))
             position = max(position, end)

@@ -13,6 +13,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
+from PIL import Image
 
 from .curves import EQUAL, WEIGHTED, Curve
 from .names import Design
@@ -23,6 +24,7 @@ N_COLUMNS = 4
 PANEL_SIZE = (2.7, 2.3)
 _STYLE = {
     "font.size": 8,
+    "axes.axisbelow": True,
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -41,7 +43,7 @@ _MEAN_STYLES: dict[str, dict[str, Any]] = {
 _FIT_STYLE: dict[str, Any] = {"color": "#999999", "linewidth": 4, "alpha": 0.45, "zorder": 1}
 _TITLES = {
     Design.MERGED: "merged and shuffled",
-    Design.SEQUENTIAL: "one corpus after another",
+    Design.SEQUENTIAL: "corpus by corpus",
     Design.LEAVE_OUT: "test corpus left out",
 }
 _Arguments = ParamSpec("_Arguments")
@@ -50,10 +52,14 @@ _Arguments = ParamSpec("_Arguments")
 def _as_png(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, bytes]:
     @wraps(draw)
     def render(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> bytes:
-        image = io.BytesIO()
+        image, compact = io.BytesIO(), io.BytesIO()
         with matplotlib.style.context(["default", _STYLE]):
-            draw(*args, **kwargs).savefig(image, format="png", metadata={"Software": None})
-        return image.getvalue()
+            draw(*args, **kwargs).savefig(image, format="png")
+        # A palette makes the file a third of the size.
+        Image.open(image).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+            compact, "png"
+        )
+        return compact.getvalue()
 
     return render
 

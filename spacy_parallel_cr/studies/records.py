@@ -1,15 +1,17 @@
 """The JSON files that the studies keep between runs, and the fingerprints that tell them apart."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..corpora.outputs import write_file
 from ..errors import InputError, check_format_version
 
 FORMAT_VERSION = 1
+_Record = TypeVar("_Record")
 
 
 def fingerprint(*values: object) -> str:
@@ -17,19 +19,20 @@ def fingerprint(*values: object) -> str:
 
 
 def write_records(records: Iterable[Any], path: Path) -> None:
-    write_file([json.dumps({"version": FORMAT_VERSION, "records": list(records)}), "\n"], path)
+    """Write dataclasses as JSON."""
+    content = {"version": FORMAT_VERSION, "records": [asdict(record) for record in records]}
+    write_file([json.dumps(content), "\n"], path)
 
 
-def read_records(path: Path) -> list[Any]:
+def read_records(path: Path, record_type: Callable[..., _Record]) -> list[_Record]:
     """A file that has not been written yet has no records."""
     if not path.exists():
         return []
     try:
         content = json.loads(path.read_bytes())
-        version, records = content["version"], content["records"]
-    except (ValueError, LookupError, TypeError) as error:
+        check_format_version(content["version"], FORMAT_VERSION, str(path))
+        return [record_type(**record) for record in content["records"]]
+    except (json.JSONDecodeError, UnicodeError, LookupError, TypeError) as error:
         raise InputError(
             f"{path} is damaged, or not from a study. Delete it or choose another --output."
         ) from error
-    check_format_version(version, FORMAT_VERSION, str(path))
-    return records

@@ -8,8 +8,8 @@ from ..corpora.aggregate import Corpus
 from ..formats.document import Document
 from .records import fingerprint
 
-QUICK_TRAIN_CHARACTERS = 20_000
-QUICK_TEST_CHARACTERS = 8_000
+QUICK_TRAIN_CHARACTERS = 12_000
+QUICK_TEST_CHARACTERS = 5_000
 
 
 def draw_rank(seed: int, corpus: str, document: Document) -> str:

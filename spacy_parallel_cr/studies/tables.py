@@ -99,7 +99,7 @@ def tabulate_full_size(curves: Sequence[Curve]) -> Table:
 def tabulate_profiles(profiles: Iterable[Profile]) -> Table:
     header = ["class", "corpus", "entity words", "other words", "samples", "feature"]
     header += ["entity share", "other share", "q mean", "q deviation", "characteristic"]
-    rows = [
+    rows: list[list[Cell]] = [
         [p.class_name, p.corpus, p.n_entity_words, p.n_other_words, p.n_samples, *cells]
         for p in profiles
         for cells in zip(

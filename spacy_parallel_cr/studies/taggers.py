@@ -9,7 +9,8 @@ from typing import NamedTuple
 from .. import __version__
 from ..formats.document import Document
 from ..mentions import Mention
-from ..training.span_training import DEFAULT_CONFIG, train_span_tagger
+from ..training.span_training import train_span_tagger
+from ..training.taggers import DEFAULT_CONFIG
 from .crf import train_crf
 from .names import TaggerName
 
@@ -44,6 +45,7 @@ TAGGERS: dict[str, Tagger] = {
         [
             DEFAULT_CONFIG,
             *_locate("training/span_training.py", "components/span_tagger.py"),
+            *_locate("components/decoding.py", "corpora/examples.py"),
             *_locate("components/tagger.py", "models/encoder.py", "models/heads.py"),
         ],
     ),
