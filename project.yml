@@ -6,7 +6,8 @@ description: >-
 
 vars:
   config: configs/default.cfg
-  steps: 4200
+  steps: 5200
+  pretraining_epochs: 3
   folds: 6
   workers: 2
   step: python -m spacy_parallel_cr.cli.project
@@ -60,7 +61,7 @@ assets:
     extra: true
 
 workflows:
-  train: [verify, convert, aggregate, lexicons, taggers, calibrate, evaluate]
+  train: [verify, convert, aggregate, lexicons, encoder, taggers, calibrate, evaluate]
   studies: [curves, compare-taggers, orthography]
   studies-quick: [curves-quick, orthography-quick]
 
@@ -93,18 +94,25 @@ commands:
     deps: [assets/craft.yml, corpus/craft, corpus/train.spacy]
     outputs: [corpus/lexicons]
 
+  - name: encoder
+    help: Train the encoder on the other corpora's classes
+    script:
+      - "${vars.step} encoder '${vars.config}' ${vars.pretraining_epochs}"
+    deps: ["${vars.config}", corpus/classes.spacy]
+    outputs: [training/encoder]
+
   - name: taggers
     help: Train the taggers without each fold, and on all training articles
     script:
       - "${vars.step} taggers '${vars.config}' ${vars.steps} ${vars.folds} ${vars.workers}"
-    deps: ["${vars.config}", corpus/train.spacy]
+    deps: ["${vars.config}", corpus/train.spacy, corpus/classes.spacy, training/encoder]
     outputs: [training/final]
 
   - name: calibrate
     help: Train the harmoniser on held-out predictions, and report cross-validated scores
     script:
       - "${vars.step} calibrate ${vars.folds} ${vars.workers}"
-    deps: [assets/craft.yml, corpus/lexicons, training/final]
+    deps: [assets/craft.yml, assets/aggregate.yml, corpus/lexicons, training/final]
     outputs: [training/pipeline, metrics/cross-validation.json]
 
   - name: evaluate

@@ -11,7 +11,7 @@ digest: 3edbe35bec3fed1d4edfdee35e875813a261e68344decdf35f5b516b52bf21de
 # Added to the trained pipeline's meta.json.
 meta:
   name: parallel_cr_craft
-  description: Biomedical concept recognition with ontology IDs, trained on CRAFT's 67 training articles
+  description: Biomedical concept recognition with ontology IDs, trained on CRAFT's 67 training articles and seven other corpora
   author: The spacy-parallel-cr maintainers
   license: MIT; the data is credited under "sources" and "ontologies"
 

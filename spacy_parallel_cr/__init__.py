@@ -25,6 +25,7 @@ def load(
     block: str | Path | Iterable[str | Path] | None = None,
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
+    classes: bool = False,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -34,7 +35,15 @@ def load(
     block: Files of wordings and IDs that are never reported.
     strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
     threshold: The lowest score to report. By default, mentions are chosen for the best F1.
+    classes: Also report GeneProtein, Chemical and Variant, whose mentions have no ID.
     """
     return _load_pipeline(
-        _BUNDLED, sets, ontologies, strategy, threshold, synonyms=synonyms, block=block
+        _BUNDLED,
+        sets,
+        ontologies,
+        strategy,
+        threshold,
+        synonyms=synonyms,
+        block=block,
+        classes=classes,
     )

@@ -139,9 +139,9 @@ def set_entities(doc: Doc) -> None:
         doc.set_ents(entities)
 
 
-def _flat_rank(pair: tuple[Span, Mention]) -> tuple[bool, int, float]:
+def _flat_rank(pair: tuple[Span, Mention]) -> tuple[bool, bool, int, float]:
     mention = pair[1]
-    return len(mention.fragments) > 1, -mention.length, -mention.score
+    return not mention.id, len(mention.fragments) > 1, -mention.length, -mention.score
 
 
 def _read_span(span: Span) -> Mention:

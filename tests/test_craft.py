@@ -8,7 +8,7 @@ import toy
 from spacy.vocab import Vocab
 
 from spacy_parallel_cr import InputError, Mention, get_mentions
-from spacy_parallel_cr.corpora import docbin
+from spacy_parallel_cr.corpora import docbin, examples
 from spacy_parallel_cr.corpora.craft import Craft
 from spacy_parallel_cr.formats.document import Document
 from spacy_parallel_cr.formats.knowtator import read_knowtator
@@ -69,7 +69,7 @@ def test_bad_knowtator_is_named(tmp_path, content, message):
 
 def test_paragraphs_keep_their_mentions_whole():
     text, mentions = toy.parse("A [retina|ORGAN:1].\n\nThe [optic\nnerve|ORGAN:2].\nEnd.\n")
-    parts = list(docbin.split_paragraphs(Document("a", text, mentions, ["ORGAN"])))
+    parts = list(examples.split_paragraphs(Document("a", text, mentions, ["ORGAN"])))
     assert [(p.text, [p.text[m.start : m.end] for m in p.mentions], p.sets) for p in parts] == [
         ("A retina.\n\n", ["retina"], ["ORGAN"]),
         ("The optic\nnerve.\n", ["optic\nnerve"], ["ORGAN"]),
@@ -82,7 +82,7 @@ def test_folds_divide_the_corpus(tmp_path):
     docbin.write_docs((example.reference for example in toy.make_examples(nlp)), path)
 
     def texts(fold, held_out):
-        read = docbin.make_corpus_reader(path, fold=fold, n_folds=3, held_out=held_out)
+        read = examples.make_corpus_reader(path, fold=fold, n_folds=3, held_out=held_out)
         return [example.text for example in read(nlp)]
 
     assert sorted(text for fold in range(3) for text in texts(fold, True)) == sorted(toy.TEXTS)

@@ -38,6 +38,9 @@ def annotate(
     sets: Annotated[
         str | None, Option(metavar="A,B|all", help="Annotation sets. Default: all without _EXT.")
     ] = None,
+    classes: Annotated[
+        bool, Option("--classes", help="Also report GeneProtein, Chemical and Variant, with no ID.")
+    ] = False,
     ontology: Annotated[
         list[str] | None,
         Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
@@ -75,6 +78,7 @@ def annotate(
             threshold,
             synonyms=synonyms,
             block=block,
+            classes=classes,
         )
         typed = [] if text is None else [Document("text", text)]
         documents = chain(typed, read_sources(sources, TEXT_READERS, messages.fail))

@@ -46,4 +46,6 @@ def _render(about: dict[str, Any]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines = [f"{about['name']} {about['version']}", "", *lines, "", "* Reported by default."]
+    if classes := [name for name, entry in sets.items() if entry["class"]]:
+        lines.append(f"Classes, which have no IDs: {', '.join(classes)}. See annotate --classes.")
     return "".join(f"{escape_controls(line)}\n" for line in lines)

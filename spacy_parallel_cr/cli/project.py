@@ -14,6 +14,7 @@ from typing import Any
 import srsly
 import typer
 from spacy.vocab import Vocab
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from ..components.loading import BUNDLED, load_pipeline
@@ -22,6 +23,7 @@ from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
 from ..corpora.docbin import read_documents, to_doc, write_docs
+from ..corpora.manifest import read_manifest
 from ..corpora.outputs import write_file
 from ..errors import InputError
 from ..evaluation.files import render_scores
@@ -34,6 +36,7 @@ from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
 from ..training.course import prepare_course
 from ..training.hold_out import train_without
+from ..training.span_training import pretrain_encoder
 from ..training.taggers import FINAL, train_taggers
 from ..training.validation import train_and_validate
 
@@ -42,7 +45,9 @@ AGGREGATE = Path("assets/aggregate.yml")
 DOWNLOADS = Path("assets/downloads")
 CORPUS = Path("corpus")
 LEXICONS = CORPUS / "lexicons"
+CLASSES = CORPUS / "classes.spacy"
 TRAINING = Path("training")
+ENCODER = TRAINING / "encoder"
 PIPELINE = TRAINING / "pipeline"
 METRICS = Path("metrics")
 
@@ -80,7 +85,7 @@ def aggregate() -> None:
     corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
     shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
     with ProcessPoolExecutor(1) as pool:
-        merged = pool.submit(write_bundled, corpora, CORPUS / "classes.spacy")
+        merged = pool.submit(write_bundled, corpora, CLASSES)
         write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
         merged.result()
 
@@ -99,11 +104,20 @@ def lexicons() -> None:
 
 
 @app.command()
+def encoder(config: Path, epochs: int) -> None:
+    """Train the encoder on the classes alone, as a start for every run of the taggers."""
+    TRAINING.mkdir(exist_ok=True)
+    with threadpool_limits(1):
+        write_file([pretrain_encoder(config, read_documents(CLASSES), epochs)], ENCODER)
+
+
+@app.command()
 def taggers(config: Path, steps: int, folds: int, workers: int) -> None:
     """Train the taggers on the folds and on all training articles."""
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds. Set --vars.folds.")
-    train_taggers(config, CORPUS / "train.spacy", LEXICONS, TRAINING, steps, folds, workers)
+    corpus = CORPUS / "train.spacy"
+    train_taggers(config, corpus, LEXICONS, TRAINING, steps, folds, workers, ENCODER, CLASSES)
 
 
 @app.command()
@@ -122,6 +136,11 @@ def calibrate(folds: int, workers: int) -> None:
     nlp.meta |= manifest["meta"]
     corpus = {"name": f"{manifest['credit']}, v{manifest['version']}"}
     nlp.meta["sources"] = [corpus | {key: manifest[key] for key in ("url", "license")}]
+    nlp.meta["sources"] += [
+        {"name": entry.credit, "url": entry.home, "license": entry.license}
+        for entry in read_manifest(AGGREGATE).entries
+        if entry.bundle
+    ]
     save_pipeline(nlp, PIPELINE)
     reporter = Reporter(METRICS, matcher.lexicons, manifest["published"])
     gold = [article.gold for article in articles]

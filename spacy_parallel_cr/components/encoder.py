@@ -12,7 +12,7 @@ from thinc.api import Model
 
 from ..errors import InputError
 from ..models.precision import cast_weights
-from ..text.tokenizer import get_own_doc
+from ..text.tokenizer import get_own_doc, share_tokens
 
 
 class ConceptEncoder(Tok2Vec):
@@ -40,13 +40,18 @@ class ConceptEncoder(Tok2Vec):
         super().set_annotations([get_own_doc(doc) for doc in docs], tokvecses)
 
     def update(self, examples: Iterable[Example], **options: Any) -> Any:
-        own = [Example(get_own_doc(eg.predicted), eg.reference) for eg in examples]
-        return super().update(own, **options)
+        return super().update([_with_own_doc(example) for example in examples], **options)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         super().from_disk(path, exclude=exclude)
         cast_weights(self.model, "float32")
         return self
+
+
+def _with_own_doc(example: Example) -> Example:
+    share_tokens(example.predicted, example.reference)
+    own = get_own_doc(example.predicted)
+    return example if own is example.predicted else Example(own, example.reference)
 
 
 def check_trained(model: Model, name: str) -> None:

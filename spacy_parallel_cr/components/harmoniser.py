@@ -132,9 +132,11 @@ class Harmoniser(Pipe):
         sets = list(dict.fromkeys([*matched, *_list_sets(doc, ID_TAGGER)]))
         if not isinstance(self.strategy, str):
             check_sets(self.strategy, {*sets, *matcher.labels})
+        classes = []
         if self.sets is not None:
-            check_sets(self.sets, sets)
-            sets = list(self.sets)
+            check_sets(self.sets, [*sets, *_list_sets(doc, SPAN_TAGGER)])
+            classes = [name for name in self.sets if name not in sets]
+            sets = [name for name in self.sets if name in sets]
         learned = [
             name
             for name in sets
@@ -149,7 +151,12 @@ class Harmoniser(Pipe):
         if others := [name for name in sets if name not in learned]:
             found = _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
             mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
-        return self._curate(doc, mentions, sets), sets
+        mentions += [
+            mention
+            for mention in (get_mentions(doc, SPAN_TAGGER) if classes else ())
+            if mention.set in classes and mention.score >= (self.threshold or 0)
+        ]
+        return self._curate(doc, mentions, sets), sets + classes
 
     def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         matcher = find_matcher(self.nlp)

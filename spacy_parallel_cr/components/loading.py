@@ -11,6 +11,7 @@ from ..errors import InputError, check_sets
 from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
 from .files import Paths, UserFiles
 from .matcher import OntologyMatcher, find_matcher
+from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 _FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER)
@@ -25,6 +26,7 @@ def load_pipeline(
     *,
     synonyms: Paths = None,
     block: Paths = None,
+    classes: bool = False,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
     files = UserFiles.of(ontologies, synonyms, block)
@@ -52,7 +54,25 @@ def load_pipeline(
         select_sets(nlp, None)
     elif sets is not None:
         select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
+    if classes:
+        _report_classes(nlp)
     return nlp
+
+
+def list_classes(nlp: Language) -> list[str]:
+    """The span tagger's heads for which no other component has IDs."""
+    pipes = _find_pipes(nlp).values()
+    taggers = [pipe for pipe in pipes if isinstance(pipe, SpanTagger)]
+    linked = {label for pipe in pipes if pipe not in taggers for label in pipe.labels}
+    return [label for pipe in taggers for label in pipe.labels if linked and label not in linked]
+
+
+def _report_classes(nlp: Language) -> None:
+    classes = list_classes(find_working_pipeline(nlp))
+    if not classes:
+        raise InputError("This pipeline has no classes: each of its sets has IDs.")
+    reported = [name for name, entry in describe_sets(nlp).items() if entry["reported"]]
+    select_sets(nlp, [*reported, *classes])
 
 
 def find_working_pipeline(nlp: Language) -> Language:
@@ -87,9 +107,10 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
     matcher = find_matcher(working) or OntologyMatcher()
     pipes = [*_find_pipes(working).values(), *_find_pipes(nlp).values()]
     reported = next((pipe.sets for pipe in reversed(pipes) if pipe.sets is not None), None)
-    described = {}
+    described, classes = {}, list_classes(working)
     for name in sorted({label for pipe in pipes for label in pipe.labels}):
-        entry: dict[str, Any] = {"reported": reported is None or name in reported}
+        is_reported = name not in classes if reported is None else name in reported
+        entry: dict[str, Any] = {"reported": is_reported, "class": name in classes}
         if name in matcher.lexicons:
             entry |= matcher.lexicons[name].describe(name)
             entry["synonyms"] = sum(rule.set == name for rule in matcher.curation.synonyms)
@@ -111,7 +132,10 @@ def pipeline_from_bytes(config: str, data: bytes) -> Language:
 
 
 def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
-    """Have our components work on these sets alone, or with None on all that they know."""
+    """Have our components work on these sets alone, or with None on all that they know.
+
+    The span tagger always looks for its classes too.
+    """
     pipes = _find_pipes(nlp)
     if sets is not None:
         sets = list(dict.fromkeys(sets))
@@ -120,7 +144,9 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
             check_sets(sets, known)
     for name, pipe in pipes.items():
         pipe.sets = sets
-        nlp.get_pipe_config(name)["sets"] = sets
+        if sets is not None and isinstance(pipe, SpanTagger):
+            pipe.sets = list(dict.fromkeys([*sets, *list_classes(nlp)]))
+        nlp.get_pipe_config(name)["sets"] = pipe.sets
 
 
 def _find_pipes(nlp: Language) -> dict[str, Any]:

@@ -11,10 +11,12 @@ from ..mentions import SPAN_TAGGER, Mention, set_mentions
 from ..models.heads import reset_head
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import get_tokens
+from .decoding import decode_spans
 from .evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, store_evidence, tag_sequence
 from .tagger import Labels, Tagger, softmax
 
 N_TAGS = 5
+_SOURCE = (SPAN_TAGGER,)
 
 
 class SpanTagger(Tagger):
@@ -23,12 +25,10 @@ class SpanTagger(Tagger):
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         for doc, evidence in zip(docs, scores):
             tokens = get_tokens(doc)
-            heads, starts, ends, means = evidence.runs()
-            offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
             mentions = [
-                Mention((fragment,), evidence.sets[head], score=score, source=(SPAN_TAGGER,))
-                for fragment, head, score in zip(offsets, heads.tolist(), means.tolist())
-                if not tokens.text[fragment[0] : fragment[1]].isspace()
+                Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
+                for score, head, start, end in decode_spans(evidence, tokens.words)
+                if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
             ]
             set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
             store_evidence(doc, SPAN_TAGGER, evidence)

@@ -1,16 +1,11 @@
-"""Gold documents as DocBin files, and the reader that gives them to `spacy train`."""
+"""Documents as DocBin files."""
 
 import json
-import re
 import zlib
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from spacy.language import Language
 from spacy.tokens import Doc, DocBin
-from spacy.training import Example
-from spacy.util import registry
 from spacy.vocab import Vocab
 
 from ..errors import InputError
@@ -86,57 +81,3 @@ def read_docbin(path: Path) -> Iterator[Document]:
         if CONCEPTS not in doc.spans and not doc.ents:
             document.mentions = get_mentions(doc, _SPANCAT_KEY)
         yield document
-
-
-def split_paragraphs(document: Document) -> Iterator[Document]:
-    """Cut a document at the line ends that no mention crosses."""
-    covered = {i for m in document.mentions for i in range(m.start + 1, m.end)}
-    cuts = [found.end() for found in re.finditer(r"\n\s*", document.text)]
-    starts = [0, *(cut for cut in cuts if cut not in covered and cut < len(document.text))]
-    parts = [
-        Document(document.id, document.text[start:end], sets=document.sets)
-        for start, end in zip(starts, [*starts[1:], None])
-    ]
-    for mention in document.mentions:
-        i = bisect_right(starts, mention.start) - 1
-        fragments = tuple((start - starts[i], end - starts[i]) for start, end in mention.fragments)
-        parts[i].mentions.append(mention._replace(fragments=fragments))
-    yield from parts
-
-
-def in_fold(position: int, fold: int, n_folds: int) -> bool:
-    return position % n_folds == fold
-
-
-@registry.readers("spacy_parallel_cr.Corpus.v1")
-def make_corpus_reader(
-    path: Path | None,
-    paragraphs: bool = False,
-    fold: int = -1,
-    n_folds: int = 1,
-    held_out: bool = False,
-    limit: int = 0,
-) -> Callable[[Language], Iterable[Example]]:
-    """Read a DocBin, whole or cut into paragraphs with their mentions.
-
-    With a `fold`, give the documents outside it, or with `held_out` those inside it.
-    """
-    if path is None:
-        raise InputError("The corpus has no path. Pass --paths.train and --paths.dev.")
-    # spaCy asks for the examples again for each component and each evaluation.
-    references: list[Doc] = []
-
-    def read(nlp: Language) -> Iterator[Example]:
-        if not references or references[0].vocab is not nlp.vocab:
-            documents = [
-                document
-                for position, document in enumerate(read_documents(Path(path)))
-                if fold < 0 or in_fold(position, fold, n_folds) == held_out
-            ][: limit or None]
-            if paragraphs:
-                documents = [part for whole in documents for part in split_paragraphs(whole)]
-            references[:] = [to_doc(document, nlp.vocab) for document in documents]
-        for reference in references:
-            yield Example(nlp.make_doc(get_tokens(reference).text), reference)
-
-    return read

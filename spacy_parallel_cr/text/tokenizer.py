@@ -7,6 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from spacy.attrs import ORTH, SPACY
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import DummyTokenizer, registry
@@ -71,6 +72,12 @@ def get_tokens(doc: Doc) -> Tokens:
     if doc not in _TOKENS:
         _TOKENS[doc] = Tokens(doc.text)
     return _TOKENS[doc]
+
+
+def share_tokens(doc: Doc, source: Doc) -> None:
+    """Spare `doc` its tokenisation if it has the words of `source`, as a training copy does."""
+    if np.array_equal(doc.to_array([ORTH, SPACY]), source.to_array([ORTH, SPACY])):
+        _TOKENS.setdefault(doc, get_tokens(source))
 
 
 def get_own_doc(doc: Doc) -> Doc:

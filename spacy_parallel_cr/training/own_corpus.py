@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,7 +24,7 @@ from .assembly import assemble_pipeline
 from .calibration import calibrate_strategies, read_held_out
 from .course import prepare_course
 from .harmoniser import train_scorer
-from .taggers import FINAL, train_taggers
+from .taggers import DEFAULT_CONFIG, FINAL, train_taggers
 
 N_FOLDS = 5
 N_EPOCHS = 12
@@ -108,9 +107,8 @@ def train_pipeline(
         write_docs((to_doc(document, vocab) for document in numbered), corpus)
         for number, lexicon in enumerate(matcher.lexicons.values()):
             lexicon.to_disk(folder / f"{number}{SUFFIX}")
-        config = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
         encoder = BUNDLED / "concept_encoder" / "model"
-        train_taggers(config, corpus, folder, folder, steps, N_FOLDS, workers, encoder)
+        train_taggers(DEFAULT_CONFIG, corpus, folder, folder, steps, N_FOLDS, workers, encoder)
         articles = read_held_out(corpus, folder, N_FOLDS)
         nlp, harmoniser = assemble_pipeline(folder / FINAL / "model-last", matcher.lexicons, None)
     harmoniser.calibration, _ = calibrate_strategies(articles, matcher)

@@ -8,7 +8,8 @@ import os
 import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -16,9 +17,11 @@ import spacy
 from spacy.cli.train import train
 from spacy.tokens import Doc
 
-from ..corpora.docbin import ID_KEY, in_fold, read_documents, write_docs
+from ..corpora.docbin import ID_KEY, read_documents, write_docs
+from ..corpora.examples import in_fold
 from ..mentions import MATCHER
 
+DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
 HELD_OUT = "held-out.spacy"
 FINAL = "final"
 
@@ -33,10 +36,12 @@ class Job:
     fold: int
     n_folds: int
     encoder: Path | None
+    classes: Path | None
 
     def fingerprint(self) -> str:
-        settings = f"{self.steps} {self.fold} {self.n_folds} {self.encoder}".encode()
-        inputs = self.config.read_bytes() + self.corpus.read_bytes()
+        settings = f"{self.steps} {self.fold} {self.n_folds}".encode()
+        paths = self.config, self.corpus, self.encoder, self.classes
+        inputs = b"".join(path.read_bytes() for path in paths if path)
         return hashlib.sha256(settings + inputs).hexdigest()
 
 
@@ -49,17 +54,18 @@ def train_taggers(
     n_folds: int,
     workers: int,
     encoder: Path | None = None,
+    classes: Path | None = None,
 ) -> None:
     """Write output/final, and output/fold-N with its held-out predictions.
 
-    Each run starts from the weights `encoder`, if they are given.
-    A run that finished with the same config and corpus is not repeated.
+    Each run starts from the weights `encoder`, and also learns the corpus `classes`, if they are
+    given. A run that finished with the same config and inputs is not repeated.
     """
     # A fold sees each of its documents as often as the final run does.
     fold_steps = steps * (n_folds - 1) // n_folds
-    jobs = [Job(config, corpus, lexicons, output / FINAL, steps, -1, n_folds, encoder)]
-    jobs += [
-        Job(config, corpus, lexicons, fold_folder(output, fold), fold_steps, fold, n_folds, encoder)
+    final = Job(config, corpus, lexicons, output / FINAL, steps, -1, n_folds, encoder, classes)
+    jobs = [final] + [
+        replace(final, output=fold_folder(output, fold), steps=fold_steps, fold=fold)
         for fold in range(n_folds)
     ]
     # Workers read this when they import numpy. One thread each is faster than sharing cores.
@@ -87,6 +93,7 @@ def _run(job: Job) -> None:
             "paths.dev": str(job.corpus),
             "paths.lexicons": str(job.lexicons),
             "paths.encoder": job.encoder and str(job.encoder),
+            "paths.classes": job.classes and str(job.classes),
             "vars.steps": job.steps,
             "vars.fold": job.fold,
             "vars.n_folds": job.n_folds,
