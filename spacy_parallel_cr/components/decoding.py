@@ -51,7 +51,7 @@ def _score_spans(evidence: SpanEvidence, words: Sequence[str]) -> Iterator[Score
 
 
 def _propose(evidence: SpanEvidence) -> Iterator[tuple[Array, Array]]:
-    """For each length in turn, the spans' first rows and the probabilities of their weakest tags."""
+    """For each length in turn, the spans' first rows and their weakest tags' probabilities."""
     tags = evidence.tags
     continues = np.append((np.diff(evidence.tokens) == 1) & (np.diff(evidence.heads) == 0), False)
     rows = np.flatnonzero(tags[:, SINGLE] > MIN_TAG_PROBABILITY)
