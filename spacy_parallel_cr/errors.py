@@ -1,6 +1,7 @@
 """The errors that users can put right themselves."""
 
 from collections.abc import Collection, Iterable
+from importlib.util import find_spec
 
 
 class InputError(ValueError):
@@ -21,4 +22,12 @@ def check_sets(wanted: Iterable[str], known: Collection[str]) -> None:
         raise InputError(
             f"Unknown annotation set {', '.join(map(repr, unknown))}. Choose from "
             f"{', '.join(sorted(known))}, or give an ontology file for it."
+        )
+
+
+def check_extra(extra: str, feature: str, *modules: str) -> None:
+    if missing := [name for name in modules if find_spec(name) is None]:
+        raise InputError(
+            f"{feature} needs {', '.join(missing)}. Install the extra `{extra}`: "
+            f"pip install 'spacy-parallel-cr[{extra}]'"
         )

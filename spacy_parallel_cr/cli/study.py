@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Option
 
-from ..errors import InputError
+from ..errors import InputError, check_extra
 from ..studies.names import Design, TaggerName
 from .messages import Messages, reporting
 
@@ -115,11 +114,7 @@ def report(output: Output = DEFAULT_OUTPUT) -> None:
 def _studying(output: Path) -> Iterator[Messages]:
     """Check that a study can run, and bring the report up to date when it has."""
     with reporting() as messages:
-        if missing := [name for name in EXTRA_MODULES if find_spec(name) is None]:
-            raise InputError(
-                f"The studies need {', '.join(missing)}. Install the extra `studies`: "
-                "pip install 'spacy-parallel-cr[studies]'"
-            )
+        check_extra("studies", "This study", *EXTRA_MODULES)
         if output.exists() and not output.is_dir():
             raise InputError(f"{output}: the --output of a study must be a folder.")
         yield messages
