@@ -69,14 +69,14 @@ def summarise(
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
-        documents = _note_revisions(
+        documents = note_revisions(
             read_annotated(inputs, input_format, messages.warn, messages.fail), messages.warn
         )
         nlp = load_pipeline(model or BUNDLED, None, ontologies, synonyms=synonyms, block=block)
         nlp = find_working_pipeline(nlp)
         matcher = find_matcher(nlp) or OntologyMatcher()
         if names and names != ["all"]:
-            documents = _keep_sets(documents, names, messages.warn)
+            documents = keep_sets(documents, names, messages.warn)
         if wordings:
             rows = list_wordings(_add_unlinked(documents, nlp, messages.fail), matcher, min_count)
         else:
@@ -98,7 +98,7 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
             raise InputError(f"{output} is also an input, and will not be overwritten.")
 
 
-def _note_revisions(
+def note_revisions(
     documents: Iterable[Document], warn: Callable[[str], None]
 ) -> Iterator[Document]:
     seen: set[str] = set()
@@ -115,7 +115,7 @@ def _note_revisions(
         )
 
 
-def _keep_sets(
+def keep_sets(
     documents: Iterable[Document], names: list[str], warn: Callable[[str], None]
 ) -> Iterator[Document]:
     seen: set[str] = set()

@@ -19,7 +19,7 @@ def annotate_documents(
     nlp: Language, documents: Iterable[Document], fail: Callable[[str], None]
 ) -> Iterator[Document]:
     """Each document with its mentions, in order. `fail` is told of each that is left out."""
-    for batch in _make_batches(_keep_usable(documents, nlp.max_length, fail)):
+    for batch in _make_batches(keep_usable(documents, nlp.max_length, fail)):
         # Outside a memory zone the vocabulary would grow with every new word.
         with nlp.memory_zone():
             docs = nlp.pipe(document.text for document in batch)
@@ -35,7 +35,7 @@ def _add_mentions(document: Document, doc: Doc) -> Document:
     return replace(document, mentions=get_mentions(doc), sets=get_sets(doc))
 
 
-def _keep_usable(
+def keep_usable(
     documents: Iterable[Document], max_length: int, fail: Callable[[str], None]
 ) -> Iterator[Document]:
     for document in documents:

@@ -45,7 +45,7 @@ def score_files(
     gold = read_annotations(gold_path, default_set, warn, format_name)
     predicted = read_annotations(predicted_path, default_set, warn, format_name)
     given = {name: read_ontology(path) for name, path in ontologies.items()}
-    if forming := {name: o for name, o in given.items() if not _has_set(gold, name, o)}:
+    if forming := {name: o for name, o in given.items() if not has_set(gold, name, o)}:
         gold, predicted = (_form_sets(side, forming) for side in (gold, predicted))
     hierarchies: dict[str, Hierarchy] = {
         **OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons,
@@ -55,7 +55,7 @@ def score_files(
     # Types that the ontology does not cover, and that nothing predicts, are not what was asked.
     is_formed = not gold_sets.isdisjoint(forming)
     scored = set(sets or (gold_sets & {*given, *predicted_sets} if is_formed else gold_sets))
-    unlinked = _settle_missing_ids(gold.values(), predicted.values(), scored, warn)
+    unlinked = settle_missing_ids(gold.values(), predicted.values(), scored, warn)
     pairs = _pair_documents(gold, predicted, warn)
     check_sets(sorted(scored), {*hierarchies, *gold_sets, *predicted_sets})
     if not scored & gold_sets:
@@ -80,7 +80,7 @@ def score_files(
     return score_mentions(((g.mentions, p) for g, p in pairs), hierarchies, sets=scored)
 
 
-def _has_set(documents: Mapping[str, Document], name: str, ontology: Ontology) -> bool:
+def has_set(documents: Mapping[str, Document], name: str, ontology: Ontology) -> bool:
     mentions = (mention for document in documents.values() for mention in document.mentions)
     return any(mention.set == name and mention.id in ontology.terms for mention in mentions)
 
@@ -91,7 +91,7 @@ def _form_sets(
     return dict(zip(documents, assign_sets(documents.values(), ontologies)[0]))
 
 
-def _settle_missing_ids(
+def settle_missing_ids(
     gold: Collection[Document],
     predicted: Collection[Document],
     scored: set[str],

@@ -1,8 +1,55 @@
-"""CRAFT scores as Markdown, beside the published ones."""
+"""Tables of scores: in any of the output forms, and CRAFT's beside the published ones."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from html import escape
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
+
+from ..formats.rows import render_row
+from ..formats.terminal import render_table
+
+Cell = str | int | float | None
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def render_tsv(self) -> Iterator[str]:
+        def render(cell: Cell) -> str:
+            if isinstance(cell, str) and cell:
+                # Only text is guarded against spreadsheets: a negative number stays a number.
+                return render_row([cell], "\t").removesuffix("\n")
+            return _format_cell(cell, ".6g")
+
+        yield "\t".join(name.replace(" ", "_") for name in self.header) + "\n"
+        yield from ("\t".join(map(render, row)) + "\n" for row in self.rows)
+
+    def render_text(self) -> str:
+        """For a terminal. Columns with nothing in them are left out."""
+        columns = [c for c in zip(self.header, *self.rows) if any(v is not None for v in c[1:])]
+        numeric = [n for n, c in enumerate(columns) if not any(isinstance(v, str) for v in c[1:])]
+        rows = ([_format_cell(cell, ".4f") for cell in row] for row in zip(*columns))
+        return render_table(rows, right_aligned=numeric)
+
+    def render_html(self) -> str:
+        """Columns with nothing in them are left out."""
+        filled = [any(cell not in ("", None) for cell in column) for column in zip(*self.rows)]
+
+        def render(cells: Sequence[Cell], tag: str) -> str:
+            return "".join(
+                f"<{tag}{'' if isinstance(cell, str) else ' class=number'}>"
+                f"{escape(_format_cell(cell, '.3f'))}</{tag}>"
+                for cell, is_filled in zip(cells, filled)
+                if is_filled
+            )
+
+        lines = [render(self.header, "th"), *(render(row, "td") for row in self.rows)]
+        return "<table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>\n"
+
+
+def _format_cell(cell: Cell, float_format: str) -> str:
+    return "" if cell is None else format(cell, float_format if isinstance(cell, float) else "")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

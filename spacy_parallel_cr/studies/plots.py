@@ -1,40 +1,24 @@
 """The counterparts of Figures 1 to 3 of Galea et al. 2018, as PNG images."""
 
-import io
-from collections.abc import Callable, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, ParamSpec
+from typing import Any
 
-import matplotlib.style
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
-from PIL import Image
 
 from .curves import EQUAL, WEIGHTED, Curve
+from .drawing import COLOURS, as_png
 from .names import Design
 from .orthography import Profile
 from .word_features import FEATURES
 
 N_COLUMNS = 4
 PANEL_SIZE = (2.7, 2.3)
-_STYLE = {
-    "font.size": 8,
-    "axes.axisbelow": True,
-    "axes.titlesize": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "figure.constrained_layout.use": True,
-    "legend.frameon": False,
-    "savefig.dpi": 110,
-    # A corpus may have dollar signs in its name.
-    "text.parse_math": False,
-}
-_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#8c6d31", "#6a3d9a")
 _MARKERS = "osD^vPX<>*"
 _MEAN_STYLES: dict[str, dict[str, Any]] = {
     WEIGHTED: {"color": "black", "linewidth": 2},
@@ -46,25 +30,9 @@ _TITLES = {
     Design.SEQUENTIAL: "corpus by corpus",
     Design.LEAVE_OUT: "test corpus left out",
 }
-_Arguments = ParamSpec("_Arguments")
 
 
-def _as_png(draw: Callable[_Arguments, Figure]) -> Callable[_Arguments, bytes]:
-    @wraps(draw)
-    def render(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> bytes:
-        image, compact = io.BytesIO(), io.BytesIO()
-        with matplotlib.style.context(["default", _STYLE]):
-            draw(*args, **kwargs).savefig(image, format="png")
-        # A palette makes the file a third of the size.
-        Image.open(image).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-            compact, "png"
-        )
-        return compact.getvalue()
-
-    return render
-
-
-@_as_png
+@as_png
 def plot_specific(curves: Sequence[Curve]) -> Figure:
     """Figure 1, for one tagger and class: a panel for each training corpus."""
     corpora = list(curves[0].experiment.weights)
@@ -78,7 +46,7 @@ def plot_specific(curves: Sequence[Curve]) -> Figure:
     return figure
 
 
-@_as_png
+@as_png
 def plot_merged(curves: Sequence[Curve]) -> Figure:
     """Figure 2, for one tagger: a row for each class with several corpora, then the others."""
     by_class: dict[str, list[Curve]] = {}
@@ -102,7 +70,7 @@ def plot_merged(curves: Sequence[Curve]) -> Figure:
     return figure
 
 
-@_as_png
+@as_png
 def plot_profiles(profiles: Sequence[Profile]) -> Figure:
     """Figure 3: the characteristic features of each class in each corpus."""
     classes = {name: list(own) for name, own in groupby(profiles, lambda p: p.class_name)}
@@ -142,7 +110,7 @@ def _make_panels(n_panels: int) -> tuple[Figure, list[Axes]]:
 
 def _style_corpus(name: str, corpora: Sequence[str]) -> dict[str, Any]:
     number = corpora.index(name)
-    colour, marker = _COLOURS[number % len(_COLOURS)], _MARKERS[number % len(_MARKERS)]
+    colour, marker = COLOURS[number % len(COLOURS)], _MARKERS[number % len(_MARKERS)]
     return {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1}
 
 

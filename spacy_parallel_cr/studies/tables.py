@@ -1,52 +1,15 @@
 """The studies' results as tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
 
-from ..formats.rows import render_row
+from ..evaluation.tables import Cell, Table
 from .curves import Curve
 from .names import Design
 from .orthography import Profile
 from .power_law import MIN_POINTS
 from .word_features import FEATURES
 
-Cell = str | int | float | None
 _CURVE_COLUMNS = ["tagger", "class", "design", "trained on", "tested on", "mean"]
-
-
-class Table(NamedTuple):
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
-
-    def render_tsv(self) -> Iterator[str]:
-        def render(cell: Cell) -> str:
-            if isinstance(cell, str) and cell:
-                # Only text is guarded against spreadsheets: a negative number stays a number.
-                return render_row([cell], "\t").removesuffix("\n")
-            return _format_cell(cell, ".6g")
-
-        yield "\t".join(name.replace(" ", "_") for name in self.header) + "\n"
-        yield from ("\t".join(map(render, row)) + "\n" for row in self.rows)
-
-    def render_html(self) -> str:
-        """Columns with nothing in them are left out."""
-        filled = [any(cell not in ("", None) for cell in column) for column in zip(*self.rows)]
-
-        def render(cells: Sequence[Cell], tag: str) -> str:
-            return "".join(
-                f"<{tag}{'' if isinstance(cell, str) else ' class=number'}>"
-                f"{escape(_format_cell(cell, '.3f'))}</{tag}>"
-                for cell, is_filled in zip(cells, filled)
-                if is_filled
-            )
-
-        lines = [render(self.header, "th"), *(render(row, "td") for row in self.rows)]
-        return "<table>\n" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>\n"
-
-
-def _format_cell(cell: Cell, float_format: str) -> str:
-    return "" if cell is None else format(cell, float_format if isinstance(cell, float) else "")
 
 
 def tabulate_points(curves: Iterable[Curve]) -> Table:
