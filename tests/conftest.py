@@ -1,4 +1,5 @@
 import os
+import string
 from pathlib import Path
 
 import pytest
@@ -59,4 +60,25 @@ def trained(toy_ontologies):
 def trained_folder(trained, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     trained.to_disk(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """The folder of a small, random, cased BERT that spells out most words letter by letter."""
+    pytest.importorskip("spacy_transformers", reason="install the extra `transformers`")
+    import torch
+    from transformers import BertConfig, BertModel
+
+    characters = string.ascii_letters + string.digits
+    words = ["Pax6", "retina", "optic", "nerve", "liver", "chopped", "the", "in"]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *string.punctuation]
+    pieces += [prefix + character for prefix in ("", "##") for character in characters]
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    folder = tmp_path_factory.mktemp("tiny-encoder")
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        folder
+    )
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
     return folder

@@ -1,6 +1,6 @@
 """The shared encoder: spaCy's `tok2vec`, run on our tokens whichever tokenizer the host has."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,15 +8,33 @@ from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..errors import InputError
 from ..models.precision import cast_weights
+from ..models.transformer import declare_requirements
 from ..text.tokenizer import get_own_doc, share_tokens
+from .tagger import Tagger, check_trained
+from .vectors import offer_vectors
 
 
 class ConceptEncoder(Tok2Vec):
     """Encodes a text once for all the taggers that listen to it."""
+
+    def __init__(self, vocab: Vocab, model: Model, name: str = "concept_encoder") -> None:
+        super().__init__(vocab, model, name)
+        self._taggers: set[str] = set()
+
+    def find_listeners(self, component: Any) -> None:
+        super().find_listeners(component)
+        if isinstance(component, Tagger):
+            self._taggers.add(component.name)
+        self._size_listeners()
+
+    def _size_listeners(self) -> None:
+        for listener in self.listeners:
+            if self.model.has_dim("nO") and not listener.has_dim("nO"):
+                listener.set_dim("nO", self.model.get_dim("nO"))
 
     def initialize(
         self,
@@ -31,13 +49,24 @@ class ConceptEncoder(Tok2Vec):
             attrs = dict(self.model.attrs)
             self.model.from_disk(weights).attrs.update(attrs)
             cast_weights(self.model, "float32")
+        self._size_listeners()
+        declare_requirements(self.model, nlp)
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        # The taggers take one document at a time, so a batch would only hold more vectors.
+        return super().pipe(stream, batch_size=1)
 
     def predict(self, docs: Iterable[Doc]) -> Any:
         check_trained(self.model, self.name)
         return super().predict([get_own_doc(doc) for doc in docs])
 
     def set_annotations(self, docs: Sequence[Doc], tokvecses: Any) -> None:
-        super().set_annotations([get_own_doc(doc) for doc in docs], tokvecses)
+        ours = [node for name in self._taggers for node in self.listener_map.get(name, ())]
+        for doc, vectors in zip(docs, tokvecses):
+            offer_vectors(doc, vectors, ours)
+        # Other components read doc.tensor.
+        if len(ours) < len(self.listeners):
+            super().set_annotations([get_own_doc(doc) for doc in docs], tokvecses)
 
     def update(self, examples: Iterable[Example], **options: Any) -> Any:
         return super().update([_with_own_doc(example) for example in examples], **options)
@@ -52,11 +81,3 @@ def _with_own_doc(example: Example) -> Example:
     share_tokens(example.predicted, example.reference)
     own = get_own_doc(example.predicted)
     return example if own is example.predicted else Example(own, example.reference)
-
-
-def check_trained(model: Model, name: str) -> None:
-    if not all(node.has_param(param) for node in model.walk() for param in node.param_names):
-        raise InputError(
-            f"The component {name!r} is not trained. Train it with `spacy train`, or use the "
-            "trained pipeline: spacy_parallel_cr.load()."
-        )

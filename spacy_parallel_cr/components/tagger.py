@@ -1,6 +1,6 @@
 """What the span tagger and the ID tagger share: heads for many sets on one encoder."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,6 @@ import srsly
 from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
-from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
@@ -20,9 +19,10 @@ from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
 from ..mentions import get_mentions, get_sets
 from ..models.precision import cast_weights
+from ..models.transformer import declare_requirements
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
 from ..text.tokenizer import get_own_doc, get_tokens
-from .encoder import check_trained
+from .vectors import drop_vectors, listening
 
 FORMAT_VERSION = 1
 # Each set's concepts, as {set: {ID: name}}.
@@ -82,13 +82,29 @@ class Tagger(TrainablePipe):
         self._set_labels(labels)
         encoder = self.model.get_ref("tok2vec")
         encoder.initialize(X=[get_own_doc(eg.predicted) for eg in islice(get_examples(), 10)])
+        if not encoder.has_dim("nO"):
+            raise InputError(
+                f"{self.name!r} listens to no encoder. Put the component that its listener's "
+                "`upstream` names before it in the pipeline, and initialize them together."
+            )
         self._reset_heads(encoder.get_dim("nO"))
+        declare_requirements(encoder, nlp)
+
+    def __call__(self, doc: Doc) -> Doc:
+        tagged = super().__call__(doc)
+        drop_vectors(doc, self.model)
+        return tagged
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for doc in super().pipe(stream, batch_size=1):
+            drop_vectors(doc, self.model)
+            yield doc
 
     def predict(self, docs: Iterable[Doc]) -> list[Any]:
         check_trained(self.model, self.name)
         heads = [i for i, name in enumerate(self.labels) if self.sets is None or name in self.sets]
         # One at a time, so that a document's scores do not depend on its batch.
-        return [self._predict(self._encode(get_own_doc(doc)), heads) for doc in docs]
+        return [self._predict(self._encode(doc), heads) for doc in docs]
 
     def update(
         self,
@@ -102,11 +118,12 @@ class Tagger(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         validate_examples(examples, f"{type(self).__name__}.update")
         check_trained(self.model, self.name)
-        docs = [get_own_doc(eg.predicted) for eg in examples]
+        docs = [eg.predicted for eg in examples]
         if not any(map(len, docs)):
             return losses
         set_dropout_rate(self.model, drop)
-        vectors, backprop = self.model.begin_update(docs)
+        with listening(self.model, self.name, docs, is_train=True) as own_docs:
+            vectors, backprop = self.model.begin_update(own_docs)
         loss, d_vectors = self._learn(vectors, *self._read_gold(examples))
         backprop(d_vectors)
         if sgd:
@@ -115,16 +132,10 @@ class Tagger(TrainablePipe):
         return losses
 
     def _encode(self, doc: Doc) -> Any:
-        encoder = self.model.get_ref("tok2vec")
         if not len(doc):
-            return self.model.ops.alloc2f(0, encoder.get_dim("nO"))
-        # A listener would read zeros in place of missing vectors, and say nothing.
-        if isinstance(encoder, Tok2VecListener) and len(doc.tensor) != len(doc):
-            raise InputError(
-                f"{self.name!r} needs the vectors of {encoder.upstream_name!r}. Put that "
-                "component before it in the pipeline, and enable it."
-            )
-        return self.model.predict([doc])
+            return self.model.ops.alloc2f(0, self.model.get_ref("tok2vec").get_dim("nO"))
+        with listening(self.model, self.name, [doc], is_train=False) as own_docs:
+            return self.model.predict(own_docs)
 
     def _read_gold(self, examples: Iterable[Example]) -> tuple[list[tuple[int, TokenSpan]], Array]:
         """The batch's (head, span) pairs, and a mask of the heads that learn from each token."""
@@ -195,6 +206,14 @@ class Tagger(TrainablePipe):
     def _restore(self, cfg: Any, source: object) -> None:
         check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
         self._set_labels(cfg["labels"])
+
+
+def check_trained(model: Model, name: str) -> None:
+    if not all(node.has_param(param) for node in model.walk() for param in node.param_names):
+        raise InputError(
+            f"The component {name!r} is not trained. Train it with `spacy train`, or use the "
+            "trained pipeline: spacy_parallel_cr.load()."
+        )
 
 
 def softmax(logits: Any) -> Any:
