@@ -5,22 +5,16 @@ as fast as thinc's default, and this leaves the host program's ops as they are.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from spacy.lang.lex_attrs import word_shape
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, glorot_uniform_init
 
 from ..arrays import Array
-from ..text.hashing import hash_string
-from ..text.normalise import fold, uninflect
-from ..text.tokenizer import get_tokens
+from .embedding import EMBEDDING_PARAMS, embed, extract_features, initialize_embedding
 
-N_IDENTITY_FEATURES = 3
-N_FORM_FEATURES = 6
 # Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
 PIECE_LENGTH = 1024
 
@@ -34,7 +28,7 @@ def build_hash_cnn(
     `word_dropout` hides that share of the words in training and leaves their affixes and
     shape, so that the network learns to tag words that it has not seen.
     """
-    names = ["E", "P", "S", *(f"{kind}{i}" for i in range(len(dilations)) for kind in "Wb")]
+    names = [*EMBEDDING_PARAMS, *(f"{kind}{i}" for i in range(len(dilations)) for kind in "Wb")]
     return Model(
         "hash_cnn",
         _forward,
@@ -46,37 +40,15 @@ def build_hash_cnn(
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
-    ops, width, embed_width = model.ops, model.get_dim("nO"), model.get_dim("nM")
-    table: Any = np.random.normal(0, 0.05, (model.get_dim("nV"), embed_width))
-    model.set_param("E", ops.asarray2f(table.astype(np.float32)))
-    model.set_param("P", glorot_uniform_init(ops, (2 * embed_width, width)))
-    model.set_param("S", ops.alloc2f(4, width))
+    initialize_embedding(model)
+    ops, width = model.ops, model.get_dim("nO")
     for i in range(len(model.attrs["dilations"])):
         model.set_param(f"W{i}", glorot_uniform_init(ops, (3 * width, width)))
         model.set_param(f"b{i}", ops.alloc1f(width))
 
 
-@lru_cache(maxsize=200_000)
-def _hash_features(token: str) -> bytes:
-    word = fold(token)
-    lower = word.lower()
-    lemma = uninflect(word)
-    identity = lemma, lemma, word
-    form = word_shape(word), lower[:3], lower[:5], lower[-2:], lower[-3:], lower[-5:]
-    hashes = [hash_string(f"{i}{feature}") >> 32 for i, feature in enumerate(identity + form)]
-    return np.array(hashes, np.uint32).tobytes()
-
-
-def _extract(doc: Doc, n_rows: int) -> tuple[Array, Array]:
-    """Each token's rows in the embedding table, and a code for the spaces around it."""
-    tokens = get_tokens(doc)
-    hashes = np.frombuffer(b"".join(map(_hash_features, tokens.words)), np.uint32)
-    spacing = tokens.spaces + 2 * np.append(True, tokens.spaces)[:-1]
-    return (hashes % n_rows).reshape(-1, N_IDENTITY_FEATURES + N_FORM_FEATURES), spacing
-
-
 def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    features = [_extract(doc, model.get_dim("nV")) for doc in docs]
+    features = [extract_features(doc, model.get_dim("nV")) for doc in docs]
     if not is_train:
         return [_predict(model, *pair) for pair in features], lambda gradients: []
     # Documents are laid end to end, with blank rows that no convolution reaches across.
@@ -84,7 +56,7 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[An
     gaps = np.repeat(np.arange(len(docs)), lengths) * max(model.attrs["dilations"])
     positions = np.arange(sum(lengths)) + gaps
     rows, spacing = (np.concatenate(column) for column in zip(*features))
-    embedded, backprop_embedding = _embed(model, rows, spacing, True)
+    embedded, backprop_embedding = embed(model, rows, spacing, True)
     padded = model.ops.alloc2f(int(positions.max(initial=0)) + 1, model.get_dim("nO"))
     padded[positions] = embedded
     mask = model.ops.alloc2f(len(padded), 1)
@@ -105,33 +77,9 @@ def _predict(model: Model, rows: Array, spacing: Array) -> Any:
     output = model.ops.alloc2f(len(rows), model.get_dim("nO"))
     for start in range(0, len(rows), PIECE_LENGTH):
         piece = slice(max(start - reach, 0), start + PIECE_LENGTH + reach)
-        encoded, _ = _convolve(model, _embed(model, rows[piece], spacing[piece], False)[0], None)
+        encoded, _ = _convolve(model, embed(model, rows[piece], spacing[piece], False)[0], None)
         output[start : start + PIECE_LENGTH] = encoded[start - piece.start :][:PIECE_LENGTH]
     return output
-
-
-def _embed(model: Model, rows: Any, spacing: Any, is_train: bool) -> tuple[Any, Callable]:
-    ops: Any = model.ops
-    table, projection, spaces = (ops.xp.asarray(model.get_param(name)) for name in "EPS")
-    rows, spacing = ops.asarray(rows.T.astype(np.int32)), ops.asarray(spacing.astype(np.int32))
-    identity = table[rows[:N_IDENTITY_FEATURES]].sum(0)
-    if is_train:
-        shown = ops.asarray(np.random.random((len(spacing), 1)) >= model.attrs["word_dropout"])
-        identity *= shown
-    summed = ops.xp.hstack([identity, table[rows[N_IDENTITY_FEATURES:]].sum(0)])
-
-    def backprop(d_output: Any) -> None:
-        model.inc_grad("P", summed.T @ d_output)
-        model.inc_grad("S", ops.xp.eye(len(spaces), dtype="f")[spacing].T @ d_output)
-        d_identity, d_form = ops.xp.hsplit(d_output @ projection.T, 2)
-        d_identity, d_form = d_identity * shown, ops.as_contig(d_form)
-        d_table = ops.alloc2f(*table.shape)
-        for i, column in enumerate(rows):
-            d_feature = d_identity if i < N_IDENTITY_FEATURES else d_form
-            ops.scatter_add(d_table, ops.as_contig(column), d_feature)
-        model.inc_grad("E", d_table)
-
-    return summed @ projection + spaces[spacing], backprop
 
 
 def _convolve(model: Model, X: Any, mask: Any) -> tuple[Any, Callable]:
