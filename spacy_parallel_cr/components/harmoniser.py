@@ -36,6 +36,7 @@ from .loading import BUNDLED, add_files, load_pipeline, pipeline_from_bytes, sel
 from .matcher import OntologyMatcher, find_matcher
 from .strategies import STRATEGIES, Votes, harmonise, keep_best_hits
 from .tagger import Tagger
+from .vectors import drop_vectors
 
 FORMAT_VERSION = 1
 LEARNED = "learned"
@@ -107,6 +108,9 @@ class Harmoniser(Pipe):
             mentions, sets = get_mentions(annotated), get_sets(annotated) or []
         set_mentions(doc, mentions, sets=sets)
         set_entities(doc)
+        # A disabled tagger leaves its vectors unread.
+        if not any(isinstance(pipe, Tagger) for _, pipe in self._list_following()):
+            drop_vectors(doc)
         return doc
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
@@ -115,9 +119,11 @@ class Harmoniser(Pipe):
         matcher = find_matcher(self._inner or self.nlp)
         return self.scorer(examples, hierarchies=matcher.lexicons if matcher else {})
 
+    def _list_following(self) -> Iterable[tuple[str, Any]]:
+        return dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
+
     def _check_order(self) -> None:
-        following = dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
-        for name, pipe in following:
+        for name, pipe in self._list_following():
             if isinstance(pipe, Tagger | OntologyMatcher):
                 raise InputError(f"Put {name!r} before {self.name!r} in the pipeline.")
 
@@ -134,7 +140,7 @@ class Harmoniser(Pipe):
             check_sets(self.strategy, {*sets, *matcher.labels})
         classes = []
         if self.sets is not None:
-            check_sets(self.sets, [*sets, *_list_sets(doc, SPAN_TAGGER)])
+            check_sets(self.sets, {*sets, *_list_sets(doc, SPAN_TAGGER)})
             classes = [name for name in self.sets if name not in sets]
             sets = [name for name in self.sets if name in sets]
         learned = [
