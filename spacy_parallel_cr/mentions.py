@@ -11,6 +11,7 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .errors import InputError, check_format_version
+from .scispacy_data import KB_ENTS, get_key, keep_kb_ents
 
 FORMAT_VERSION = 1
 CONCEPTS = "concepts"
@@ -18,6 +19,8 @@ SPAN_TAGGER = "span_tagger"
 ID_TAGGER = "id_tagger"
 MATCHER = "ontology_matcher"
 HARMONISER = "harmoniser"
+# Ends the ID of an entity of ours whose `kb_ents` a linker has assigned.
+_LINKED = "+"
 
 Fragments = tuple[tuple[int, int], ...]
 
@@ -126,7 +129,9 @@ def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
 
 def set_entities(doc: Doc) -> None:
     """Add the flat view of the concepts to `doc.ents`, around other components' entities."""
-    entities = [span for span in doc.ents if not _is_ours(span)]
+    earlier = doc.ents
+    entities = [span for span in earlier if not _is_ours(span)]
+    linked = {(s.start, s.end) for s in earlier if _is_ours(s) and s.id_.endswith(_LINKED)}
     taken = bytearray(len(doc))
     for span in entities:
         taken[span.start : span.end] = b"\1" * len(span)
@@ -134,6 +139,8 @@ def set_entities(doc: Doc) -> None:
     for span, _ in sorted(zip(group, group.attrs["mentions"]), key=_flat_rank):
         if 1 not in taken[span.start : span.end]:
             taken[span.start : span.end] = b"\1" * len(span)
+            if (span.start, span.end) in linked:
+                span.id_ += _LINKED
             entities.append(span)
     if len(doc):
         doc.set_ents(entities)
@@ -150,7 +157,7 @@ def _read_span(span: Span) -> Mention:
 
 
 def _find_record(span: Span) -> Mention | None:
-    key, _, number = span.id_.rpartition("#")
+    key, _, number = span.id_.removesuffix(_LINKED).rpartition("#")
     attrs = span.doc.spans[key].attrs if key in span.doc.spans else {}
     attrs = attrs or _ATTRS.get(span.doc, {}).get(key, {})
     if not number.isdecimal() or int(number) >= len(attrs.get("mentions", ())):
@@ -186,21 +193,24 @@ def _get_field(field: str, span: Span) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
-def _kb_ents_key(span: Span) -> Any:
-    return "._.", "kb_ents", span.start_char, span.end_char
-
-
 def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
-    assigned = span.doc.user_data.get(_kb_ents_key(span))
-    if assigned is not None:
-        return assigned
     record = _find_record(span)
-    return [(record.id, record.score), *record.alternatives] if record and record.id else []
+    if record is None or span.id_.endswith(_LINKED):
+        return span.doc.user_data.setdefault(get_key(KB_ENTS, span), [])
+    return [(record.id, record.score), *record.alternatives] if record.id else []
 
 
 def _set_kb_ents(span: Span, value: list[tuple[str, float]]) -> None:
-    # scispaCy's linker assigns to the same extension.
-    span.doc.user_data[_kb_ents_key(span)] = value
+    """scispaCy's linker assigns to entities. Our span groups keep their own values."""
+    span.doc.user_data[get_key(KB_ENTS, span)] = value
+    if _find_record(span) is None or span.id_.endswith(_LINKED):
+        return
+    # The value is kept by offsets, which cannot tell the entity from the groups' spans.
+    linked = span.id_ + _LINKED
+    for token in span:
+        if token.ent_id == span.id:
+            token.ent_id_ = linked
+    span.id_ = linked
 
 
 _FIELD_EXTENSIONS = {
@@ -214,7 +224,8 @@ _FIELD_EXTENSIONS = {
 def register_extensions() -> None:
     for extension, field in _FIELD_EXTENSIONS.items():
         Span.set_extension(extension, getter=partial(_get_field, field), force=True)
-    Span.set_extension("kb_ents", getter=_get_kb_ents, setter=_set_kb_ents, force=True)
+    Span.set_extension(KB_ENTS, getter=_get_kb_ents, setter=_set_kb_ents, force=True)
+    keep_kb_ents()
 
 
 register_extensions()

@@ -3,14 +3,15 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
+from ..scispacy_data import read_abbreviations
 from .normalise import FUNCTION_WORDS, fold
-from .tokenizer import Tokens
+from .tokenizer import Tokens, get_host
 
 MAX_SHORT_TOKENS = 6
 MAX_LONG_LENGTH = 120
@@ -26,6 +27,9 @@ _CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z])|\s[(\[]|[)\]][\s,.]")
 # A single line end, as in wrapped text, or a space of another kind.
 _WRAP = re.compile(r"(?<![\r\n])\r?\n(?![\r\n])|[^\S\r\n\t ]")
 _CHUNK = re.compile(r"[^\W_]+")
+
+# What tells short forms apart: the key of their spelling, and their case pattern.
+_Identity = tuple[int, tuple[str | bool, int]]
 
 
 class Definition(NamedTuple):
@@ -45,22 +49,54 @@ class Uses(NamedTuple):
 
 
 def find_definitions(tokens: Tokens) -> list[Definition]:
+    """Ours, and those of scispaCy's detector for short forms that we see no definition of."""
     text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.text)
     pairs = {*_find_long_forms_before(text), *_find_long_forms_after(text)}
-    return sorted(
+    ours = [Definition(tokens.covering(*short), tokens.covering(*long)) for short, long in pairs]
+    return sorted([*ours, *_choose_detected(tokens, text, ours)])
+
+
+def find_detected(tokens: Tokens) -> tuple[Definition, ...]:
+    """The definitions that scispaCy's detector has left on the tokens' Doc."""
+    doc = get_host(tokens)
+    pairs = () if doc is None else read_abbreviations(doc)
+    return tuple(
         Definition(tokens.covering(*short), tokens.covering(*long)) for short, long in pairs
     )
 
 
+def _choose_detected(tokens: Tokens, text: str, ours: list[Definition]) -> Iterator[Definition]:
+    """The detector also takes "(arrows)" for a short form, and "Fig. 4H) and" for a long one."""
+    detected = find_detected(tokens)
+    if not detected:
+        return
+    known = set(_identify_short_forms(tokens, ours))
+    for definition, identity in zip(detected, _identify_short_forms(tokens, detected)):
+        short_form, long_form = (text[slice(*tokens.offsets(*form))] for form in definition)
+        if (
+            identity not in known
+            and _is_short_form(short_form)
+            # Signs are no part of a spelling, so "Apcs−/−" would define the gene's name too.
+            and short_form[-1].isalnum()
+            and _is_longer(long_form, short_form)
+            and not _CLAUSE_END.search(long_form)
+        ):
+            yield definition
+
+
+def _identify_short_forms(tokens: Tokens, definitions: Sequence[Definition]) -> list[_Identity]:
+    shorts = [definition.short for definition in definitions]
+    spellings = tokens.keys.spelling(*np.array(shorts, np.int64).reshape(-1, 2).T).tolist()
+    return [(key, _case_pattern(tokens, *short)) for key, short in zip(spellings, shorts)]
+
+
 def find_uses(tokens: Tokens, definitions: list[Definition]) -> Uses:
     """A short form, in singular or plural, stands for its latest definition, or else its first."""
-    keys = tokens.keys
-    shorts = np.array([definition.short for definition in definitions], np.int64).reshape(-1, 2)
-    spellings = keys.spelling(*shorts.T)
     meanings = defaultdict(list)
-    for spelling, definition in zip(spellings.tolist(), definitions):
-        meanings[spelling, _case_pattern(tokens, *definition.short)].append(definition)
-    phrases = keys.phrases(MAX_SHORT_TOKENS)
+    for identity, definition in zip(_identify_short_forms(tokens, definitions), definitions):
+        meanings[identity].append(definition)
+    phrases = tokens.keys.phrases(MAX_SHORT_TOKENS)
+    spellings = np.array([spelling for spelling, _ in meanings], phrases.spellings.dtype)
     rows = np.flatnonzero(np.isin(phrases.spellings, spellings))
     uses = []
     for start, end, spelling in zip(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import ReferenceType, WeakKeyDictionary, ref
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
@@ -60,10 +60,12 @@ class Tokens:
     def to_doc(self, vocab: Vocab) -> Doc:
         doc = Doc(vocab, words=self.words, spaces=self.spaces.tolist())
         _TOKENS[doc] = self
+        _HOSTS.setdefault(self, ref(doc))
         return doc
 
 
 _TOKENS: WeakKeyDictionary[Doc, Tokens] = WeakKeyDictionary()
+_HOSTS: WeakKeyDictionary[Tokens, ReferenceType[Doc]] = WeakKeyDictionary()
 _OWN_DOCS: WeakKeyDictionary[Doc, Doc | None] = WeakKeyDictionary()
 
 
@@ -71,7 +73,13 @@ def get_tokens(doc: Doc) -> Tokens:
     """Our tokens for a Doc's text, whichever tokenizer made the Doc."""
     if doc not in _TOKENS:
         _TOKENS[doc] = Tokens(doc.text)
+        _HOSTS[_TOKENS[doc]] = ref(doc)
     return _TOKENS[doc]
+
+
+def get_host(tokens: Tokens) -> Doc | None:
+    """The first Doc of these tokens, while it lives: the one that other components annotate."""
+    return _HOSTS[tokens]() if tokens in _HOSTS else None
 
 
 def share_tokens(doc: Doc, source: Doc) -> None:
@@ -99,6 +107,9 @@ def get_own_doc(doc: Doc) -> Doc:
 
 class Tokenizer(DummyTokenizer):
     """Splits text into runs of letters, runs of digits and single other characters."""
+
+    # scispaCy's `combined_rule_tokenizer` reads this from the tokenizer that it replaces.
+    token_match = None
 
     def __init__(self, vocab: Vocab) -> None:
         self.vocab = vocab

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...ontology.lexicon import Lexicon
-from ...text.abbreviations import Uses, find_definitions, find_uses
+from ...text.abbreviations import Uses, find_definitions, find_detected, find_uses
 from ...text.tokenizer import Tokens
 from ..evidence import IdEvidence, SpanEvidence
 from ..matcher import OntologyMatcher
@@ -44,9 +44,11 @@ class Reading:
     def uses(self) -> Uses:
         if not self.finds_abbreviations:
             return find_uses(self.tokens, [])
-        if Uses not in self.tokens.cache:
-            self.tokens.cache[Uses] = find_uses(self.tokens, find_definitions(self.tokens))
-        return self.tokens.cache[Uses]
+        # A detector may have run since the Doc was last read.
+        key = Uses, find_detected(self.tokens)
+        if key not in self.tokens.cache:
+            self.tokens.cache[key] = find_uses(self.tokens, find_definitions(self.tokens))
+        return self.tokens.cache[key]
 
     @cached_property
     def spans(self) -> SpanEvidence:
