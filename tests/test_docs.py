@@ -1,6 +1,7 @@
 """Each page's `python` and `bash` examples run in order, in a folder of their own.
 
-Blocks marked `sh` install, download or train for minutes, and are not run here.
+Blocks marked `sh` install, download or train for minutes, and are not run here. Nor are those
+marked `py`, which need a downloaded model.
 """
 
 import os
@@ -13,6 +14,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The module that a page's examples need, and its extra.
+EXTRAS = {"scispacy.md": ("scispacy", "scispacy")}
 
 
 def read_examples(page):
@@ -21,6 +24,9 @@ def read_examples(page):
 
 @pytest.mark.parametrize("page", [*filter(read_examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if page.name in EXTRAS:
+        module, extra = EXTRAS[page.name]
+        pytest.importorskip(module, reason=f"{page.name} needs the extra `{extra}`")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     namespace = {}
