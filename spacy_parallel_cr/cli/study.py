@@ -10,6 +10,7 @@ from typer import Option
 
 from ..errors import InputError, check_extra
 from ..studies.names import Design, TaggerName
+from .analyses import best_strategies, frequencies, simplification, strategies
 from .messages import Messages, reporting
 
 # The commands import the studies when they run: these are slow to load and need an extra.
@@ -33,7 +34,7 @@ Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seeds ever
 Quick = Annotated[bool, Option("--quick", help="Try the study on a small sample of each corpus.")]
 
 app = typer.Typer(
-    help="Study how well taggers generalise across corpora.",
+    help="Study how taggers generalise, and analyse corpora and strategies.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -108,6 +109,12 @@ def report(output: Output = DEFAULT_OUTPUT) -> None:
     """Write the tables, plots and report again from the results in a folder."""
     with _studying(output):
         pass
+
+
+app.command()(simplification)
+app.command()(strategies)
+app.command()(best_strategies)
+app.command()(frequencies)
 
 
 @contextmanager

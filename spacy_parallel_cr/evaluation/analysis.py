@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ..formats.document import Document
 from ..mentions import Mention, group_by_set
 from .metric import Counts, SetMetric
 
@@ -41,6 +42,10 @@ def calibration_error(documents: Iterable[Compared], metrics: Mapping[str, SetMe
     scores, right = np.array(outcomes, float).reshape(-1, 2).T
     bins = np.minimum(scores * N_BINS, N_BINS - 1).astype(int)
     return float(np.abs(np.bincount(bins, scores - right)).sum() / max(len(scores), 1))
+
+
+def list_concepts(documents: Iterable[Document]) -> set[tuple[str, str]]:
+    return {(mention.set, mention.id) for document in documents for mention in document.mentions}
 
 
 def count_by_novelty(

@@ -11,7 +11,7 @@ from ..corpora.outputs import write_file
 from ..formats.document import Document
 from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
-from .analysis import bootstrap_f1, calibration_error, count_by_novelty
+from .analysis import bootstrap_f1, calibration_error, count_by_novelty, list_concepts
 from .error_report import render_errors
 from .metric import SetMetric, count_documents, score_mentions, summarise
 from .tables import comparison_table, markdown_table, mean_over
@@ -38,7 +38,7 @@ class Reporter:
     ) -> None:
         """The first variant is the main one. `found` counts the gold among its candidates."""
         main = next(iter(variants.values()))
-        concepts = [_list_concepts([document]) for document in gold]
+        concepts = [list_concepts([document]) for document in gold]
         spread = Counter(concept for some in concepts for concept in some)
         elsewhere = [{c for c in spread if spread[c] > (c in own)} for own in concepts]
         scores, tables = self._analyse(gold, main, elsewhere)
@@ -67,7 +67,7 @@ class Reporter:
         self, gold: Sequence[Document], predictions: Predictions, training: Sequence[Document]
     ) -> None:
         self._write(
-            "test", *self._analyse(gold, predictions, [_list_concepts(training)] * len(gold))
+            "test", *self._analyse(gold, predictions, [list_concepts(training)] * len(gold))
         )
 
     def _analyse(
@@ -109,7 +109,3 @@ class Reporter:
         write_file(["\n".join(tables)], self.folder / f"{name}.md")
         srsly.write_json(self.folder / f"{name}.json", scores)
         print(*tables, sep="\n")
-
-
-def _list_concepts(documents: Sequence[Document]) -> set[tuple[str, str]]:
-    return {(mention.set, mention.id) for document in documents for mention in document.mentions}

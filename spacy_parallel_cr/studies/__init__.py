@@ -1,1 +1,1 @@
-"""The studies of `parallel-cr study`. They need the extra `studies`."""
+"""The papers' experiments and analyses. Plots and learning curves need the extra `studies`."""
