@@ -6,10 +6,24 @@ description: >-
 
 vars:
   config: configs/default.cfg
-  steps: 5200
+  # For a config with a transformer: a name on the Hugging Face hub, or a folder.
+  encoder: dmis-lab/biobert-v1.1
+  gpu: -1
+  # 0 leaves the number of updates to the config.
+  steps: 0
   pretraining_epochs: 3
   folds: 6
   workers: 2
+  paper:
+    config: configs/paper.cfg
+    set: CL
+    strategy: published
+    ontology_pretraining: false
+    abbreviation_expansion: false
+  grid:
+    sets: CHEBI,CL,GO_BP,GO_CC,GO_MF,MOP,NCBITaxon,PR,SO,UBERON
+    steps: 1500
+    rank_by: ser
   step: python -m spacy_parallel_cr.cli.project
 
 directories: [assets/downloads, corpus, training, metrics, packages]
@@ -61,7 +75,9 @@ assets:
     extra: true
 
 workflows:
-  train: [verify, convert, aggregate, lexicons, encoder, taggers, calibrate, evaluate]
+  train: [verify, convert, aggregate, lexicons, pretrain, taggers, calibrate, evaluate]
+  paper: [verify, convert, lexicons, paper-taggers, paper-evaluate]
+  grid: [verify, convert, lexicons, grid-search]
   studies: [curves, compare-taggers, orthography]
   studies-quick: [curves-quick, orthography-quick]
 
@@ -94,18 +110,20 @@ commands:
     deps: [assets/craft.yml, corpus/craft, corpus/train.spacy]
     outputs: [corpus/lexicons]
 
-  - name: encoder
+  - name: pretrain
     help: Train the encoder on the other corpora's classes
     script:
-      - "${vars.step} encoder '${vars.config}' ${vars.pretraining_epochs}"
+      - >-
+        ${vars.step} pretrain '${vars.config}' '${vars.encoder}' ${vars.pretraining_epochs}
+        --gpu ${vars.gpu}
     deps: ["${vars.config}", corpus/classes.spacy]
-    outputs: [training/encoder]
+    outputs: [training/config.cfg, training/encoder]
 
   - name: taggers
     help: Train the taggers without each fold, and on all training articles
     script:
-      - "${vars.step} taggers '${vars.config}' ${vars.steps} ${vars.folds} ${vars.workers}"
-    deps: ["${vars.config}", corpus/train.spacy, corpus/classes.spacy, training/encoder]
+      - "${vars.step} taggers ${vars.steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+    deps: [training/config.cfg, corpus/train.spacy, corpus/classes.spacy, training/encoder]
     outputs: [training/final]
 
   - name: calibrate
@@ -118,7 +136,7 @@ commands:
   - name: evaluate
     help: Score the pipeline on the test articles
     script:
-      - "${vars.step} evaluate"
+      - "${vars.step} evaluate --gpu ${vars.gpu}"
     deps: [training/pipeline, corpus/test.spacy]
     outputs: [metrics/test.json]
 
@@ -141,6 +159,33 @@ commands:
     script:
       - "${vars.step} bundle"
     deps: [training/pipeline]
+
+  # These skip finished training themselves.
+  - name: paper-taggers
+    help: Train the paper's span model and ID model for one annotation set
+    script:
+      - >-
+        ${vars.step} paper-taggers '${vars.paper.config}' '${vars.encoder}' '${vars.paper.set}'
+        '${vars.paper.strategy}' ${vars.steps} ${vars.paper.ontology_pretraining}
+        ${vars.paper.abbreviation_expansion} --gpu ${vars.gpu}
+    deps: ["${vars.paper.config}", corpus/lexicons, corpus/train.spacy]
+
+  - name: paper-evaluate
+    help: Score the paper's system on the test articles, with each strategy
+    script:
+      - >-
+        parallel-cr study strategies corpus/test.spacy --sets '${vars.paper.set}'
+        --model 'training/paper/${vars.paper.set}/final/model-last' --train corpus/train.spacy
+        --output 'metrics/paper/${vars.paper.set}'
+    deps: ["training/paper/${vars.paper.set}/final", corpus/train.spacy, corpus/test.spacy]
+
+  - name: grid-search
+    help: Cross-validate each combination of the paper's options and strategies
+    script:
+      - >-
+        ${vars.step} grid '${vars.config}' '${vars.encoder}' '${vars.grid.sets}' ${vars.grid.steps}
+        ${vars.folds} ${vars.workers} ${vars.grid.rank_by} --gpu ${vars.gpu}
+    deps: ["${vars.config}", corpus/lexicons, corpus/train.spacy]
 
   # The studies list no outputs: they skip finished work themselves, and know when data has changed.
   - name: curves

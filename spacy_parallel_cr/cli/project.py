@@ -9,8 +9,9 @@ import shutil
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+import spacy
 import srsly
 import typer
 from spacy.vocab import Vocab
@@ -25,17 +26,21 @@ from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontolo
 from ..corpora.docbin import read_documents, to_doc, write_docs
 from ..corpora.manifest import read_manifest
 from ..corpora.outputs import write_file
-from ..errors import InputError
+from ..errors import InputError, check_sets
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
 from ..evaluation.reporter import Reporter
 from ..mentions import get_mentions
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX
+from ..studies.grid import Measure, run_grid, write_grid
+from ..studies.published import read_published
 from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
 from ..training.course import prepare_course
 from ..training.hold_out import train_without
+from ..training.options import Options, write_config
+from ..training.runs import Run, train_runs
 from ..training.span_training import pretrain_encoder
 from ..training.taggers import FINAL, train_taggers
 from ..training.validation import train_and_validate
@@ -44,18 +49,30 @@ MANIFEST = Path("assets/craft.yml")
 AGGREGATE = Path("assets/aggregate.yml")
 DOWNLOADS = Path("assets/downloads")
 CORPUS = Path("corpus")
+TRAIN = CORPUS / "train.spacy"
+TEST = CORPUS / "test.spacy"
 LEXICONS = CORPUS / "lexicons"
 CLASSES = CORPUS / "classes.spacy"
 TRAINING = Path("training")
+CONFIG = TRAINING / "config.cfg"
 ENCODER = TRAINING / "encoder"
 PIPELINE = TRAINING / "pipeline"
+PAPER = TRAINING / "paper"
 METRICS = Path("metrics")
+
+Gpu = Annotated[int, typer.Option(min=-1)]
+Folds = Annotated[int, typer.Argument(min=2)]
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 def _craft() -> Craft:
     return Craft(CORPUS / "craft", MANIFEST)
+
+
+def _use_gpu(gpu: int) -> None:
+    if gpu >= 0:
+        spacy.require_gpu(gpu)
 
 
 def _data_folder() -> Path:
@@ -95,7 +112,7 @@ def lexicons() -> None:
     """Compile the ontologies."""
     shutil.rmtree(LEXICONS, ignore_errors=True)
     LEXICONS.mkdir()
-    for name, lexicon in compile_craft_lexicons(_craft(), read_documents(CORPUS / "train.spacy")):
+    for name, lexicon in compile_craft_lexicons(_craft(), read_documents(TRAIN)):
         lexicon.to_disk(LEXICONS / f"{name}{SUFFIX}")
         origin = lexicon.meta["source"]["origin"]
         print(
@@ -104,20 +121,19 @@ def lexicons() -> None:
 
 
 @app.command()
-def encoder(config: Path, epochs: int) -> None:
+def pretrain(config: Path, encoder: str, epochs: int, gpu: Gpu = -1) -> None:
     """Train the encoder on the classes alone, as a start for every run of the taggers."""
-    TRAINING.mkdir(exist_ok=True)
+    _use_gpu(gpu)
+    write_config(config, CONFIG, encoder)
     with threadpool_limits(1):
-        write_file([pretrain_encoder(config, read_documents(CLASSES), epochs)], ENCODER)
+        write_file([pretrain_encoder(CONFIG, read_documents(CLASSES), epochs)], ENCODER)
 
 
 @app.command()
-def taggers(config: Path, steps: int, folds: int, workers: int) -> None:
+def taggers(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
     """Train the taggers on the folds and on all training articles."""
-    if folds < 2:
-        raise InputError("Cross-validation needs at least 2 folds. Set --vars.folds.")
-    corpus = CORPUS / "train.spacy"
-    train_taggers(config, corpus, LEXICONS, TRAINING, steps, folds, workers, ENCODER, CLASSES)
+    final = Run(CONFIG, TRAIN, LEXICONS, TRAINING / FINAL, steps, gpu, ENCODER, CLASSES)
+    train_taggers(final, folds, workers)
 
 
 @app.command()
@@ -126,7 +142,7 @@ def calibrate(folds: int, workers: int) -> None:
     manifest = _craft().manifest
     matcher = OntologyMatcher()
     matcher.initialize(lexicons=LEXICONS)
-    articles = read_held_out(CORPUS / "train.spacy", TRAINING, folds)
+    articles = read_held_out(TRAIN, TRAINING, folds)
     strategies, fixed_scores = calibrate_strategies(articles, matcher)
     course = prepare_course(articles, matcher)
     learned, predictions = train_and_validate(course, articles, workers)
@@ -148,14 +164,15 @@ def calibrate(folds: int, workers: int) -> None:
 
 
 @app.command()
-def evaluate() -> None:
+def evaluate(gpu: Gpu = -1) -> None:
     """Score the finished pipeline on the test articles."""
+    _use_gpu(gpu)
     nlp = load_pipeline(PIPELINE, "all")
-    gold = read_documents(CORPUS / "test.spacy")
+    gold = read_documents(TEST)
     predictions = [get_mentions(nlp(article.text)) for article in tqdm(gold, "Annotating")]
     lexicons = (find_matcher(nlp) or OntologyMatcher()).lexicons
     reporter = Reporter(METRICS, lexicons, _craft().manifest["published"])
-    reporter.test(gold, predictions, read_documents(CORPUS / "train.spacy"))
+    reporter.test(gold, predictions, read_documents(TRAIN))
 
 
 @app.command()
@@ -175,6 +192,45 @@ def hold_out(names: list[str]) -> None:
         scores = score_mentions(own, lexicons)
         write_file([srsly.json_dumps(scores, indent=2)], METRICS / f"hold-out-{split}.json")
         print(f"{split}\n{render_scores(scores)}")
+
+
+@app.command()
+def paper_taggers(
+    config: Path,
+    encoder: str,
+    name: str,
+    strategy: str,
+    steps: int,
+    ontology_pretraining: bool,
+    abbreviation_expansion: bool,
+    gpu: Gpu = -1,
+) -> None:
+    """Train the paper's two models for one set, and save them with its ontology and strategy."""
+    check_sets([name], read_lexicons(LEXICONS))
+    if strategy == "published":
+        best = read_published()["best_strategies"]
+        strategy = best[name]["ser"][0] if name in best else ""
+    options = Options(ontology_pretraining, abbreviation_expansion)
+    own = write_config(config, PAPER / name / "config.cfg", encoder, [name], options, strategy)
+    train_runs([Run(own, TRAIN, LEXICONS, PAPER / name / FINAL, steps, gpu)], 1)
+
+
+@app.command()
+def grid(
+    config: Path,
+    encoder: str,
+    sets: str,
+    steps: int,
+    folds: Folds,
+    workers: int,
+    rank_by: Measure,
+    gpu: Gpu = -1,
+) -> None:
+    """Cross-validate each combination of the paper's options and strategies."""
+    names = sets.replace(",", " ").split()
+    check_sets(names or [sets], read_lexicons(LEXICONS))
+    base = Run(config, TRAIN, LEXICONS, TRAINING / "grid", steps, gpu)
+    print(write_grid(run_grid(base, names, folds, workers, encoder), rank_by, METRICS))
 
 
 @app.command()

@@ -8,6 +8,7 @@ from thinc.api import Model
 
 from ..text.simplify import Unification, Unnesting
 from .encoder import ConceptEncoder
+from .expansion import EXPANDER, RESTORER, AbbreviationExpander, AbbreviationRestorer
 from .files import UserFiles
 from .harmoniser import Harmoniser
 from .id_tagger import IdTagger
@@ -148,3 +149,13 @@ def make_harmoniser(
     return Harmoniser(
         nlp, name, sets=sets, strategy=strategy, threshold=threshold, scorer=scorer, files=files
     )
+
+
+@Language.factory(EXPANDER)
+def make_abbreviation_expander(nlp: Language, name: str) -> AbbreviationExpander:
+    return AbbreviationExpander(nlp, name)
+
+
+@Language.factory(RESTORER, assigns=["doc.spans", "doc.ents"])
+def make_abbreviation_restorer(nlp: Language, name: str) -> AbbreviationRestorer:
+    return AbbreviationRestorer(name)

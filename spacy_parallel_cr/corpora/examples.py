@@ -13,6 +13,8 @@ from spacy.util import registry
 from ..errors import InputError
 from ..formats.document import Document
 from ..mentions import get_sets
+from ..text.expansion import Expansion
+from ..text.tokenizer import Tokens
 from .docbin import read_documents, to_doc
 
 
@@ -30,6 +32,11 @@ def split_paragraphs(document: Document) -> Iterator[Document]:
         fragments = tuple((start - starts[i], end - starts[i]) for start, end in mention.fragments)
         parts[i].mentions.append(mention._replace(fragments=fragments))
     yield from parts
+
+
+def _expand(document: Document) -> Document:
+    expansion = Expansion(Tokens(document.text))
+    return Document(document.id, expansion.text, expansion.expand(document.mentions), document.sets)
 
 
 def in_fold(position: int, fold: int, n_folds: int) -> bool:
@@ -71,12 +78,13 @@ def make_corpus_reader(
     limit: int = 0,
     extra: Path | None = None,
     extra_share: float = 0.3,
+    expand_abbreviations: bool = False,
 ) -> Callable[[Language], Iterable[Example]]:
     """Read a DocBin, whole or cut into paragraphs with their mentions.
 
     With a `fold`, give the documents outside it, or with `held_out` those inside it.
     `extra` is a DocBin with other sets. The first is repeated until that is about `extra_share`
-    of the tokens.
+    of the tokens. `expand_abbreviations` gives the texts as `abbreviation_expander` does.
     """
     if path is None:
         raise InputError("The corpus has no path. Pass --paths.train and --paths.dev.")
@@ -91,6 +99,8 @@ def make_corpus_reader(
             for position, document in enumerate(read_documents(Path(path)))
             if fold < 0 or in_fold(position, fold, n_folds) == held_out
         ][: limit or None]
+        if expand_abbreviations:
+            documents = list(map(_expand, documents))
         own = make_examples(nlp, documents, paragraphs)
         if extra is None:
             return own

@@ -16,7 +16,8 @@ from ..evaluation.metric import Counts, SetMetric, summarise
 from ..formats.document import Document
 from ..mentions import MATCHER, get_mentions, group_by_set
 from ..text.tokenizer import get_tokens
-from .taggers import HELD_OUT, fold_folder
+from .runs import fold_folder
+from .taggers import HELD_OUT
 
 
 class HeldOut(NamedTuple):

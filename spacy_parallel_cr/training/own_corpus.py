@@ -24,6 +24,7 @@ from .assembly import assemble_pipeline
 from .calibration import calibrate_strategies, read_held_out
 from .course import prepare_course
 from .harmoniser import train_scorer
+from .runs import Run
 from .taggers import DEFAULT_CONFIG, FINAL, train_taggers
 
 N_FOLDS = 5
@@ -108,9 +109,10 @@ def train_pipeline(
         for number, lexicon in enumerate(matcher.lexicons.values()):
             lexicon.to_disk(folder / f"{number}{SUFFIX}")
         encoder = BUNDLED / "concept_encoder" / "model"
-        train_taggers(DEFAULT_CONFIG, corpus, folder, folder, steps, N_FOLDS, workers, encoder)
+        final = Run(DEFAULT_CONFIG, corpus, folder, folder / FINAL, steps, encoder=encoder)
+        train_taggers(final, N_FOLDS, workers)
         articles = read_held_out(corpus, folder, N_FOLDS)
-        nlp, harmoniser = assemble_pipeline(folder / FINAL / "model-last", matcher.lexicons, None)
+        nlp, harmoniser = assemble_pipeline(final.model, matcher.lexicons, None)
     harmoniser.calibration, _ = calibrate_strategies(articles, matcher)
     harmoniser.learned = train_scorer(prepare_course(articles, matcher), set(range(len(articles))))
     nlp.meta["name"] = "parallel_cr_custom"

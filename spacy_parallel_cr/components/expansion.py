@@ -1,0 +1,62 @@
+"""Two components, between which the others read a text with its abbreviations written out."""
+
+from itertools import dropwhile
+from weakref import WeakKeyDictionary
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import InputError
+from ..mentions import (
+    CONCEPTS,
+    ID_TAGGER,
+    MATCHER,
+    SPAN_TAGGER,
+    get_mentions,
+    get_sets,
+    set_entities,
+    set_mentions,
+)
+from ..text.expansion import Expansion
+from ..text.tokenizer import Tokens, get_tokens
+
+EXPANDER = "abbreviation_expander"
+RESTORER = "abbreviation_restorer"
+
+_ORIGINALS: WeakKeyDictionary[Doc, tuple[Doc, Expansion]] = WeakKeyDictionary()
+
+
+class AbbreviationExpander:
+    """Passes on a new Doc, in which the short forms that the text defines are written out."""
+
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.nlp = nlp
+        self.name = name
+
+    def __call__(self, doc: Doc) -> Doc:
+        following = dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
+        if not any(isinstance(pipe, AbbreviationRestorer) for _, pipe in following):
+            raise InputError(f"{self.name!r} alters the text. Add an {RESTORER!r} after it.")
+        expansion = Expansion(get_tokens(doc))
+        expanded = Tokens(expansion.text).to_doc(doc.vocab)
+        _ORIGINALS[expanded] = doc, expansion
+        return expanded
+
+
+class AbbreviationRestorer:
+    """Passes on the original Doc again, with the mentions that were found in the expanded one."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, expanded: Doc) -> Doc:
+        if expanded not in _ORIGINALS:
+            raise InputError(f"{self.name!r} has nothing to restore. Add an {EXPANDER!r} first.")
+        doc, expansion = _ORIGINALS[expanded]
+        for key in (SPAN_TAGGER, ID_TAGGER, MATCHER, CONCEPTS):
+            if key in expanded.spans:
+                mentions = expansion.restore(get_mentions(expanded, key))
+                set_mentions(doc, mentions, key, sets=get_sets(expanded, key))
+        if CONCEPTS in expanded.spans:
+            set_entities(doc)
+        return doc
