@@ -3,9 +3,11 @@
 This module needs the extra `transformers`.
 """
 
+from pickle import UnpicklingError
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, BertConfig, PretrainedConfig
 from transformers.models.auto.tokenization_auto import get_tokenizer_config
 
@@ -17,7 +19,7 @@ def load_checkpoint(name: str) -> tuple[Any, Any]:
     try:
         config = _load_config(name)
         return _load_tokenizer(name, config), _load_network(name, config)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError, UnpicklingError) as error:
         raise InputError(
             f"Cannot use the encoder {name!r}. Give the name of a Hugging Face encoder, or a "
             f"folder with its config.json, weights and vocabulary. {error}"

@@ -10,3 +10,6 @@ def cast_weights(model: Model, dtype: Any) -> None:
         for name in filter(node.has_param, node.param_names):
             weights: Any = node.get_param(name)
             node.set_param(name, weights.astype(dtype, copy=False))
+        for shim in node.shims:
+            if hasattr(shim, "cast_weights"):
+                shim.cast_weights(dtype)

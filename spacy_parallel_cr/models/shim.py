@@ -47,7 +47,7 @@ class EncoderShim(HFShim):
         tokenizer = self._hfmodel.tokenizer
         return Cutter(tokenizer, min(self.window, count_positions(tokenizer, self._model)))
 
-    def cast(self, dtype: str) -> None:
+    def cast_weights(self, dtype: str) -> None:
         if self._model is not None:
             for weights in self._model.parameters():
                 weights.data = weights.data.to(getattr(torch, dtype))
@@ -60,9 +60,8 @@ class EncoderShim(HFShim):
             # A forked worker would wait for ever on its parent's threads.
             torch.set_num_threads(1)
         self._model.train(is_train)
-        for module in self._model.modules() if is_train else ():
-            if isinstance(module, torch.nn.Dropout):
-                module.p = dropout
+        if is_train:
+            self._prepare_training(dropout)
         device = self.device
         with torch.set_grad_enabled(is_train):
             vectors = torch.zeros(n_tokens, self._model.config.hidden_size, device=device)
@@ -74,6 +73,16 @@ class EncoderShim(HFShim):
                 vectors.backward(xp2torch(gradient, device=device))
 
         return torch2xp(vectors.detach(), ops=ops), backprop
+
+    def _prepare_training(self, dropout: float) -> None:
+        for module in self._model.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = dropout
+        # Each pass then adds its few rows to one gradient, and does not fill a table of its own.
+        embeddings = self._model.get_input_embeddings()
+        embeddings.sparse = True
+        if embeddings.weight.grad is None:
+            embeddings.weight.grad = torch.zeros_like(embeddings.weight)
 
     def _encode_batch(self, batch: list[Window], device: Any) -> tuple[Any, Any]:
         """The tokens that the windows contribute to, and the contributions."""

@@ -1,6 +1,7 @@
 """A pretrained transformer as a tok2vec model. torch is imported only when one is built."""
 
 from collections.abc import Callable, Sequence
+from importlib.metadata import requires
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +16,6 @@ from ..text.tokenizer import get_tokens
 from .windows import N_ALIGNMENTS, check_window
 
 NAME = "windowed_transformer"
-REQUIREMENT = "spacy-transformers>=2.0.3"
 
 
 @registry.architectures("spacy_parallel_cr.Transformer.v1")
@@ -45,7 +45,9 @@ def build_transformer(
 def declare_requirements(model: Model, nlp: Language | None) -> None:
     """Tell `spacy package` of the extra, which it cannot tell from the config."""
     if nlp is not None and any(node.name == NAME for node in model.walk()):
-        nlp.meta["requirements"] = sorted({*nlp.meta.get("requirements", ()), REQUIREMENT})
+        lines = (line.partition(";") for line in requires("spacy-parallel-cr") or ())
+        needed = {package for package, _, marker in lines if "transformers" in marker}
+        nlp.meta["requirements"] = sorted({*nlp.meta.get("requirements", ()), *needed})
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:

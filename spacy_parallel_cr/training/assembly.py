@@ -16,6 +16,7 @@ from ..components.loading import select_sets
 from ..components.matcher import OntologyMatcher
 from ..mentions import MATCHER
 from ..models.precision import cast_weights
+from ..models.transformer import declare_requirements
 from ..ontology.lexicon import Lexicon
 
 
@@ -44,6 +45,7 @@ def save_pipeline(nlp: Language, folder: Path) -> None:
     scratch = TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent)
     partial = Path(scratch.name) / "pipeline"
     for model in models:
+        declare_requirements(model, nlp)
         cast_weights(model, "float16")
     nlp.to_disk(partial)
     for model in models:
