@@ -1,5 +1,7 @@
 """Heads for classes that have no IDs, and the decoding of the span tagger's spans."""
 
+import json
+
 import numpy as np
 import pytest
 import toy
@@ -7,8 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.util import fix_random_seed
 from thinc.api import Adam
+from typer.testing import CliRunner
 
-from spacy_parallel_cr import InputError, Mention, get_mentions
+from spacy_parallel_cr import InputError, Mention, get_mentions, load
+from spacy_parallel_cr.cli.main import app
 from spacy_parallel_cr.components import decoding
 from spacy_parallel_cr.components.evidence import SpanEvidence
 from spacy_parallel_cr.components.loading import load_pipeline
@@ -61,6 +65,24 @@ def test_reported_classes_give_way_to_ids_in_the_entities(with_classes, tmp_path
     assert ("Pax6 carries", "Phrase") in labels(doc.spans["concepts"])
     assert labels(doc.ents) == [("Pax6", "GENE"), ("R240X", "Variant"), ("retina", "ORGAN")]
     assert (doc.ents[1].kb_id_, doc.ents[1]._.kb_ents) == ("", [])
+
+
+@pytest.mark.parametrize(("options", "sets"), [([], 2), (["--classes"], 4)])
+def test_annotate_reports_classes_on_request(with_classes, options, sets):
+    arguments = ["annotate", "--text", TEXT, "--model", str(with_classes), "--to", "jsonl"]
+    result = CliRunner().invoke(app, [*arguments, *options])
+    assert len({concept["set"] for concept in json.loads(result.stdout)["concepts"]}) == sets
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "tsv", "spacy", "bioc.xml", "bioc.json", "pubtator"])
+def test_a_class_survives_each_format(with_classes, suffix, tmp_path):
+    path = str(tmp_path / f"out.{suffix}")
+    arguments = ["annotate", "--text", TEXT, "--model", str(with_classes), "--sets", "Variant"]
+    assert CliRunner().invoke(app, [*arguments, "--output", path]).exit_code == 0
+    result = CliRunner().invoke(app, ["convert", path, "--to", "jsonl"])
+    (concept,) = json.loads(result.stdout)["concepts"]
+    assert (concept["set"], concept["start"], concept["end"]) == ("Variant", 13, 18)
+    assert not concept["id"]
 
 
 def test_one_class_can_be_chosen_like_a_set(with_classes):
@@ -139,7 +161,7 @@ def test_decoding_agrees_with_its_definition(words, seed):
     assert found == sorted(expected, key=lambda span: span[:3])
 
 
-def test_the_bundled_pipeline_finds_a_variant_that_no_ontology_lists(bundled):
-    doc = bundled("The BRAF V600E mutation was found in patients given vemurafenib.")
+def test_the_bundled_pipeline_finds_a_variant_that_no_ontology_lists():
+    doc = load()("The BRAF V600E mutation was found in patients given vemurafenib.")
     found = {(m.set, doc.text[m.start : m.end]) for m in get_mentions(doc, "span_tagger")}
     assert {("GeneProtein", "BRAF"), ("Variant", "V600E"), ("Chemical", "vemurafenib")} <= found
