@@ -162,6 +162,6 @@ def test_decoding_agrees_with_its_definition(words, seed):
 
 
 def test_the_bundled_pipeline_finds_a_variant_that_no_ontology_lists():
-    doc = load()("The BRAF V600E mutation was found in patients given vemurafenib.")
+    doc = load()("Aspirin did not change EGFR levels in carriers of c.76A>T.")
     found = {(m.set, doc.text[m.start : m.end]) for m in get_mentions(doc, "span_tagger")}
-    assert {("GeneProtein", "BRAF"), ("Variant", "V600E"), ("Chemical", "vemurafenib")} <= found
+    assert {("GeneProtein", "EGFR"), ("Variant", "c.76A>T"), ("Chemical", "Aspirin")} <= found
