@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from fractions import Fraction
 from importlib.util import find_spec
 
 import numpy as np
@@ -275,6 +276,25 @@ def test_a_16_bit_checkpoint_is_computed_with_in_32(tiny_encoder, checkpoint, dt
 def test_a_missing_folder_or_file_is_an_input_error(checkpoint, missing):
     (checkpoint / missing).unlink() if missing else shutil.rmtree(checkpoint)
     with pytest.raises(InputError, match="Cannot use the encoder .*checkpoint.*Hugging Face"):
+        build(checkpoint)
+
+
+def test_a_name_that_cannot_be_fetched_is_an_input_error(tiny_encoder, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(InputError, match="Cannot use the encoder 'nobody/nothing'"):
+        build("nobody/nothing")
+
+
+def test_an_older_checkpoint_may_hold_weights_and_no_other_objects(tiny_encoder, checkpoint):
+    import torch
+    from safetensors.torch import load_file
+
+    weights = load_file(tiny_encoder / "model.safetensors")
+    (checkpoint / "model.safetensors").unlink()
+    torch.save(weights, checkpoint / "pytorch_model.bin")
+    assert np.allclose(*(encode(build(path), "the eye") for path in (tiny_encoder, checkpoint)))
+    torch.save(weights | {"extra": Fraction(1, 2)}, checkpoint / "pytorch_model.bin")
+    with pytest.raises(InputError, match="(?s)Cannot use the encoder.*Fraction"):
         build(checkpoint)
 
 

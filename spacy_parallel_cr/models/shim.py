@@ -86,14 +86,15 @@ class EncoderShim(HFShim):
 
     def _encode_batch(self, batch: list[Window], device: Any) -> tuple[Any, Any]:
         """The tokens that the windows contribute to, and the contributions."""
-        lengths = np.array([len(window.ids) for window in batch])
-        mask = np.arange(lengths.max()) < lengths[:, None]
+        lengths = [len(window.ids) for window in batch]
+        longest = max(lengths)
+        mask = np.arange(longest) < np.array(lengths)[:, None]
         ids = np.full(mask.shape, self._hfmodel.tokenizer.pad_token_id or 0)
         ids[mask] = np.concatenate([window.ids for window in batch])
         arrays = (
             ids,
             mask.astype(np.int64),
-            np.concatenate([i * ids.shape[1] + each.positions for i, each in enumerate(batch)]),
+            np.concatenate([i * longest + each.positions for i, each in enumerate(batch)]),
             np.concatenate([window.rows for window in batch]),
             np.concatenate([window.weights for window in batch]),
         )
