@@ -78,6 +78,7 @@ workflows:
   train: [verify, convert, aggregate, lexicons, pretrain, taggers, calibrate, evaluate]
   paper: [verify, convert, lexicons, paper-taggers, paper-evaluate]
   grid: [verify, convert, lexicons, grid-search]
+  analyses: [simplification, best-strategies, strategies, frequencies]
   studies: [curves, compare-taggers, orthography]
   studies-quick: [curves-quick, orthography-quick]
 
@@ -186,6 +187,39 @@ commands:
         ${vars.step} grid '${vars.config}' '${vars.encoder}' '${vars.grid.sets}' ${vars.grid.steps}
         ${vars.folds} ${vars.workers} ${vars.grid.rank_by} --gpu ${vars.gpu}
     deps: ["${vars.config}", corpus/lexicons, corpus/train.spacy]
+
+  # The analyses read what the workflow `train` wrote.
+  - name: simplification
+    help: Find the best F1 that each simplification of the training articles allows
+    script:
+      - parallel-cr study simplification corpus/train.spacy
+    deps: [corpus/train.spacy]
+    outputs: [metrics/analyses/simplification.tsv]
+
+  - name: best-strategies
+    help: Name each set's best fixed strategy in cross-validation
+    script:
+      - parallel-cr study best-strategies metrics/cross-validation.json
+    deps: [metrics/cross-validation.json]
+    outputs: [metrics/analyses/best-strategies.tsv]
+
+  - name: strategies
+    help: Score each strategy on the test articles, and on their unseen concepts
+    script:
+      - >-
+        parallel-cr study strategies corpus/test.spacy --model training/pipeline
+        --train corpus/train.spacy
+    deps: [training/pipeline, corpus/train.spacy, corpus/test.spacy]
+    outputs: [metrics/analyses/strategies.json]
+
+  - name: frequencies
+    help: Plot the frequency of the training articles' concepts against their rank
+    script:
+      - >-
+        parallel-cr study frequencies corpus/train.spacy
+        --sets CHEBI,CL,GO_BP,GO_CC,GO_MF,MONDO,MOP,NCBITaxon,PR,SO,UBERON
+    deps: [corpus/train.spacy]
+    outputs: [metrics/analyses/frequencies.tsv]
 
   # The studies list no outputs: they skip finished work themselves, and know when data has changed.
   - name: curves
