@@ -43,6 +43,18 @@ def running_total(values: Array) -> Array:
     return total
 
 
+class RangeSums:
+    """Sums of ranges of probabilities, in fixed point, so that what comes before has no effect."""
+
+    _UNIT = 2.0**-32
+
+    def __init__(self, values: Array) -> None:
+        self._totals = running_total((values / self._UNIT).astype(np.int64))
+
+    def between(self, starts: Array, ends: Array) -> Array:
+        return (self._totals[ends] - self._totals[starts]) * self._UNIT
+
+
 def first_of_runs(*columns: Array) -> Array:
     """Mark the rows of a sorted table that differ from the row before."""
     first = np.zeros(len(columns[0]), bool)

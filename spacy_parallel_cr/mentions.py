@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens.underscore import Underscore, get_ext_args
 
 from .errors import InputError, check_format_version
 from .scispacy_data import KB_ENTS, get_key, keep_kb_ents
@@ -68,27 +70,30 @@ def set_mentions(
     """
     register_extensions()
     records = sorted(mentions)
-    spans = []
-    if records:
-        token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
-        _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
-        starts = np.searchsorted(token_starts + lengths, [m[0][0][0] for m in records], "right")
-        ends = np.searchsorted(token_starts, [m[0][-1][1] for m in records])
-        # spaCy keys extension values by offsets alone, so each span's ID points to its record.
-        spans = [
-            Span(doc, start, end, label=record.set, kb_id=record.id, span_id=f"{key}#{i}")
-            for i, (record, start, end) in enumerate(zip(records, starts.tolist(), ends.tolist()))
-        ]
-    attrs = {
+    group = SpanGroup(doc, name=key, spans=_make_spans(doc, key, records) if records else [])
+    group.attrs = {
         "version": FORMAT_VERSION,
         "sets": None if sets is None else list(sets),
         "mentions": records,
     }
     had_entities = key == CONCEPTS and key in doc.spans and any(map(_is_ours, doc.ents))
-    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=spans)
-    _ATTRS.setdefault(doc, {})[key] = attrs
+    doc.spans[key] = group
+    _ATTRS.setdefault(doc, {})[key] = group.attrs
     if had_entities:
         set_entities(doc)
+
+
+def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> list[Span]:
+    token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+    _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
+    fragments, labels, ids, *_ = zip(*records)
+    starts = np.searchsorted(token_starts + lengths, [own[0][0] for own in fragments], "right")
+    ends = np.searchsorted(token_starts, [own[-1][1] for own in fragments])
+    # spaCy keys extension values by offsets alone, so each span's ID points to its record.
+    span_ids = [f"{key}#{i}" for i in range(len(records))]
+    no_vectors = repeat(None), repeat(None)
+    ranges = starts.tolist(), ends.tolist()
+    return list(map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids))
 
 
 def _is_ours(entity: Span) -> bool:
@@ -221,10 +226,14 @@ _FIELD_EXTENSIONS = {
 }
 
 
+_EXTENSIONS = {
+    **{name: get_ext_args(getter=partial(_get_field, f)) for name, f in _FIELD_EXTENSIONS.items()},
+    KB_ENTS: get_ext_args(getter=_get_kb_ents, setter=_set_kb_ents),
+}
+
+
 def register_extensions() -> None:
-    for extension, field in _FIELD_EXTENSIONS.items():
-        Span.set_extension(extension, getter=partial(_get_field, field), force=True)
-    Span.set_extension(KB_ENTS, getter=_get_kb_ents, setter=_set_kb_ents, force=True)
+    Underscore.span_extensions.update(_EXTENSIONS)
     keep_kb_ents()
 
 

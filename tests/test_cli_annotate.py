@@ -118,7 +118,7 @@ def test_inputs_come_out_in_order(annotate):
 
 
 def test_order_holds_across_batches(annotate, monkeypatch):
-    monkeypatch.setattr("spacy_parallel_cr.components.annotating.BATCH_CHARACTERS", 20)
+    monkeypatch.setattr("spacy_parallel_cr.jobs.stream.BATCH_CHARACTERS", 20)
     lines = "".join(json.dumps({"text": "." * n + " lens"}) + "\n\n" for n in range(12))
     result = annotate("-", "--from", "jsonl", "--to", "jsonl", stdin=lines)
     assert [(r["id"], r["concepts"][0]["start"]) for r in records(result)] == [
@@ -131,7 +131,7 @@ def test_order_holds_across_batches(annotate, monkeypatch):
     [
         ("bad.txt", "café".encode("latin-1"), "bad.txt: not UTF-8"),
         ("bad.txt", "lens".encode("utf-16-le"), "bad.txt: not UTF-8"),
-        ("bad.txt", b"x" * 1_000_001, "'bad' has 1,000,001 characters"),
+        ("bad.txt", b"x" * 5_000_001, "'bad' has 5,000,001 characters"),
         ("bad", '<?xml version="1.0"?><a>lens</a>', "seems not to be plain text"),
         ("bad.txt", "%PDF-1.7 lens", "seems not to be plain text"),
         ("bad.jsonl", '\n{"text": ', "bad.jsonl, line 2: not JSON"),
@@ -280,7 +280,10 @@ def test_closed_pipe_gives_no_traceback(model):
     command = [*COMMAND, "--model", model, "--text", "lens"]
     result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert (result.returncode, result.stderr) == (1, b"")
+    assert (result.returncode, result.stderr) == (
+        1,
+        b"Error: the output was closed before all was written.\n",
+    )
 
 
 def test_redirected_input_is_never_overwritten(tmp_path):

@@ -1,23 +1,33 @@
 """`parallel-cr annotate`"""
 
+import os
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from itertools import chain
 from pathlib import Path
+from time import monotonic
 from typing import Annotated
 
+from spacy.language import Language
 from tqdm import tqdm
 from typer import Argument, Option
 
-from ..components.annotating import annotate_documents
-from ..components.loading import BUNDLED, load_pipeline
-from ..corpora.format_table import TEXT_READERS
-from ..corpora.inputs import find_sources, read_sources
+from ..corpora.format_table import FORMATS, TEXT_READERS, WRITABLE, choose_by_name
+from ..corpora.inputs import find_sources
 from ..corpora.outputs import Output
-from ..errors import InputError
+from ..errors import InputError, check_extra
 from ..formats.document import Document
 from ..formats.streams import STANDARD_STREAM
+from ..jobs.recipe import Recipe, fingerprint
+from ..jobs.shards import Shards
+from ..jobs.stream import Item, annotate_items, keep_documents, read_items
+from ..jobs.workers import OwnProcess, Workers, start_processes
 from .messages import reporting
-from .options import OutputFormat, OutputPath, parse_ontologies, parse_sets
+from .options import OutputFormat, parse_ontologies, parse_sets
+
+MAX_WORKERS = 1024
 
 
 def annotate(
@@ -31,7 +41,10 @@ def annotate(
         Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by content."),
     ] = None,
     output_format: OutputFormat = None,
-    output_path: OutputPath = None,
+    output_name: Annotated[
+        str,
+        Option("--output", metavar="PATH", help="A file, or a folder/ for a shard for each input."),
+    ] = "-",
     model: Annotated[
         str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
     ] = None,
@@ -59,30 +72,111 @@ def annotate(
     threshold: Annotated[
         float | None, Option(metavar="P", help="Lowest score to report. Default: for the best F1.")
     ] = None,
+    n_workers: Annotated[
+        int, Option("--workers", metavar="N", min=1, max=MAX_WORKERS, help="Processes to use.")
+    ] = 1,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Skip the shards that the output folder has finished.")
+    ] = False,
+    retry: Annotated[
+        bool, Option("--retry", help="Resume, and redo the shards that had failures.")
+    ] = False,
+    compress: Annotated[bool, Option("--compress", help="Write the shards gzipped.")] = False,
 ) -> None:
     """Find mentions of ontology concepts in text."""
     with reporting() as messages:
         if not inputs and text is None:
             raise InputError("Nothing to annotate. Give a file, a folder, - or --text.")
+        if scheduler is not None:
+            if n_workers > 1:
+                raise InputError("--scheduler uses all of its own workers. Leave out --workers.")
+            check_extra("dask", "--scheduler", "distributed")
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
-        sources = find_sources(inputs or (), input_format, TEXT_READERS, messages.warn)
-        read_files = [*(file for source in sources for file in source.files), *ontologies.values()]
-        read_files += [*(synonyms or ()), *(block or ())]
-        output = Output(output_path or STANDARD_STREAM, output_format, read_files)
+        files = ontologies, synonyms or [], block or []
         chosen = "all" if names == ["all"] else names
-        nlp = load_pipeline(
-            model or BUNDLED,
-            chosen,
-            ontologies,
-            strategy,
-            threshold,
-            synonyms=synonyms,
-            block=block,
-            classes=classes,
-        )
+        recipe = Recipe(model, chosen, *files, strategy, threshold, classes)
+        inputs = inputs or []
+        sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn)
+        path, is_job = Path(output_name), resume or retry or compress
+        output: Output | Shards
+        if shard_format := _choose_shard_format(output_name, output_format, inputs, is_job):
+            if text is not None:
+                raise InputError("--text has no input file to name a shard. Write it to a file.")
+            output = Shards(path, shard_format, compress, inputs, sources)
+        else:
+            read_files = [file for source in sources for file in source.files]
+            read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block]
+            output = Output(path, output_format, read_files)
+        nlp = recipe.load()
+        identify = cache(lambda: fingerprint(nlp))
+        if isinstance(output, Shards):
+            job = {
+                "--from": input_format and sources[0].format,
+                "--to": shard_format,
+                "--compress": compress,
+                "--sets": names and ",".join(names),
+                "--classes": classes,
+                "--strategy": strategy,
+                "--threshold": threshold,
+                "pipeline": identify(),
+            }
+            sources = output.plan(job, resume or retry, retry)
+            if n_finished := len(output) - len(sources):
+                messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
         typed = [] if text is None else [Document("text", text)]
-        documents = chain(typed, read_sources(sources, TEXT_READERS, messages.fail))
-        annotated = annotate_documents(nlp, documents, messages.fail)
-        shows_results = output.path == STANDARD_STREAM and sys.stdout.isatty()
-        is_quiet = shows_results or not sys.stderr.isatty()
-        output.write(tqdm(annotated, unit=" documents", delay=2, disable=is_quiet), messages.fail)
+        with _start_workers(nlp, recipe, identify, n_workers, scheduler) as workers:
+            items = annotate_items(chain(typed, read_items(sources)), workers, nlp.max_length)
+            if sys.stderr.isatty() and not (path == STANDARD_STREAM and sys.stdout.isatty()):
+                items = _show_progress(items, len(sources))
+            if isinstance(output, Shards):
+                output.write(items, messages.fail)
+            else:
+                output.write(keep_documents(items, messages.fail), messages.fail)
+
+
+def _choose_shard_format(
+    output: str, format_name: str | None, inputs: list[Path], is_job: bool
+) -> str | None:
+    """The format of the shards, or None if the output is not a folder of them."""
+    path, name = Path(output), choose_by_name(format_name or "jsonl", WRITABLE, "--to")
+    if path == STANDARD_STREAM or FORMATS[name].render_files:
+        fits = False
+    elif path.is_dir() or output.endswith(("/", os.sep)):
+        fits = True
+    else:
+        has_several = len(inputs) > 1 or any(map(Path.is_dir, inputs))
+        fits = not path.exists() and not path.suffix and (has_several or is_job)
+    if is_job and not fits:
+        raise InputError(
+            "--resume, --retry and --compress work on shards. Give a folder, as in --output "
+            "results/, and a format other than brat and bionlp."
+        )
+    return name if fits else None
+
+
+def _start_workers(
+    nlp: Language, recipe: Recipe, identify: Callable[[], str], size: int, scheduler: str | None
+) -> AbstractContextManager[Workers]:
+    if scheduler is not None:
+        from ..jobs.cluster import connect
+
+        return connect(scheduler, recipe, identify())
+    if size > 1:
+        return start_processes(nlp, recipe, identify(), size)
+    return nullcontext(OwnProcess(nlp))
+
+
+def _show_progress(items: Iterable[Item], n_files: int) -> Iterator[Item]:
+    n_words, n_done, started = 0, 0, monotonic()
+    with tqdm(unit=" documents", delay=2, smoothing=0) as bar:
+        for item in items:
+            if isinstance(item, Document):
+                n_words += len(item.text.split())
+                rate = n_words / max(monotonic() - started, 1e-3)
+                bar.set_postfix_str(f"{rate:,.0f} words/s, file {n_done + 1} of {n_files}", False)
+                bar.update()
+            n_done += item is None
+            yield item

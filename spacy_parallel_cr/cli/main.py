@@ -1,5 +1,6 @@
 """The `parallel-cr` command."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -45,5 +46,11 @@ def _take_common_options(
     """Biomedical concept recognition: text in, mentions with ontology IDs out."""
 
 
+def collect_seldom() -> None:
+    """Mentions are many small objects, and the collector would keep stopping to look at them."""
+    gc.set_threshold(50_000)
+
+
 def main() -> None:
+    collect_seldom()
     app(prog_name="parallel-cr")

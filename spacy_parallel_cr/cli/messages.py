@@ -1,5 +1,6 @@
 """What the commands say on standard error, and the status with which they exit."""
 
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -18,6 +19,9 @@ WRONG_CALL = 2
 class Messages:
     def __init__(self) -> None:
         self.n_failures = 0
+
+    def tell(self, message: str) -> None:
+        _say(message)
 
     def warn(self, message: str) -> None:
         _say(f"Warning: {message}")
@@ -38,13 +42,23 @@ def reporting() -> Iterator[Messages]:
             warnings.showwarning = lambda message, *_, **__: messages.warn(str(message))
             yield messages
     except BrokenPipeError:
-        # typer exits quietly on this one.
-        raise
+        _abandon_output()
+        _say("Error: the output was closed before all was written.")
+        raise typer.Exit(SOME_FAILED) from None
     except (InputError, OSError) as error:
+        _abandon_output()
         _say(f"Error: {error}")
         raise typer.Exit(WRONG_CALL) from None
     if messages.n_failures:
         raise typer.Exit(SOME_FAILED)
+
+
+def _abandon_output() -> None:
+    """Python would try again at exit to write what it could not, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _say(message: str) -> None:

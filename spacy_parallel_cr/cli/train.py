@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Option
 
-from ..components.annotating import annotate_documents
 from ..components.matcher import OntologyMatcher, find_matcher
 from ..corpora.inputs import read_annotated
 from ..corpora.outputs import write_chunks
@@ -14,6 +13,8 @@ from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
 from ..formats.document import Document
+from ..jobs.stream import annotate_items, keep_documents
+from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology
 from .messages import reporting
 from .options import parse_ontologies
@@ -62,6 +63,7 @@ def train(
         nlp = train_pipeline(training, ontologies, steps, workers)
         save_pipeline(nlp, output)
         gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
-        pairs = ((gold[d.text], d.mentions) for d in annotate_documents(nlp, dev, messages.fail))
+        items = annotate_items(dev, OwnProcess(nlp), nlp.max_length)
+        pairs = ((gold[d.text], d.mentions) for d in keep_documents(items, messages.fail))
         scores = score_mentions(pairs, (find_matcher(nlp) or OntologyMatcher()).lexicons)
         write_chunks([render_scores(scores)], sys.stdout.buffer)

@@ -1,62 +1,70 @@
-"""Run a pipeline over a stream of plain documents."""
+"""Run a pipeline over plain texts, for their concepts alone."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..formats.document import Document
-from ..mentions import CONCEPTS, get_mentions, get_sets
+from ..mentions import CONCEPTS, Mention, get_mentions, get_sets
+from .loading import skip_source_spans
 
-BATCH_CHARACTERS = 50_000
+MAX_NEW_WORDS = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def annotate_documents(
-    nlp: Language, documents: Iterable[Document], fail: Callable[[str], None]
-) -> Iterator[Document]:
-    """Each document with its mentions, in order. `fail` is told of each that is left out."""
-    for batch in _make_batches(keep_usable(documents, nlp.max_length, fail)):
-        # Outside a memory zone the vocabulary would grow with every new word.
-        with nlp.memory_zone():
-            docs = nlp.pipe(document.text for document in batch)
-            annotated = [_add_mentions(document, doc) for doc, document in zip(docs, batch)]
-        yield from annotated
+class Found(NamedTuple):
+    mentions: list[Mention]
+    sets: list[str] | None
 
 
-def _add_mentions(document: Document, doc: Doc) -> Document:
-    if document.deleted:
-        return document
+class Annotator:
+    """It takes the pipeline over: Docs that are made with it elsewhere may lose their words."""
+
+    def __init__(self, nlp: Language) -> None:
+        skip_source_spans(nlp)
+        self.nlp = nlp
+        self._zone = ExitStack()
+        self._max_words = -1
+
+    def annotate(self, texts: Sequence[str]) -> list[Found | str]:
+        """For each text, what was found or else what went wrong."""
+        self._bound_vocabulary()
+        try:
+            return [_read(doc) for doc in self.nlp.pipe(texts, batch_size=len(texts) or 1)]
+        except Exception as error:
+            if len(texts) > 1:
+                return [result for text in texts for result in self.annotate([text])]
+            # A pipeline that cannot work at all says so itself.
+            if isinstance(error, InputError):
+                raise
+            return [f"{type(error).__name__}: {error}"]
+
+    def _bound_vocabulary(self) -> None:
+        # A memory zone for each batch would have spaCy describe the common words again each time.
+        if len(self.nlp.vocab) > self._max_words:
+            self._zone.close()
+            self._zone.enter_context(self.nlp.memory_zone())
+            self._max_words = len(self.nlp.vocab) + MAX_NEW_WORDS
+
+
+def _read(doc: Doc) -> Found:
     if CONCEPTS not in doc.spans:
         raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
-    return replace(document, mentions=get_mentions(doc), sets=get_sets(doc))
+    return Found(get_mentions(doc), get_sets(doc))
 
 
-def keep_usable(
-    documents: Iterable[Document], max_length: int, fail: Callable[[str], None]
-) -> Iterator[Document]:
-    for document in documents:
-        if len(document.text) > max_length:
-            fail(
-                f"Document {document.id!r} has {len(document.text):,} characters, and the "
-                f"pipeline takes {max_length:,}. Split it."
-            )
-        elif found := _SURROGATE.search(document.text):
-            fail(f"Document {document.id!r} has {found[0]!r}, no character, at {found.start()}.")
-        else:
-            yield document
-
-
-def _make_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += len(document.text) + 1
-        if size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def find_fault(document: Document, max_length: int) -> str | None:
+    """Why a pipeline would refuse the document."""
+    if len(document.text) > max_length:
+        return (
+            f"Document {document.id!r} has {len(document.text):,} characters, and the "
+            f"pipeline takes {max_length:,}. Split it."
+        )
+    if found := _SURROGATE.search(document.text):
+        return f"Document {document.id!r} has {found[0]!r}, no character, at {found.start()}."
+    return None

@@ -5,6 +5,7 @@ Tokens are numbered by our own tokenisation.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Array
 from ..mentions import ID_TAGGER, SPAN_TAGGER, get_mentions, get_sets
+from ..text.batches import Batch
 from ..text.simplify import TokenSpan, simplify
 from ..text.tokenizer import get_tokens
 
@@ -69,6 +71,45 @@ class IdEvidence(NamedTuple):
         columns = self.nil[rows], self.concepts[rows], self.probabilities[rows]
         tokens = self.tokens[rows] - start
         return IdEvidence(self.sets, self.heads[rows], tokens, *columns, self.ids, self.names)
+
+
+def join_span_evidence(batch: Batch, by_text: Sequence[SpanEvidence]) -> SpanEvidence:
+    parts = [by_text[section.text_number] for section in batch.sections]
+    heads, tokens, rows = _join_rows(batch, parts)
+    tags = np.concatenate([part.tags for part in parts])[rows]
+    odds = batch.place_columns([p.odds for p in parts]) if parts[0].all_sets else parts[0].odds
+    return parts[0]._replace(heads=heads, tokens=tokens, tags=tags, odds=odds)
+
+
+def join_id_evidence(batch: Batch, by_text: Sequence[IdEvidence]) -> IdEvidence:
+    parts = [by_text[section.text_number] for section in batch.sections]
+    heads, tokens, rows = _join_rows(batch, parts)
+    offsets = accumulate((len(part.ids) for part in parts), initial=0)
+    return IdEvidence(
+        parts[0].sets,
+        heads,
+        tokens,
+        np.concatenate([part.nil for part in parts])[rows],
+        np.concatenate([part.concepts + offset for part, offset in zip(parts, offsets)])[rows],
+        np.concatenate([part.probabilities for part in parts])[rows],
+        [concept_id for part in parts for concept_id in part.ids],
+        [name for part in parts for name in part.names],
+    )
+
+
+def _join_rows(batch: Batch, parts: Sequence[SpanEvidence | IdEvidence]) -> tuple[Array, ...]:
+    """The batch's heads and tokens, and their rows in all the sections' tables together."""
+    heads = np.concatenate([part.heads for part in parts])
+    tokens = np.concatenate([batch.locate(i, part.tokens) for i, part in enumerate(parts)])
+    rows = np.flatnonzero(tokens >= 0)
+    rows = rows[np.argsort(heads[rows], kind="stable")]
+    return heads[rows], tokens[rows], rows
+
+
+def describe_layout(doc: Doc, key: str) -> object:
+    """Equal for Docs whose evidence can be joined."""
+    stored = doc.spans[key].attrs.get("evidence")
+    return stored and list(stored.get("all_sets", [key]))
 
 
 def _find_runs(heads: Array, tokens: Array, cuts: Array, values: Array) -> tuple[Array, ...]:

@@ -1,13 +1,12 @@
 """Merges what the three parallel components found into concept mentions."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import dropwhile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import dropwhile, groupby
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -25,9 +24,17 @@ from ..mentions import (
     set_entities,
     set_mentions,
 )
+from ..text.batches import make_batches
 from ..text.tokenizer import get_tokens
+from .batch_pipe import BatchPipe
 from .curation import give_way
-from .evidence import read_id_evidence, read_span_evidence
+from .evidence import (
+    describe_layout,
+    join_id_evidence,
+    join_span_evidence,
+    read_id_evidence,
+    read_span_evidence,
+)
 from .files import UserFiles
 from .learned.reading import Reading
 from .learned.scorer import CandidateScorer
@@ -45,7 +52,7 @@ UNCALIBRATED_STRATEGY = "spans-first"
 SOURCES = (MATCHER, SPAN_TAGGER, ID_TAGGER)
 
 
-class Harmoniser(Pipe):
+class Harmoniser(BatchPipe):
     """Writes every mention to `doc.spans["concepts"]`, and their flat view to `doc.ents`.
 
     Without the three components, it runs the bundled pipeline.
@@ -90,28 +97,35 @@ class Harmoniser(Pipe):
         ):
             raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
 
-    def __call__(self, doc: Doc) -> Doc:
+    @property
+    def is_learned(self) -> bool:
+        return self.strategy == LEARNED
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
         if self._files and not self.stands_alone():
             raise InputError(
                 f"{self.name!r} was given files before the pipeline had its other components. "
                 "Add it last."
             )
-        has_groups = any(key in doc.spans for key in SOURCES)
         # A fixed strategy can work on span groups that were made elsewhere.
-        if has_groups and (self.strategy != LEARNED or not self.stands_alone()):
-            mentions, sets = self._harmonise(doc)
-        else:
-            self._check_order()
-            inner = self.get_inner()
-            self._configure(inner)
-            annotated = inner(get_tokens(doc).to_doc(inner.vocab))
-            mentions, sets = get_mentions(annotated), get_sets(annotated) or []
-        set_mentions(doc, mentions, sets=sets)
-        set_entities(doc)
-        # A disabled tagger leaves its vectors unread.
-        if not any(isinstance(pipe, Tagger) for _, pipe in self._list_following()):
-            drop_vectors(doc)
-        return doc
+        reads_groups = not self.is_learned or not self.stands_alone()
+        is_last = not any(isinstance(pipe, Tagger) for _, pipe in self._list_following())
+        for groups, run in groupby(docs, _describe_groups):
+            alike = list(run)
+            results = self._harmonise(alike) if groups and reads_groups else self._run_inner(alike)
+            for doc, (mentions, sets) in zip(alike, results):
+                set_mentions(doc, mentions, sets=sets)
+                set_entities(doc)
+                # A disabled tagger leaves its vectors unread.
+                if is_last:
+                    drop_vectors(doc)
+
+    def _run_inner(self, docs: Sequence[Doc]) -> Iterator[tuple[list[Mention], list[str]]]:
+        self._check_order()
+        inner = self.get_inner()
+        self._configure(inner)
+        for annotated in inner.pipe(get_tokens(doc).to_doc(inner.vocab) for doc in docs):
+            yield get_mentions(annotated), get_sets(annotated) or []
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -127,7 +141,9 @@ class Harmoniser(Pipe):
             if isinstance(pipe, Tagger | OntologyMatcher):
                 raise InputError(f"Put {name!r} before {self.name!r} in the pipeline.")
 
-    def _harmonise(self, doc: Doc) -> tuple[list[Mention], list[str]]:
+    def _harmonise(self, docs: Sequence[Doc]) -> Iterator[tuple[list[Mention], list[str]]]:
+        """Each Doc's mentions and sets. All have span groups for the same sets."""
+        doc = docs[0]
         if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
             raise InputError(
                 "The span tagger finds spans, but nothing in this pipeline supplies IDs. Put an "
@@ -148,21 +164,33 @@ class Harmoniser(Pipe):
             for name in sets
             if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
         ]
-        mentions = []
-        if learned:
-            model = self._get_learned()
-            evidence = read_span_evidence(doc), read_id_evidence(doc)
-            reading = Reading(get_tokens(doc), learned, matcher, model.memory, *evidence)
-            mentions += make_mentions(reading, model.score(reading), self.threshold)
-        if others := [name for name in sets if name not in learned]:
-            found = _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
+        others = [name for name in sets if name not in learned]
+        for doc, mentions in zip(docs, self._apply_learned(docs, learned, matcher)):
+            found: list[Mention] = []
+            if others:
+                found += _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
+            if classes:
+                found += [m for m in get_mentions(doc, SPAN_TAGGER) if m.set in classes]
             mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
-        mentions += [
-            mention
-            for mention in (get_mentions(doc, SPAN_TAGGER) if classes else ())
-            if mention.set in classes and mention.score >= (self.threshold or 0)
-        ]
-        return self._curate(doc, mentions, sets), sets + classes
+            yield self._curate(doc, mentions, sets), sets + classes
+
+    def _apply_learned(
+        self, docs: Sequence[Doc], sets: list[str], matcher: OntologyMatcher
+    ) -> list[list[Mention]]:
+        mentions: list[list[Mention]] = [[] for _ in docs]
+        if not sets:
+            return mentions
+        model = self._get_learned()
+        spans = [*filter(None, map(read_span_evidence, docs))]
+        ids = [*filter(None, map(read_id_evidence, docs))]
+        for batch in make_batches([get_tokens(doc) for doc in docs]):
+            span_evidence = join_span_evidence(batch, spans) if spans else None
+            id_evidence = join_id_evidence(batch, ids) if ids else None
+            reading = Reading(batch, sets, matcher, model.memory, span_evidence, id_evidence)
+            by_text = make_mentions(reading, model.score(reading), self.threshold)
+            for number, some in by_text.items():
+                mentions[number] += some
+        return mentions
 
     def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         matcher = find_matcher(self.nlp)
@@ -284,6 +312,11 @@ class Harmoniser(Pipe):
 
 def _read_learned(path: Path) -> CandidateScorer:
     return CandidateScorer.from_bytes(arrayfile.map_file(path), path)
+
+
+def _describe_groups(doc: Doc) -> list[object]:
+    present = (key for key in SOURCES if key in doc.spans)
+    return [(key, _list_sets(doc, key), describe_layout(doc, key)) for key in present]
 
 
 def _list_sets(doc: Doc, key: str) -> list[str]:

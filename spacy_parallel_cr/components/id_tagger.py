@@ -12,7 +12,7 @@ from ..mentions import ID_TAGGER, Mention, set_mentions
 from ..models.heads import reset_head
 from ..models.perceptron import sigmoid
 from ..text.simplify import TokenSpan
-from ..text.tokenizer import get_tokens
+from ..text.tokenizer import Tokens, get_tokens
 from .evidence import MIN_PROBABILITY, IdEvidence, store_evidence
 from .tagger import Labels, Tagger, softmax
 
@@ -24,16 +24,7 @@ class IdTagger(Tagger):
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[IdEvidence]) -> None:
         for doc, evidence in zip(docs, scores):
-            tokens = get_tokens(doc)
-            heads, starts, ends, means, rows = evidence.runs()
-            offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
-            columns = offsets, heads.tolist(), evidence.concepts[rows, 0].tolist(), means.tolist()
-            ids, names = evidence.ids, evidence.names
-            mentions = [
-                Mention((fragment,), evidence.sets[head], ids[i], names[i], score, (ID_TAGGER,))
-                for fragment, head, i, score in zip(*columns)
-                if not tokens.text[fragment[0] : fragment[1]].isspace()
-            ]
+            mentions = _decode(get_tokens(doc), evidence) if self.lists_spans else []
             set_mentions(doc, mentions, ID_TAGGER, sets=evidence.sets)
             store_evidence(doc, ID_TAGGER, evidence)
 
@@ -108,3 +99,15 @@ class IdTagger(Tagger):
         for some, gradient in zip(rows, backprop(gradients)):
             d_vectors[some] += gradient
         return loss, d_vectors
+
+
+def _decode(tokens: Tokens, evidence: IdEvidence) -> list[Mention]:
+    heads, starts, ends, means, rows = evidence.runs()
+    offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
+    columns = offsets, heads.tolist(), evidence.concepts[rows, 0].tolist(), means.tolist()
+    ids, names = evidence.ids, evidence.names
+    return [
+        Mention((fragment,), evidence.sets[head], ids[i], names[i], score, (ID_TAGGER,))
+        for fragment, head, i, score in zip(*columns)
+        if not tokens.text[fragment[0] : fragment[1]].isspace()
+    ]

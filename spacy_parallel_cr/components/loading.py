@@ -14,7 +14,9 @@ from .matcher import OntologyMatcher, find_matcher
 from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
+MAX_LENGTH = 5_000_000
 _FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER)
+_ENCODER = "concept_encoder"
 
 
 def load_pipeline(
@@ -38,6 +40,9 @@ def load_pipeline(
         ) from None
     if not (pipes := _find_pipes(nlp)):
         raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
+    # spaCy's own limit is for the memory that a parser takes.
+    if _has_only_ours(nlp):
+        nlp.max_length = MAX_LENGTH
     settings = {"strategy": strategy, "threshold": threshold}
     _configure_harmonisers(
         nlp, {key: value for key, value in settings.items() if value is not None}
@@ -125,6 +130,20 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
             vars(pipe).update(settings)
             pipe.check_settings()
             nlp.get_pipe_config(name).update(settings)
+
+
+def skip_source_spans(nlp: Language) -> None:
+    """Leave the three components' groups empty of the spans that the harmoniser does not read."""
+    pipes = _find_pipes(nlp)
+    harmonisers = [pipes.pop(n) for n in list(pipes) if nlp.get_pipe_meta(n).factory == HARMONISER]
+    if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
+        reports_classes = not set(harmonisers[0].sets or ()).isdisjoint(list_classes(nlp))
+        for pipe in pipes.values():
+            pipe.lists_spans = reports_classes and isinstance(pipe, SpanTagger)
+
+
+def _has_only_ours(nlp: Language) -> bool:
+    return all(nlp.get_pipe_meta(n).factory in (_ENCODER, *_FACTORIES) for n in nlp.pipe_names)
 
 
 def pipeline_from_bytes(config: str, data: bytes) -> Language:

@@ -2,14 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise, repeat, starmap
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import srsly
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -20,8 +19,10 @@ from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.matching import Hits, Level, find_hits
 from ..ontology.rules import Rule, read_blocked, read_synonyms
+from ..text.batches import Batch, make_batches
 from ..text.keys import TextKeys
-from ..text.tokenizer import Tokens, get_tokens
+from ..text.tokenizer import Tokens, TokenTable, get_tokens
+from .batch_pipe import BatchPipe
 from .curation import Curation
 from .files import UserFiles
 
@@ -30,7 +31,7 @@ FORMAT_VERSION = 1
 CURATED_VERSION = 2
 
 
-class OntologyMatcher(Pipe):
+class OntologyMatcher(BatchPipe):
     """Writes every match to `doc.spans["ontology_matcher"]`, overlapping ones too.
 
     A span has its closest concept as `kb_id_`, and all of them in `._.kb_ents`.
@@ -51,6 +52,8 @@ class OntologyMatcher(Pipe):
         self.scorer = scorer
         self.lexicons: dict[str, Lexicon] = {}
         self.curation = Curation()
+        # The strategy `learned` asks for hits itself, and needs no spans.
+        self.lists_spans = True
         self._nlp = nlp
         self._unread: list[UserFiles] = []
         self._stop_keys = np.array([_spelling_key(word) for word in stop_words], np.uint64)
@@ -110,46 +113,67 @@ class OntologyMatcher(Pipe):
         self._check_ontologies()
         check_sets(self.sets or (), self.lexicons)
 
-    def __call__(self, doc: Doc) -> Doc:
+    def annotate(self, docs: Sequence[Doc]) -> None:
         self._check_ontologies()
-        tokens = get_tokens(doc)
         sets = [name for name in self.lexicons if self.sets is None or name in self.sets]
-        mentions = [mention for name in sets for mention in self._match(tokens, name)]
+        texts = [get_tokens(doc) for doc in docs]
+        found: list[list[Mention]] = [[] for _ in docs]
+        for batch in make_batches(texts) if self.lists_spans and sets else ():
+            for number, mentions in self._match(batch, sorted(sets)):
+                found[number] += mentions
+        for doc, tokens, mentions in zip(docs, texts, found):
+            set_mentions(doc, self._curate(tokens, mentions, sets), MATCHER, sets=sets)
+
+    def _curate(self, tokens: Tokens, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         mentions = self.curation.drop_blocked(tokens.text, mentions, self.lexicons, promote=True)
         if synonyms := self.curation.find_synonyms(tokens, sets, self.lexicons):
             taken = {(mention.fragments, mention.set) for mention in synonyms}
-            mentions = synonyms + [m for m in mentions if (m.fragments, m.set) not in taken]
-        set_mentions(doc, mentions, MATCHER, sets=sets)
-        return doc
+            return synonyms + [m for m in mentions if (m.fragments, m.set) not in taken]
+        return mentions
 
-    def find_hits(self, tokens: Tokens, set_name: str) -> Hits:
-        """The set's hits at every level, without the stop words."""
-        lexicon = self.lexicons[set_name]
-        hits = find_hits(tokens, lexicon)
-        stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
-        return hits.take(lexicon.in_set(set_name, hits.concepts) & ~stopped)
+    def find_hits(self, tokens: TokenTable, sets: Sequence[str]) -> Iterator[Hits]:
+        """Each set's hits at every level, without the stop words."""
+        lexicons = [self.lexicons[name] for name in sets]
+        for name, lexicon, hits in zip(sets, lexicons, find_hits(tokens, lexicons)):
+            stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
+            yield hits.take(lexicon.in_set(name, hits.concepts) & ~stopped)
 
     def is_stopped(self, keys: TextKeys, starts: Array, ends: Array) -> Array:
         if not len(self._stop_keys):
             return np.zeros(len(starts), bool)
         return np.isin(keys.spelling(starts, ends), self._stop_keys)
 
-    def _match(self, tokens: Tokens, set_name: str) -> Iterator[Mention]:
-        lexicon = self.lexicons[set_name]
-        hits = self.find_hits(tokens, set_name)
-        hits = hits.take(hits.levels <= Level.SPELLING)
-        hits = hits.take(np.lexsort([-hits.scores, hits.ends, hits.starts]))
-        concepts, scores = hits.concepts.tolist(), hits.scores.astype(float).round(4).tolist()
-        labels = {concept: lexicon.label(set_name, concept) for concept in sorted(set(concepts))}
-        firsts = np.flatnonzero(first_of_runs(hits.starts, hits.ends))
-        starts, ends = tokens.starts[hits.starts[firsts]], tokens.ends[hits.ends[firsts] - 1]
-        bounds = pairwise([*firsts.tolist(), len(concepts)])
-        for fragment, (first, end) in zip(zip(starts.tolist(), ends.tolist()), bounds):
-            others = tuple([(labels[concepts[i]][0], scores[i]) for i in range(first + 1, end)])
-            concept_id, name = labels[concepts[first]]
-            yield Mention(
-                (fragment,), set_name, concept_id, name, scores[first], (MATCHER,), others
-            )
+    def _match(self, batch: Batch, sets: list[str]) -> Iterator[tuple[int, list[Mention]]]:
+        """Each text's number and its mentions, in order. They are many, and so made in bulk."""
+        by_set = [
+            hits.take((hits.levels <= Level.SPELLING) & (batch.reporters[hits.starts] >= 0))
+            for hits in self.find_hits(batch, sets)
+        ]
+        hits = Hits(*map(np.concatenate, zip(*by_set)))
+        positions = np.repeat(np.arange(len(sets)), [len(some.starts) for some in by_set])
+        order = np.lexsort([-hits.scores, positions, hits.ends, hits.starts])
+        hits, positions = hits.take(order), positions[order]
+        cells, rows = np.unique(hits.concepts * len(sets) + positions, return_inverse=True)
+        labels = [
+            (sets[position], *self.lexicons[sets[position]].label(sets[position], concept))
+            for concept, position in zip(*(c.tolist() for c in np.divmod(cells, len(sets))))
+        ]
+        set_names, ids, names = np.array(labels, object).reshape(-1, 3)[rows].T
+        scores = hits.scores.astype(float).round(4)
+        ranked = tuple(zip(ids.tolist(), scores.tolist()))
+        firsts = np.flatnonzero(first_of_runs(hits.starts, hits.ends, positions))
+        starts, ends = batch.starts[hits.starts[firsts]], batch.ends[hits.ends[firsts] - 1]
+        others = map(slice, (firsts + 1).tolist(), [*firsts[1:].tolist(), len(ranked)])
+        records = zip(
+            zip(zip(starts.tolist(), ends.tolist())),
+            *(column[firsts].tolist() for column in (set_names, ids, names, scores)),
+            repeat((MATCHER,)),
+            map(ranked.__getitem__, others),
+        )
+        mentions = list(map(Mention._make, records))
+        bounds = hits.starts[firsts].searchsorted(batch.bounds).tolist()
+        for section, (first, end) in zip(batch.sections, pairwise(bounds)):
+            yield section.text_number, mentions[first:end]
 
     def _check_ontologies(self) -> None:
         self.read_files()

@@ -10,7 +10,7 @@ from ..arrays import Array
 from ..mentions import SPAN_TAGGER, Mention, set_mentions
 from ..models.heads import reset_head
 from ..text.simplify import TokenSpan
-from ..text.tokenizer import get_tokens
+from ..text.tokenizer import Tokens, get_tokens
 from .decoding import decode_spans
 from .evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, store_evidence, tag_sequence
 from .tagger import Labels, Tagger, softmax
@@ -24,12 +24,7 @@ class SpanTagger(Tagger):
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         for doc, evidence in zip(docs, scores):
-            tokens = get_tokens(doc)
-            mentions = [
-                Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
-                for score, head, start, end in decode_spans(evidence, tokens.words)
-                if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
-            ]
+            mentions = _decode(get_tokens(doc), evidence) if self.lists_spans else []
             set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
             store_evidence(doc, SPAN_TAGGER, evidence)
 
@@ -72,3 +67,11 @@ class SpanTagger(Tagger):
         scores[correct] -= 1
         gradient = (scores * mask.ravel()).T.reshape(len(vectors), -1)
         return loss, backprop([ops.asarray(gradient)])[0]
+
+
+def _decode(tokens: Tokens, evidence: SpanEvidence) -> list[Mention]:
+    return [
+        Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
+        for score, head, start, end in decode_spans(evidence, tokens.words)
+        if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
+    ]

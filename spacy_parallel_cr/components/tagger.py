@@ -50,6 +50,8 @@ class Tagger(TrainablePipe):
         self.unification = unification
         self.unnesting = unnesting
         self.scorer = scorer
+        # The harmoniser reads the probabilities, and needs no spans.
+        self.lists_spans = True
         self.cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "labels": {}}
 
     @property

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 
 from ..errors import InputError
 from ..formats.document import Document, Passage
-from ..formats.streams import name_document, name_source, open_source
+from ..formats.streams import check_expansion, name_document, name_source, open_source
 from ..mentions import CONCEPTS, get_mentions, get_sets, set_entities, set_mentions
 from ..text.tokenizer import Tokens, get_tokens
 
@@ -70,7 +70,10 @@ def read_docbin(path: Path) -> Iterator[Document]:
     with open_source(path) as file:
         data = file.read()
     try:
+        _check_unpacked_size(data, name_source(path))
         docs = list(DocBin().from_bytes(data).get_docs(Vocab()))
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, zlib.error) as error:
         raise InputError(f"{name_source(path)}: cannot be read as a DocBin: {error}") from None
     for number, doc in enumerate(docs, 1):
@@ -81,3 +84,10 @@ def read_docbin(path: Path) -> Iterator[Document]:
         if CONCEPTS not in doc.spans and not doc.ents:
             document.mentions = get_mentions(doc, _SPANCAT_KEY)
         yield document
+
+
+def _check_unpacked_size(data: bytes, name: Path) -> None:
+    unpacker, size, step = zlib.decompressobj(), 0, 1 << 14
+    for start in range(0, len(data), step):
+        size += len(unpacker.decompress(data[start : start + step]))
+        check_expansion(len(data), size, name)

@@ -13,6 +13,9 @@ from ..formats.streams import STANDARD_STREAM, name_source, peek_source, strip_g
 from ..formats.text import find_foreign_signature
 from .format_table import MENTION_READERS, READERS, Reader, choose_by_name, choose_by_suffix
 
+# What a job keeps beside its shards.
+JOURNAL = ".parallel-cr-job"
+FAILURES = "failures.ndjson"
 _STANDOFF = ("brat", "bionlp")
 
 
@@ -121,6 +124,8 @@ def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
         visible = [entry for entry in entries if not entry.name.startswith(".")]
     for entry in visible:
         path = folder / entry.name
+        if entry.name == FAILURES and (folder / JOURNAL).exists():
+            continue
         yield from _walk(path, (*ancestors, real)) if entry.is_dir() else [path]
 
 

@@ -1,5 +1,6 @@
 """Write documents as they come: to standard output, a file or a folder."""
 
+import errno
 import gzip
 import os
 import re
@@ -7,6 +8,7 @@ import shutil
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -42,13 +44,15 @@ class Output:
 
     def write(self, documents: Iterable[Document], fail: Callable[[str], None]) -> None:
         """`fail` is told of each document that cannot be written."""
-        documents = self._keep_writable(documents, fail)
+        documents = keep_writable(documents, self._name, lambda message, _: fail(message))
         if self.format.render_files:
             self.path.mkdir(parents=True, exist_ok=True)
             for document in documents:
                 try:
                     self._write_files(self.format.render_files(document))
                 except (InputError, OSError) as error:
+                    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                        raise
                     fail(f"Document {document.id!r} was not written: {error}")
         elif self.format.render_stream:
             if self.path == STANDARD_STREAM:
@@ -61,20 +65,6 @@ class Output:
                 warnings.warn(
                     f"There is no document to write, so {self.path} stays as it was.", stacklevel=2
                 )
-
-    def _keep_writable(
-        self, documents: Iterable[Document], fail: Callable[[str], None]
-    ) -> Iterator[Document]:
-        for document in documents:
-            if document.deleted and not self.format.has_deletions:
-                warnings.warn(
-                    f"{self._name} cannot list deleted records. Use jsonl to keep them.",
-                    stacklevel=2,
-                )
-            elif self.format.needs_text and (fault := _find_text_fault(document)):
-                fail(f"Document {document.id!r} was not written as {self._name}: {fault}.")
-            else:
-                yield document
 
     def _write_files(self, contents: dict[Path, str]) -> None:
         # A text file with NUL bytes would be taken for UTF-16.
@@ -95,6 +85,20 @@ class Output:
     def _check_unprotected(self, path: Path) -> None:
         if path.is_file() and (reason := self._protected.get(_identify(path))):
             raise InputError(f"{path} {reason}, and will not be overwritten.")
+
+
+def keep_writable(
+    documents: Iterable[Document], format_name: str, fail: Callable[[str, Document], None]
+) -> Iterator[Document]:
+    for document in documents:
+        if document.deleted and not FORMATS[format_name].has_deletions:
+            warnings.warn(
+                f"{format_name} cannot list deleted records. Use jsonl to keep them.", stacklevel=2
+            )
+        elif FORMATS[format_name].needs_text and (fault := _find_text_fault(document)):
+            fail(f"Document {document.id!r} was not written as {format_name}: {fault}.", document)
+        else:
+            yield document
 
 
 def _choose_format(path: Path, format_name: str | None) -> str:
@@ -130,18 +134,23 @@ def _identify(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def write_file(chunks: Iterable[str | bytes], path: Path) -> None:
-    """An earlier file stays until the new one is complete. A name with .gz is gzipped."""
+def write_file(chunks: Iterable[str | bytes], path: Path, is_durable: bool = False) -> None:
+    """An earlier file stays until the new one is complete. A name with .gz is gzipped.
+
+    A durable one is on the disk before it gets its name, and so whole after a power cut.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     is_zipped = path.suffix.lower() == GZIP_SUFFIX
     # A device or a pipe cannot be replaced.
     if path.exists() and not path.is_file():
-        _write_directly(chunks, path, is_zipped)
+        with naming_file(path):
+            _write_directly(chunks, path, is_zipped)
         return
     path = path.resolve()
     partial = path.with_name(f".{path.name[:40]}.{os.getpid()}.partial")
     try:
-        _write_directly(chunks, partial, is_zipped)
+        with naming_file(path):
+            _write_directly(chunks, partial, is_zipped, is_durable)
         if path.exists():
             shutil.copymode(path, partial)
         partial.replace(path)
@@ -149,13 +158,35 @@ def write_file(chunks: Iterable[str | bytes], path: Path) -> None:
         partial.unlink(missing_ok=True)
 
 
-def _write_directly(chunks: Iterable[str | bytes], path: Path, is_zipped: bool) -> None:
+def remove_partial_files(folders: Iterable[Path]) -> None:
+    """What `write_file` left in processes that were killed."""
+    for folder in folders:
+        for path in folder.glob(".*.[0-9]*.partial"):
+            path.unlink()
+
+
+@contextmanager
+def naming_file(path: Path) -> Iterator[None]:
+    """The error of a full disk names no file by itself."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = error.filename or str(path)
+        raise
+
+
+def _write_directly(
+    chunks: Iterable[str | bytes], path: Path, is_zipped: bool, is_durable: bool = False
+) -> None:
     with path.open("wb") as file:
         if is_zipped:
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
                 write_chunks(chunks, cast(BinaryIO, zipped))
         else:
             write_chunks(chunks, file)
+        if is_durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_chunks(chunks: Iterable[str | bytes], file: BinaryIO) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError
+from .streams import check_record_size
 
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _SPACE = re.compile(rb"\s*")
@@ -75,6 +76,7 @@ class JsonScanner:
 
     def _read_more(self) -> bool:
         rest = self.buffer[self.position :]
+        check_record_size(len(rest), f"{self.name}, line {self.line}")
         # Doubling keeps the time for a long value linear.
         chunk = self.file.read(max(_CHUNK_SIZE, len(rest)))
         self.buffer, self.position = rest + chunk, 0

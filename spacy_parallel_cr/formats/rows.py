@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from ..errors import InputError
-from .streams import Line, decode, name_source, read_lines
+from .streams import MAX_RECORD_SIZE, Line, decode, name_source, read_lines
 
 Row = tuple[str, list[str]]
 _SEPARATORS = "\t,;|"
@@ -17,7 +17,7 @@ _MOST_TITLE_ROWS = 20
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 
 # The default limit is shorter than an article.
-csv.field_size_limit(2**31 - 1)
+csv.field_size_limit(MAX_RECORD_SIZE)
 
 
 def render_row(cells: Iterable[object], separator: str) -> str:
@@ -48,16 +48,17 @@ def read_rows(
 ) -> Iterator[Row | InputError]:
     """The header, and then each row with its place. Rows above the header are passed over."""
     lines = read_lines(path, keep_ends=True)
-    top = list(islice(lines, _MOST_TITLE_ROWS))
-    for position, (place, data) in enumerate(top):
+    titles = []
+    for place, data in islice(lines, _MOST_TITLE_ROWS):
         line = decode(data, place)
         if header := split_header(line, accept):
             separator, names = header
             yield place, names
             is_spaced = f"{separator} " in line and line.count(f"{separator} ") == len(names) - 1
-            yield from _parse(chain(top[position + 1 :], lines), separator, len(names), is_spaced)
+            yield from _parse(lines, separator, len(names), is_spaced)
             return
-    if filled := [decode(data, place).strip() for place, data in top if data.strip()]:
+        titles.append(line.strip())
+    if filled := [*filter(None, titles)]:
         raise InputError(f"{name_source(path)}: no header in {filled[0][:60]!r}. {advice}")
 
 

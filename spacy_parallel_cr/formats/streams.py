@@ -7,6 +7,7 @@ import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -14,6 +15,10 @@ from ..errors import InputError
 
 STANDARD_STREAM = Path("-")
 GZIP_SUFFIX = ".gz"
+# The most bytes that are held at once: a line, a text file, an XML record or a JSON value.
+MAX_RECORD_SIZE = 128 << 20
+# Text unpacks to about 5 times its size. What is larger than a record may not exceed this.
+MAX_EXPANSION = 200
 _GZIP_MAGIC = b"\x1f\x8b"
 _HEAD_SIZE = 1 << 16
 # A place for messages, and the bytes there.
@@ -25,12 +30,41 @@ class _Rewound(io.RawIOBase):
 
     def __init__(self, head: bytes, rest: Any) -> None:
         self._head, self._rest = io.BytesIO(head), rest
+        self.n_read = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto1(buffer)
+        size = self._head.readinto(buffer) or self._rest.readinto1(buffer)
+        self.n_read += size
+        return size
+
+
+class _Unzipped(_Rewound):
+    def __init__(self, packed: _Rewound, name: Path) -> None:
+        super().__init__(b"", gzip.GzipFile(fileobj=io.BufferedReader(packed, _HEAD_SIZE)))
+        self._packed, self._name = packed, name
+
+    def readinto(self, buffer: Any) -> int:
+        check_expansion(self._packed.n_read, self.n_read, self._name)
+        return super().readinto(buffer)
+
+
+def check_expansion(packed_size: int, size: int, name: Path) -> None:
+    if size > max(MAX_RECORD_SIZE, MAX_EXPANSION * packed_size):
+        raise InputError(
+            f"{name}: unpacks to more than {MAX_EXPANSION} times its size, which no text does. "
+            "The rest was not read."
+        )
+
+
+def check_record_size(size: int, place: object) -> None:
+    if size > MAX_RECORD_SIZE:
+        raise InputError(
+            f"{place}: a record of more than {MAX_RECORD_SIZE >> 20} MiB. Split it. The rest of "
+            "the file was not read."
+        )
 
 
 # A pipe cannot be opened twice, so one that was looked into waits here for its reader.
@@ -55,8 +89,9 @@ def _open(path: Path, stack: ExitStack) -> BinaryIO:
         sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
     )
     magic = file.read(len(_GZIP_MAGIC))
-    file = io.BufferedReader(_Rewound(magic, file), _HEAD_SIZE)
-    return cast(BinaryIO, gzip.GzipFile(fileobj=file) if magic == _GZIP_MAGIC else file)
+    raw = _Rewound(magic, file)
+    unzipped = _Unzipped(raw, name_source(path)) if magic == _GZIP_MAGIC else raw
+    return io.BufferedReader(unzipped, _HEAD_SIZE)
 
 
 @contextmanager
@@ -93,9 +128,19 @@ def read_lines(path: Path, keep_ends: bool = False) -> Iterator[Line]:
     """Each line with its place, undecoded, so that a bad one need not stop the rest."""
     name = str(name_source(path))
     with open_source(path) as file:
-        lines = (line for chunk in file for line in chunk.splitlines(keep_ends))
-        for number, line in enumerate(lines, 1):
-            yield f"{name}, line {number}", line.removeprefix(BOM_UTF8) if number == 1 else line
+        number = 1
+        for chunk in iter(partial(file.readline, MAX_RECORD_SIZE + 1), b""):
+            check_record_size(len(chunk), f"{name}, line {number}")
+            for line in chunk.splitlines(keep_ends):
+                yield f"{name}, line {number}", line.removeprefix(BOM_UTF8) if number == 1 else line
+                number += 1
+
+
+def read_whole(path: Path) -> bytes:
+    with open_source(path) as file:
+        data = file.read(MAX_RECORD_SIZE + 1)
+    check_record_size(len(data), name_source(path))
+    return data
 
 
 def decode(data: bytes, place: object) -> str:

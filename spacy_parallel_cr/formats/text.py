@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .document import Document
-from .streams import decode, name_document, name_source, open_source
+from .streams import decode, name_document, name_source, read_whole
 
 _SIGNATURE = re.compile(r'\s*(<\?xml|<!doctype|<html|%pdf-|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 
 def read_text(path: Path) -> Iterator[Document]:
-    with open_source(path) as file:
-        text = decode(file.read(), name_source(path))
-    yield Document(name_document(path), text)
+    yield Document(name_document(path), decode(read_whole(path), name_source(path)))
 
 
 def find_foreign_signature(text: str) -> str | None:

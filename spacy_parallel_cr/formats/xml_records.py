@@ -6,19 +6,21 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from html.entities import html5
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from lxml import etree
 
 from ..errors import InputError
 from .document import Document
-from .streams import name_source, open_source
+from .streams import check_record_size, name_source, open_source
 
 Element: TypeAlias = etree._Element
 # Takes a record and its place, and raises ValueError if the record is malformed.
 RecordParser = Callable[[Element, str], Iterable[Document]]
 _Found: TypeAlias = tuple[Element, int] | InputError
 
+MAX_DEPTH = 256
+_IS_TOO_DEEP = etree.XPath(f"boolean(.{'/*' * MAX_DEPTH})")
 _CHUNK_SIZE = 1 << 16
 _LONGEST_TAG = 64
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z][\w.-]*);")
@@ -36,13 +38,15 @@ def read_xml_records(
     """The documents of each element in `tags`. A file that has none must have this `root`."""
     name = name_source(path)
     with open_source(path) as file:
-        for record in _Records(_cut(file, tags), name, root, tags):
+        for record in _Records(_cut(file, tags, name), name, root, tags):
             if isinstance(record, InputError):
                 yield record
                 continue
             element, line = record
             place = f"{name}, line {line}"
             try:
+                if _IS_TOO_DEEP(element):
+                    raise ValueError(f"elements are nested more than {MAX_DEPTH} deep")
                 _replace_entities(element)
                 yield from parse(element, place)
             except ValueError as error:
@@ -50,15 +54,20 @@ def read_xml_records(
             _release(element)
 
 
-def _cut(file: BinaryIO, tags: Collection[str]) -> Iterator[_Piece]:
+def _cut(file: Any, tags: Collection[str], name: Path) -> Iterator[_Piece]:
     """The file in pieces, cut before whatever looks like the start of a record."""
     opening = re.compile(rb"<(?:%s)[\s>]" % "|".join(tags).encode())
     line, rest = 1, b""
-    while data := rest + (chunk := file.read(_CHUNK_SIZE)):
+    record_line, record_size = 1, 0
+    while data := rest + (chunk := file.read1(_CHUNK_SIZE)):
         last_tag = data.rfind(b"<", -_LONGEST_TAG) if chunk else -1
         data, rest = (data, b"") if last_tag < 0 else (data[:last_tag], data[last_tag:])
         cuts = [found.start() for found in opening.finditer(data)]
         for number, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(data)])):
+            if number:
+                record_line, record_size = line, 0
+            record_size += end - start
+            check_record_size(record_size, f"{name}, line {record_line}")
             if start < end:
                 yield _Piece(data[start:end], line, number > 0)
                 line += data.count(b"\n", start, end)
@@ -117,6 +126,8 @@ class _Records:
             no_network=True,
             remove_comments=True,
             remove_pis=True,
+            # Its limit on a text is lower than ours on a document.
+            huge_tree=True,
         )
         self.open_line = None
         if first:

@@ -11,6 +11,7 @@ from thinc.api import Model, glorot_uniform_init
 
 from ..arrays import Array
 from ..text.hashing import hash_string
+from ..text.keys import WORD_CACHE
 from ..text.normalise import fold, uninflect
 from ..text.tokenizer import get_tokens
 
@@ -28,7 +29,7 @@ def initialize_embedding(model: Model) -> None:
     model.set_param("S", ops.alloc2f(4, width))
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=WORD_CACHE)
 def _hash_features(token: str) -> bytes:
     word = fold(token)
     lower = word.lower()

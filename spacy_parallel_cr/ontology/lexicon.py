@@ -82,9 +82,9 @@ class Lexicon:
         self._blocks = arrays["blocks"]
         self._block_offsets = arrays["block_offsets"]
         self._block_ids = arrays["block_ids"]
-        self._block = lru_cache(maxsize=256)(self._read_block)
-        self.concept = lru_cache(maxsize=20_000)(self._read_concept)
-        self.name_stems = lru_cache(maxsize=20_000)(self._stem_name)
+        self._block = lru_cache(maxsize=16)(self._read_block)
+        self.concept = lru_cache(maxsize=4_000)(self._read_concept)
+        self.name_stems = lru_cache(maxsize=2_000)(self._stem_name)
         self.find_current = lru_cache(maxsize=50_000)(self._find_current)
 
     @classmethod

@@ -1,13 +1,15 @@
 """Find a lexicon's names in a text."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, first_of_runs
-from ..text.keys import Kind, TextKeys
-from ..text.tokenizer import Tokens
+from ..text.keys import Kind, Phrases, TextKeys
+from ..text.tokenizer import TokenTable
 from .lexicon import SPELLING_BITS, Lexicon, Probe, unpack_values
 
 
@@ -36,6 +38,8 @@ class Hits(NamedTuple):
         return Hits(*(column[rows] for column in self))
 
 
+# The sieve has a bit for each value of a key's highest 24 bits.
+_SIEVE_SHIFT = np.uint64(40)
 # Ranks, not probabilities: indexed by Level and by Scope.
 _LEVEL_SCORES = np.array([1.0, 0.97, 0.95, 0.92, 0.5], np.float32)
 _SCOPE_SCORES = np.array([1.0, 0.95, 0.9, 0.7, 0.7, 0.6], np.float32)
@@ -54,21 +58,40 @@ def shapes(keys: TextKeys, starts: Array, ends: Array) -> Array:
     )
 
 
-def find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
-    """Every name of the lexicon in the text, at any level, overlapping ones included."""
-    if lexicon not in tokens.cache:
-        tokens.cache[lexicon] = _find_hits(tokens, lexicon)
-    return tokens.cache[lexicon]
+def find_hits(tokens: TokenTable, lexicons: Sequence[Lexicon]) -> list[Hits]:
+    """Every name of each lexicon in the text, at any level, overlapping ones included."""
+    if missing := [lexicon for lexicon in dict.fromkeys(lexicons) if lexicon not in tokens.cache]:
+        phrases = tokens.keys.phrases(max(lexicon.max_words for lexicon in missing))
+        keys = np.concatenate([phrases.stems, phrases.spellings])
+        passed = sift(keys, lexicons)
+        probe = Probe.of(keys[passed])
+        phrases = Phrases(*(column[passed % max(len(column), 1)] for column in phrases))
+        for lexicon in missing:
+            tokens.cache[lexicon] = _grade_hits(tokens, lexicon, phrases, *lexicon.look_up(probe))
+    return [tokens.cache[lexicon] for lexicon in lexicons]
 
 
-def _find_hits(tokens: Tokens, lexicon: Lexicon) -> Hits:
+def sift(keys: Array, lexicons: Sequence[Lexicon]) -> Array:
+    """The positions of the keys that any of the lexicons may have, which are few."""
+    slots = (keys >> _SIEVE_SHIFT).view(np.int64)
+    octets = _make_sieve(frozenset(lexicons))[slots >> 3]
+    return np.flatnonzero((octets >> (slots.astype(np.uint8) & 7) & 1).view(bool))
+
+
+@lru_cache(maxsize=4)
+def _make_sieve(lexicons: frozenset[Lexicon]) -> Array:
+    is_taken = np.zeros(1 << 64 - int(_SIEVE_SHIFT), bool)
+    for lexicon in lexicons:
+        is_taken[lexicon.keys >> _SIEVE_SHIFT] = True
+    return np.packbits(is_taken, bitorder="little")
+
+
+def _grade_hits(
+    tokens: TokenTable, lexicon: Lexicon, phrases: Phrases, rows: Array, entries: Array
+) -> Hits:
     keys = tokens.keys
-    phrases = keys.phrases(lexicon.max_words)
-    cache_key = "probe", lexicon.max_words
-    if cache_key not in tokens.cache:
-        tokens.cache[cache_key] = Probe.of(np.concatenate([phrases.stems, phrases.spellings]))
-    rows, entries = lexicon.look_up(tokens.cache[cache_key])
-    rows = rows % max(len(phrases.starts), 1)
+    fits = keys.count_words(phrases.starts[rows], phrases.ends[rows]) <= lexicon.max_words
+    rows, entries = rows[fits], entries[fits]
     starts, ends = take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
     same_spelling = ((lexicon.keys[entries] ^ phrases.spellings[rows]) & SPELLING_BITS) == 0
     same_plain = lexicon.plain_checks[entries] == keys.plain(starts, ends).astype(np.uint8)
@@ -111,7 +134,7 @@ def _is_well_formed(keys: TextKeys, starts: Array, ends: Array, levels: Array) -
 
 
 def _symbol_penalty(
-    tokens: Tokens, starts: Array, ends: Array, levels: Array, name_shapes: Array
+    tokens: TokenTable, starts: Array, ends: Array, levels: Array, name_shapes: Array
 ) -> Array:
     """Mark down what is seldom meant: "set" for SET, a lone letter, the "Pax" of "Pax6"."""
     keys = tokens.keys

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..components.annotating import keep_usable
+from ..components.annotating import find_fault
 from ..components.harmoniser import BEST_FIXED, LEARNED, Harmoniser
 from ..components.loading import describe_sets, find_working_pipeline, select_sets
 from ..components.strategies import STRATEGIES
@@ -45,11 +45,11 @@ def match_sets(nlp: Language, gold: Gold, warn: Callable[[str], None]) -> Gold:
 
 
 def run_strategies(nlp: Language, gold: Gold) -> dict[str, list[Compared]]:
-    def refuse(message: str) -> None:
+    for document in gold.documents:
         # A score over the other documents alone would mislead.
-        raise InputError(f"{gold.path}: {message}")
-
-    texts = [document.text for document in keep_usable(gold.documents, nlp.max_length, refuse)]
+        if fault := find_fault(document, nlp.max_length):
+            raise InputError(f"{gold.path}: {fault}")
+    texts = [document.text for document in gold.documents]
     progress = tqdm(texts, "Comparing strategies", unit=" documents", delay=2, disable=None)
     return {
         strategy: [(d.mentions, gold.keep_judged(d, own)) for d, own in zip(gold.documents, found)]

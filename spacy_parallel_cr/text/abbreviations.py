@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, find_sorted
 from ..scispacy_data import read_abbreviations
 from .normalise import FUNCTION_WORDS, fold
-from .tokenizer import Tokens, get_host
+from .tokenizer import Tokens, TokenTable, get_host
 
 MAX_SHORT_TOKENS = 6
 MAX_LONG_LENGTH = 120
@@ -28,7 +28,7 @@ _CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z])|\s[(\[]|[)\]][\s,.]")
 _WRAP = re.compile(r"(?<![\r\n])\r?\n(?![\r\n])|[^\S\r\n\t ]")
 _CHUNK = re.compile(r"[^\W_]+")
 
-# What tells short forms apart: the key of their spelling, and their case pattern.
+# What tells short forms apart: the key of their spelling in their section, and their case pattern.
 _Identity = tuple[int, tuple[str | bool, int]]
 
 
@@ -50,13 +50,17 @@ class Uses(NamedTuple):
 
 def find_definitions(tokens: Tokens) -> list[Definition]:
     """Ours, and those of scispaCy's detector for short forms that we see no definition of."""
-    text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.text)
-    pairs = {*_find_long_forms_before(text), *_find_long_forms_after(text)}
-    ours = [Definition(tokens.covering(*short), tokens.covering(*long)) for short, long in pairs]
-    return sorted([*ours, *_choose_detected(tokens, text, ours)])
+    # A detector may have run since the Doc was last read.
+    key = Definition, (detected := _find_detected(tokens))
+    if key not in tokens.cache:
+        text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.text)
+        pairs = {*_find_long_forms_before(text), *_find_long_forms_after(text)}
+        ours = [Definition(*(tokens.covering(*form) for form in pair)) for pair in pairs]
+        tokens.cache[key] = sorted([*ours, *_choose_detected(tokens, text, detected, ours)])
+    return tokens.cache[key]
 
 
-def find_detected(tokens: Tokens) -> tuple[Definition, ...]:
+def _find_detected(tokens: Tokens) -> tuple[Definition, ...]:
     """The definitions that scispaCy's detector has left on the tokens' Doc."""
     doc = get_host(tokens)
     pairs = () if doc is None else read_abbreviations(doc)
@@ -65,9 +69,10 @@ def find_detected(tokens: Tokens) -> tuple[Definition, ...]:
     )
 
 
-def _choose_detected(tokens: Tokens, text: str, ours: list[Definition]) -> Iterator[Definition]:
+def _choose_detected(
+    tokens: Tokens, text: str, detected: Sequence[Definition], ours: list[Definition]
+) -> Iterator[Definition]:
     """The detector also takes "(arrows)" for a short form, and "Fig. 4H) and" for a long one."""
-    detected = find_detected(tokens)
     if not detected:
         return
     known = set(_identify_short_forms(tokens, ours))
@@ -84,23 +89,25 @@ def _choose_detected(tokens: Tokens, text: str, ours: list[Definition]) -> Itera
             yield definition
 
 
-def _identify_short_forms(tokens: Tokens, definitions: Sequence[Definition]) -> list[_Identity]:
+def _identify_short_forms(tokens: TokenTable, definitions: Sequence[Definition]) -> list[_Identity]:
     shorts = [definition.short for definition in definitions]
-    spellings = tokens.keys.spelling(*np.array(shorts, np.int64).reshape(-1, 2).T).tolist()
+    starts, ends = np.array(shorts, np.int64).reshape(-1, 2).T
+    spellings = tokens.keys.localise(tokens.keys.spelling(starts, ends), starts).tolist()
     return [(key, _case_pattern(tokens, *short)) for key, short in zip(spellings, shorts)]
 
 
-def find_uses(tokens: Tokens, definitions: list[Definition]) -> Uses:
+def find_uses(tokens: TokenTable, definitions: list[Definition]) -> Uses:
     """A short form, in singular or plural, stands for its latest definition, or else its first."""
     meanings = defaultdict(list)
     for identity, definition in zip(_identify_short_forms(tokens, definitions), definitions):
         meanings[identity].append(definition)
     phrases = tokens.keys.phrases(MAX_SHORT_TOKENS)
-    spellings = np.array([spelling for spelling, _ in meanings], phrases.spellings.dtype)
-    rows = np.flatnonzero(np.isin(phrases.spellings, spellings))
+    spellings = tokens.keys.localise(phrases.spellings, phrases.starts)
+    defined = np.array(sorted(spelling for spelling, _ in meanings), spellings.dtype)
+    rows = np.flatnonzero(find_sorted(defined, spellings) >= 0)
     uses = []
     for start, end, spelling in zip(
-        *(column[rows].tolist() for column in (phrases.starts, phrases.ends, phrases.spellings))
+        *(column[rows].tolist() for column in (phrases.starts, phrases.ends, spellings))
     ):
         if known := meanings.get((spelling, _case_pattern(tokens, start, end))):
             latest = bisect_right(known, start, key=lambda definition: definition.short[0]) - 1
@@ -108,7 +115,7 @@ def find_uses(tokens: Tokens, definitions: list[Definition]) -> Uses:
     return Uses(*np.array(uses, np.int64).reshape(-1, 4).T)
 
 
-def _case_pattern(tokens: Tokens, start: int, end: int) -> tuple[str | bool, int]:
+def _case_pattern(tokens: TokenTable, start: int, end: int) -> tuple[str | bool, int]:
     """Keeps "as" and "As" apart from AS, and "a s" from all. Shh and SHH are one."""
     letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", "".join(tokens.words[start:end]))
     case = letters if len(letters) <= 2 else letters.lower() != letters

@@ -18,9 +18,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, expand_ranges, first_of_runs, running_total
-from .hashing import GOLDEN_RATIO, hash_string, scramble
+from .hashing import GOLDEN_RATIO, combine, hash_string, scramble
 from .normalise import FUNCTION_WORDS, fold, stem, uninflect
 
+# Caches hold this many words: enough for nearly every token, and soon full, so memory stays level.
+WORD_CACHE = 30_000
+# Stands after each section of a batch. No token of a text is empty.
+SECTION_END = ""
 _MODULUS = 1 << 64
 _BASE = GOLDEN_RATIO
 _INVERSE_BASE = pow(_BASE, -1, _MODULUS)
@@ -45,6 +49,7 @@ class Kind(IntEnum):
     BREAK = 13
     SPACE = 14
     OTHER = 15
+    END = 16
 
 
 _PUNCTUATION = {
@@ -81,11 +86,11 @@ def hash_stem(form: str) -> int:
     return 0 if form in ("of", "the") else hash_string(form)
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=WORD_CACHE)
 def _describe(token: str) -> bytes:
     word = fold(token)
-    kind = _classify(word)
-    plain = 0 if kind == Kind.SPACE else hash_string(word.lower())
+    kind = Kind.END if token == SECTION_END else _classify(word)
+    plain = 0 if kind in (Kind.SPACE, Kind.END) else hash_string(word.lower())
     if kind > Kind.PLUS:
         return struct.pack("7Q", kind, 0, plain, 0, 0, 1, 1)
     uninflected = uninflect(word)
@@ -206,11 +211,20 @@ class TextKeys:
         return joined
 
     @cached_property
+    def sections(self) -> Array:
+        """The number of each token's section in a batch."""
+        return running_total(self.kinds == Kind.END)[:-1]
+
+    def localise(self, values: Array, positions: Array | slice = slice(None)) -> Array:
+        """Hashes that are equal for equal values at tokens of one section."""
+        return combine(values, self.sections[positions])
+
+    @cached_property
     def sentences(self) -> Array:
         """The number of each token's sentence or clause. No name spans two."""
         capital_next = np.roll(self.is_kind(Kind.TITLE, Kind.FUNCTION, Kind.SPACE), -1)
         full_stop = (self.kinds == Kind.PERIOD) & self.space_after & capital_next
-        return np.cumsum(full_stop | (self.kinds == Kind.BREAK))
+        return np.cumsum(full_stop | self.is_kind(Kind.BREAK, Kind.END))
 
     @cached_property
     def pauses(self) -> Array:

@@ -67,37 +67,43 @@ _BRITISH_SPELLINGS = {
     "alling": "aling",
 }
 _BRITISH = re.compile("|".join(_BRITISH_SPELLINGS))
+
+
+def _compile_rules(*rules: tuple[str, str, str]) -> list[tuple[tuple[str, ...], re.Pattern, str]]:
+    """From what comes before, the endings and their substitute. The endings are a quick test."""
+    return [
+        (tuple(endings.split("|")), re.compile(f"(?<={before})(?:{endings})$"), common)
+        for before, endings, common in rules
+    ]
+
+
 # Singular and plural meet in one form, which need not be a word: testis and testes in "teste".
-_NUMBER_ENDINGS = [
-    (re.compile(f"(?<={stem})(?:{endings})$"), common)
-    for stem, endings, common in [
-        ("..", "ies|ie", "y"),
-        ("..[tdrpl]", "ices|ex|ix", "ex"),
-        ("..n", "ges|x", "x"),
-        (".(?:ss|ch|sh|.x|us)", "es|e", ""),
-        ("...[^i]", "i", "us"),
-        ("...", "ae|um|ums", "a"),
-        ("..", "omata", "oma"),
-        ("...", "is", "e"),
-        ("..[^sui]", "s", ""),
-    ]
-]
-_DERIVATION = re.compile(
-    r"(?<=....)(?:ization|ation|atory|ative|ator|atic|ating|ated|ate|izing|ized|ize|ition|ion"
-    r"|ically|ical|ally|ly|ic|al|ary|ar|ory|or|er|ous|us|ive|ity|ment|ance|ence|ency|ant|ent"
-    r"|ing|ed|an|ex|[aeioy])$"
+_NUMBER_ENDINGS = _compile_rules(
+    ("..", "ies|ie", "y"),
+    ("..[tdrpl]", "ices|ex|ix", "ex"),
+    ("..n", "ges|x", "x"),
+    (".(?:ss|ch|sh|.x|us)", "es|e", ""),
+    ("...[^i]", "i", "us"),
+    ("...", "ae|um|ums", "a"),
+    ("..", "omata", "oma"),
+    ("...", "is", "e"),
+    ("..[^sui]", "s", ""),
 )
-_STEM_ENDINGS = [
-    (re.compile(pattern), common)
-    for pattern, common in [
-        (r"(?<=..[^aeiou])ul$", "l"),
-        (r"(?<=...[oey])[st]$", ""),
-        (r"(?<=..n)x$", "g"),
-        (r"(?<=...)yon?$", ""),
-        (r"(?<=scri)pt$", "b"),
-        (r"(?<=..)([^aeiou])\1+$", r"\1"),
-    ]
-]
+_DERIVATIONS = frozenset(
+    """ization ation atory ative ator atic ating ated ate izing ized ize ition ion ically ical ally
+    ly ic al ary ar ory or er ous us ive ity ment ance ence ency ant ent ing ed an ex a e i o
+    y""".split()  # noqa: SIM905
+)
+_LONGEST_DERIVATION = max(map(len, _DERIVATIONS))
+_SHORTEST_ROOT = 4
+_STEM_ENDINGS = _compile_rules(
+    ("..[^aeiou]", "ul", "l"),
+    ("...[oey]", "s|t", ""),
+    ("..n", "x", "g"),
+    ("...", "yon|yo", ""),
+    ("scri", "pt", "b"),
+)
+_DOUBLED_CONSONANT = re.compile(r"(?<=..)([^aeiou])\1+$")
 _ROMAN_NUMERALS = {"I": "1", "II": "2", "III": "3", "IV": "4", "VI": "6", "VII": "7", "VIII": "8"}
 
 
@@ -117,10 +123,9 @@ def uninflect(word: str) -> str:
     word = _BRITISH.sub(lambda found: _BRITISH_SPELLINGS[found[0]], word)
     word = _IRREGULAR_PLURALS.get(word, word)
     if len(word) > 3 and word[-1] in "seixma":
-        for ending, common in _NUMBER_ENDINGS:
-            changed, count = ending.subn(common, word)
-            if count:
-                return changed
+        for endings, pattern, common in _NUMBER_ENDINGS:
+            if word.endswith(endings) and (found := pattern.search(word)):
+                return word[: found.start()] + common
     return word
 
 
@@ -128,7 +133,15 @@ def stem(word: str, uninflected: str) -> str:
     """The form that a word shares with its derivations: retina and retinal, mitosis and mitotic."""
     if word in _ROMAN_NUMERALS or len(uninflected) < 4 or not uninflected.isalpha():
         return _ROMAN_NUMERALS.get(word, uninflected)
-    form = _DERIVATION.sub("", _DERIVATION.sub("", uninflected))
-    for ending, common in _STEM_ENDINGS:
-        form = ending.sub(common, form)
+    form = _strip_derivation(_strip_derivation(uninflected))
+    for endings, pattern, common in _STEM_ENDINGS:
+        if form.endswith(endings):
+            form = pattern.sub(common, form)
+    return _DOUBLED_CONSONANT.sub(r"\1", form) if form[-1] == form[-2] else form
+
+
+def _strip_derivation(form: str) -> str:
+    for cut in range(max(len(form) - _LONGEST_DERIVATION, _SHORTEST_ROOT), len(form)):
+        if form[cut:] in _DERIVATIONS:
+            return form[:cut]
     return form

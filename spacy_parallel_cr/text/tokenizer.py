@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
+from ..arrays import Array
 from .keys import TextKeys
 
 _GREEK = "\u0370-\u03ff\u00b5"
@@ -24,18 +25,14 @@ _WORD = rf"(?:[A-Za-z]|{_LETTER})[A-Z]*+[a-z]*+(?:{_LETTER}[A-Z]*+[a-z]*+)*+"
 _TOKEN = re.compile(rf"[a-z]++ |\s+|(?:{_WORD}|\d+|.) ?")
 
 
-class Tokens:
-    """Our tokenisation of a text, and what the components derive from it."""
+class TokenTable:
+    """Tokens, and what the components derive from them."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        pieces = _TOKEN.findall(text)
-        self.words: list[str] = [piece.rstrip() or piece for piece in pieces]
-        lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
-        self.spaces = np.fromiter(map(len, pieces), np.int64, len(pieces)) > lengths
-        self.ends = np.cumsum(lengths + self.spaces) - self.spaces
-        self.starts = self.ends - lengths
-        self.cache: dict[Any, Any] = {}
+    words: list[str]
+    spaces: Array
+    starts: Array
+    ends: Array
+    cache: dict[Any, Any]
 
     def __len__(self) -> int:
         return len(self.words)
@@ -48,6 +45,20 @@ class Tokens:
         """Free what was derived from the tokens."""
         self.cache.clear()
         vars(self).pop("keys", None)
+
+
+class Tokens(TokenTable):
+    """Our tokenisation of a text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        pieces = _TOKEN.findall(text)
+        self.words = [piece.rstrip() or piece for piece in pieces]
+        lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
+        self.spaces = np.fromiter(map(len, pieces), np.int64, len(pieces)) > lengths
+        self.ends = np.cumsum(lengths + self.spaces) - self.spaces
+        self.starts = self.ends - lengths
+        self.cache = {}
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of tokens that a range of characters touches."""

@@ -20,6 +20,7 @@ from ..components.learned.table import place_keys, stack, to_fragments
 from ..components.matcher import OntologyMatcher
 from ..evaluation.metric import SetMetric
 from ..mentions import Mention, group_by_set
+from ..text.batches import Batch
 from ..text.hashing import combine
 from ..text.tokenizer import Tokens, get_tokens
 from .calibration import HeldOut
@@ -71,7 +72,7 @@ def read_article(article: HeldOut, matcher: OntologyMatcher, memory: Memory) -> 
     doc, annotated = article.doc, article.gold.sets
     sets = [name for name in matcher.labels if annotated is None or name in annotated]
     evidence = read_span_evidence(doc), read_id_evidence(doc)
-    return Reading(get_tokens(doc), sets, matcher, memory, *evidence)
+    return Reading(Batch.of(get_tokens(doc)), sets, matcher, memory, *evidence)
 
 
 def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Course:
@@ -97,9 +98,10 @@ def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Cou
             replace(reading, **changes) for changes, share in HANDICAPS if random.random() < share
         ]
         variants = [(other, article.gold.mentions) for other in others]
+        n_tokens = len(_get_source(reading))
         for whole, length in product([reading, *others], EXCERPT_LENGTHS):
-            start = int(random.integers(max(len(whole.tokens) - length, 1)))
-            if len(whole.tokens) > sum(EXCERPT_LENGTHS):
+            start = int(random.integers(max(n_tokens - length, 1)))
+            if n_tokens > sum(EXCERPT_LENGTHS):
                 variants.append(_cut_excerpt(whole, article.gold.mentions, start, start + length))
         for other, gold in variants:
             candidates = propose(other)
@@ -116,13 +118,18 @@ def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Cou
     return Course(ledger, lessons + extra, weights, len(articles))
 
 
+def _get_source(reading: Reading) -> Tokens:
+    return reading.tokens.sections[0].tokens
+
+
 def _cut_excerpt(
     reading: Reading, gold: Sequence[Mention], start: int, end: int
 ) -> tuple[Reading, list[Mention]]:
     """The sentences that have these tokens, as a document of their own."""
-    sentences = np.append(0, reading.tokens.keys.sentences[:-1])
+    source = _get_source(reading)
+    sentences = np.append(0, reading.tokens.keys.sentences[: len(source) - 1])
     start, end = sentences.searchsorted([sentences[start], sentences[end - 1] + 1]).tolist()
-    first, last = reading.tokens.offsets(start, end)
+    first, last = source.offsets(start, end)
     mentions = [
         m._replace(fragments=tuple((a - first, b - first) for a, b in m.fragments))
         for m in gold
@@ -131,7 +138,7 @@ def _cut_excerpt(
     spans, ids = reading.span_evidence, reading.id_evidence
     return replace(
         reading,
-        tokens=Tokens(reading.tokens.text[first:last]),
+        tokens=Batch.of(Tokens(source.text[first:last])),
         span_evidence=spans and spans.excerpt(start, end),
         id_evidence=ids and ids.excerpt(start, end),
     ), mentions
@@ -173,7 +180,7 @@ def judge(
     targets = np.zeros((len(candidates), 2), np.float32)
     by_set = group_by_set(gold)
     for position, name in enumerate(reading.sets):
-        covered = np.zeros(len(reading.tokens.text) + 1, int)
+        covered = np.zeros(len(_get_source(reading).text) + 1, int)
         for mention in by_set[name]:
             covered[mention.start + 1 : mention.end + 1] = 1
         covered = covered.cumsum()

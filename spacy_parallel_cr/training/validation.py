@@ -47,9 +47,9 @@ def train_and_validate(course: Course, articles: Sequence[HeldOut], workers: int
         for name, changes in ABLATIONS.items():
             reading = replace(whole, **changes)
             scored = scorers[article.fold].score(reading)
-            predictions.setdefault(name, []).append(make_mentions(reading, scored, None))
+            predictions.setdefault(name, []).append(make_mentions(reading, scored, None)[0])
             for threshold in () if changes else THRESHOLDS:
-                mentions = make_mentions(reading, scored, threshold)
+                mentions = make_mentions(reading, scored, threshold)[0]
                 predictions.setdefault(f"{name}, threshold {threshold}", []).append(mentions)
         whole.tokens.forget()
     return Validation(scorers[None], predictions)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...arrays import Array, expand_ranges, first_of_runs, rank_in_runs
 from ...ontology.lexicon import Probe
-from ...ontology.matching import shapes, take_in_brackets
+from ...ontology.matching import shapes, sift, take_in_brackets
 from ...ontology.terms import Scope
 from ...text.keys import Kind
 from .guesses import guess_from_taggers
@@ -30,7 +30,7 @@ MAX_AMBIGUOUS_LENGTH = 4
 
 def propose(reading: Reading) -> Array:
     """The candidates of all sets, each once, sorted by set and place."""
-    if not len(reading.tokens):
+    if len(reading.tokens) == len(reading.tokens.sections):
         return stack([])
     found = stack([*_match_phrases(reading), *_recall_phrases(reading), *_ask_queries(reading)])
     found = found[~_is_too_short(reading, found) & ~_is_recased_acronym(reading, found)]
@@ -53,8 +53,7 @@ def _is_too_short(reading: Reading, found: Array) -> Array:
 
 def _match_phrases(reading: Reading) -> Proposals:
     keys = reading.tokens.keys
-    for position, name in enumerate(reading.sets):
-        hits = reading.matcher.find_hits(reading.tokens, name)
+    for position, hits in enumerate(reading.matcher.find_hits(reading.tokens, reading.sets)):
         yield make_rows(
             Route.PHRASE,
             hits.starts,
@@ -102,14 +101,16 @@ def _ask_queries(reading: Reading) -> Proposals:
     if reading.finds_discontinuous:
         tables.append(split_phrases(tokens.keys))
     queries = stack(tables)
-    probe = Probe.of(np.concatenate([queries["stems"], queries["spelling"]]))
+    keys = np.concatenate([queries["stems"], queries["spelling"]])
+    passed = sift(keys, reading.lexicons)
+    probe = Probe.of(keys[passed])
     for lexicon in dict.fromkeys(reading.lexicons):
         positions, entries = lexicon.look_up(probe)
-        hits = queries[positions % max(len(queries), 1)]
+        hits = queries[passed[positions] % max(len(queries), 1)]
         for position, own in enumerate(reading.lexicons):
             if own is lexicon:
                 yield search_lexicon(reading, position, hits, entries)
-    positions, places, owners = reading.memory.look_up(probe.keys)
+    positions, places, owners = reading.memory.look_up(keys)
     yield from search_memory(reading, queries, (positions % max(len(queries), 1), places, owners))
 
 

@@ -1,10 +1,11 @@
 """Features of a candidate among the others, once each has a first probability."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, expand_ranges, find_sorted, first_of_runs, running_total
+from ...arrays import Array, RangeSums, expand_ranges, find_sorted, first_of_runs
 from ...text.hashing import combine
 from .encoding import Features, log_odds, scaled_log, to_matrix
 from .surfaces import Surfaces
@@ -61,7 +62,7 @@ def describe_context(surfaces: Surfaces, probabilities: Array, hidden: Array) ->
 
 def _pool(surfaces: Surfaces, hidden: Array) -> Array:
     """The mean over all places where the same wording is proposed for the same concept."""
-    readings = combine(surfaces.sets, surfaces.candidates["concept"], surfaces.spelling)
+    readings = combine(surfaces.local_sets, surfaces.candidates["concept"], surfaces.spelling)
     order = np.argsort(readings, kind="stable")
     is_first = first_of_runs(readings[order])
     firsts, groups = np.flatnonzero(is_first), np.cumsum(is_first) - 1
@@ -116,7 +117,7 @@ def _best_of_others(groups: Array, members: Array, values: Array) -> Array:
 
 
 def _document(surfaces: Surfaces, probabilities: Array) -> Features:
-    keys, sets = surfaces.reading.tokens.keys, surfaces.sets
+    keys, sets = surfaces.reading.tokens.keys, surfaces.local_sets
     concepts = _number(sets, surfaces.candidates["concept"])
     wordings = _number(sets, surfaces.spelling)
     readings = _number(concepts, wordings)
@@ -159,16 +160,17 @@ def _names(surfaces: Surfaces, probabilities: Array) -> Features:
     keys, lexicons = surfaces.reading.tokens.keys, surfaces.reading.lexicons
     long_starts, long_ends = surfaces.long_forms
     concepts, stems = surfaces.candidates["concept"], keys.word_stems.tolist()
-    identities = combine(surfaces.sets, concepts, surfaces.spelling, long_starts)
+    identities = combine(surfaces.local_sets, concepts, surfaces.spelling, long_starts)
     _, rows, groups = np.unique(identities, return_index=True, return_inverse=True)
-    in_text = set(stems)
+    in_text = [set(stems[start:end]) for start, end in pairwise(surfaces.reading.tokens.bounds)]
     shares = []
-    columns = surfaces.sets, concepts, surfaces.starts, surfaces.ends, long_starts, long_ends
-    for position, concept, start, end, *long in zip(*(column[rows].tolist() for column in columns)):
+    ranges = surfaces.starts, surfaces.ends, long_starts, long_ends
+    columns = (c[rows].tolist() for c in (surfaces.sections, surfaces.sets, concepts, *ranges))
+    for section, position, concept, start, end, *long in zip(*columns):
         name = lexicons[position].name_stems(concept)
         unsaid = name.difference(stems[start:end])
         in_long_form = name.intersection(stems[slice(*long)])
-        shares.append((len(name), len(unsaid), len(unsaid - in_text), len(in_long_form)))
+        shares.append((len(name), len(unsaid), len(unsaid - in_text[section]), len(in_long_form)))
     sizes, unsaid, absent, in_long_form = np.array(shares, np.float32)[groups].T
     yield np.stack(
         [scaled_log(unsaid), scaled_log(absent), unsaid / (sizes + 0.1), absent / (unsaid + 0.1)]
@@ -181,9 +183,14 @@ def _names(surfaces: Surfaces, probabilities: Array) -> Features:
 
 def _neighbours(surfaces: Surfaces, probabilities: Array) -> Features:
     """How much of the set is found near by, as in a list."""
-    starts = cells(surfaces.sets, surfaces.starts)
-    ends, total = cells(surfaces.sets, surfaces.ends), running_total(probabilities.astype(float))
-    before, after = total[starts.searchsorted(starts)], total[starts.searchsorted(ends)]
+    starts, sums = cells(surfaces.sets, surfaces.starts), RangeSums(probabilities.astype(float))
+    bounds = np.array(surfaces.reading.tokens.bounds)
+    first, end = bounds[surfaces.sections], bounds[surfaces.sections + 1]
+
+    def find(tokens: Array) -> Array:
+        return starts.searchsorted(cells(surfaces.sets, tokens.clip(first, end)))
+
+    before, after = find(surfaces.starts), find(surfaces.ends)
     for reach in NEIGHBOURHOODS:
-        yield scaled_log(np.maximum(before - total[starts.searchsorted(starts - reach)], 0))
-        yield scaled_log(np.maximum(total[starts.searchsorted(ends + reach)] - after, 0))
+        yield scaled_log(sums.between(find(surfaces.starts - reach), before))
+        yield scaled_log(sums.between(after, find(surfaces.ends + reach)))

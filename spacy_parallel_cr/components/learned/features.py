@@ -39,9 +39,12 @@ def _origin(surfaces: Surfaces) -> Features:
     yield scaled_log(rank_in_runs(places))
     yield surfaces.is_nested
     # How often the document has the word that a guess adds or drops.
-    stems = np.sort(reading.tokens.keys.word_stems)
-    found = stems.searchsorted(rows["clue"], "right") - stems.searchsorted(rows["clue"])
-    yield scaled_log(found * (rows["route"] >= Route.CARRIED) * (rows["clue"] != 0))
+    keys, found = reading.tokens.keys, np.zeros(len(rows))
+    guesses = np.flatnonzero((rows["route"] >= Route.CARRIED) & (rows["clue"] != 0))
+    clues = keys.localise(rows["clue"][guesses], surfaces.starts[guesses])
+    stems = reading.local_stems
+    found[guesses] = stems.searchsorted(clues, "right") - stems.searchsorted(clues)
+    yield scaled_log(found)
     yield surfaces.places >= 0
     parts = zip(reading.lexicons, surfaces.set_rows)
     yield np.hstack([lexicon.prominence(rows["concept"][own]) for lexicon, own in parts]) / 4
@@ -65,14 +68,14 @@ def _form(surfaces: Surfaces) -> Features:
     yield np.stack([keys.joined[starts], keys.joined[ends]])
     yield np.stack([surfaces.neighbour(keys.space_after, -1), keys.space_after[ends - 1]])
     yield keys.kinds[ends - 1] == Kind.NUMBER
-    groups = np.array([0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 9, 9, 5], np.int8)[keys.kinds]
+    groups = np.array([0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 9, 9, 5, 0], np.int8)[keys.kinds]
     for step in (-1, 1):
         yield one_hot(surfaces.neighbour(groups, step), 11)
-    last_letters = np.array([word[-1] == "s" for word in tokens.words])
+    last_letters = np.array([word[-1:] == "s" for word in tokens.words])
     yield last_letters[ends - 1]
     yield keys.sentences[starts] != surfaces.neighbour(keys.sentences + 1, -2) - 1
     # How often the document has the first word, and how often in lower case.
-    words = np.unique(keys.word_plain, return_inverse=True)[1]
+    words = np.unique(keys.localise(keys.word_plain), return_inverse=True)[1]
     totals, lower = np.bincount(words), np.bincount(words, keys.is_kind(Kind.LOWER, Kind.FUNCTION))
     yield np.stack([scaled_log(totals), lower / totals])[:, words[starts]]
 

@@ -4,7 +4,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arrays import Array, expand_ranges, first_of_runs, join_sorted, rank_in_runs, running_total
+from ...arrays import (
+    Array,
+    expand_ranges,
+    find_sorted,
+    first_of_runs,
+    join_sorted,
+    rank_in_runs,
+    running_total,
+)
 from ...ontology.lexicon import Probe
 from ...ontology.matching import Level
 from ...text.hashing import combine
@@ -23,6 +31,7 @@ MAX_SPAN_TOKENS = 16
 MAX_NEARBY_WORDS = 4
 MAX_GUESSES = 6
 _ENDINGS = ("", "a", "e", "on", "um", "us", "ation", "ion", "is")
+_CHANGE_SIZE = 2 * np.dtype(np.uint64).itemsize
 
 
 def guess_from_taggers(reading: Reading, found: Array) -> Proposals:
@@ -59,7 +68,7 @@ def _make_spans(reading: Reading, route: Route, runs: tuple[Array, ...]) -> tupl
 def _tagged_spans(reading: Reading) -> Array:
     tables = (_make_spans(reading, Route.TAGGED, reading.spans.runs(p)) for p in SPAN_THRESHOLDS)
     spans = stack([rows[usable] for rows, usable in tables])
-    return spans[np.unique(place_keys(spans), return_index=True)[1]]
+    return spans[np.sort(np.unique(place_keys(spans), return_index=True)[1])]
 
 
 def _nearby_phrases(reading: Reading) -> Array:
@@ -139,7 +148,9 @@ def _carry(reading: Reading, spans: Array, found: Array) -> Array:
     """Spans that are one word of, or one word short of, a wording that was found elsewhere."""
     sources = found[(found["route"] == Route.PHRASE) & (found["end"] - found["start"] > 1)]
     identities = combine(sources["set"], sources["concept"], sources["stems"])
-    sources = sources[np.unique(identities, return_index=True)[1]]
+    sections = reading.tokens.keys.sections
+    order = np.lexsort([sections[sources["start"]], identities])
+    sources = sources[order[first_of_runs(identities[order], sections[sources["start"][order]])]]
     rows, words = _each_word(reading, sources)
     whole = sources["stems"][rows]
     rows, parts, missing = (
@@ -147,11 +158,10 @@ def _carry(reading: Reading, spans: Array, found: Array) -> Array:
         np.append(whole - words, words),
         np.append(words, whole - words),
     )
-    table = combine(parts, sources["set"][rows])
+    table = combine(parts, sources["set"][rows], sections[sources["start"][rows]])
     order = np.argsort(table, kind="stable")
-    span, matches = join_sorted(
-        table[order], combine(spans["stems"], spans["set"]), 2 * MAX_GUESSES
-    )
+    wanted = combine(spans["stems"], spans["set"], sections[spans["start"]])
+    span, matches = join_sorted(table[order], wanted, 2 * MAX_GUESSES)
     origins = sources[rows[order[matches]]]
     carried = _reroute(spans[span], Route.CARRIED, origins["stems"], missing[order[matches]])
     for name in ("concept", "scope", "owner"):
@@ -164,7 +174,6 @@ def _lengthen(reading: Reading, spans: Array) -> Proposals:
     """Names that have a span's words and one more: "spiral neuron" for "spiral ganglion neuron"."""
     keys = reading.tokens.keys
     spans = spans[keys.count((Kind.LOWER, Kind.TITLE), spans["start"], spans["end"]) > 0]
-    in_text = np.unique(keys.word_stems)
     for position, lexicon in enumerate(reading.lexicons):
         own = spans[spans["set"] == position]
         rows, stems = _each_word(reading, own)
@@ -174,12 +183,20 @@ def _lengthen(reading: Reading, spans: Array) -> Proposals:
         added = lexicon.common_stems
         positions, entries = lexicon.look_up(Probe.of((distinct[:, None] + added).ravel()))
         rows, words = np.divmod(positions, max(len(added), 1))
+        # Each section ranks the names for itself.
+        _, firsts, local = np.unique(
+            keys.localise(wording, own["start"]), return_index=True, return_inverse=True
+        )
+        rows, hits = join_sorted(rows, wording[firsts])
+        words, entries = words[hits], entries[hits]
         concepts = lexicon.values[entries] >> 5
+        local_words = keys.localise(added[words], own["start"][firsts[rows]])
+        is_absent = find_sorted(reading.local_stems, local_words) < 0
         # Words that the document uses come first, and then those that most names have.
-        order = np.lexsort([concepts, words, ~np.isin(added[words], in_text), rows])
+        order = np.lexsort([concepts, words, is_absent, rows])
         order = order[first_of_runs(rows[order], concepts[order])]
         order = order[rank_in_runs(rows[order]) < MAX_GUESSES]
-        span, matches = join_sorted(rows[order], wording)
+        span, matches = join_sorted(rows[order], local)
         clues = added[words[order[matches]]]
         queries = _reroute(own[span], Route.LENGTHENED, own["stems"][span] + clues, clues)
         yield search_lexicon(reading, position, queries, entries[order[matches]])
@@ -192,27 +209,26 @@ def _shorten(reading: Reading, spans: Array) -> Array:
 
 def _derive(reading: Reading, spans: Array) -> Array:
     """Spans with another ending to their first or last word: "diaphragm" for "diaphragmatic"."""
-    words = reading.tokens.words
-    changes = [
-        (row, *change)
-        for row, (start, end) in enumerate(zip(spans["start"].tolist(), spans["end"].tolist()))
-        for token in sorted({start, end - 1})
-        for change in _change_ending(words[token])
-    ]
-    rows, differences, clues = np.array(changes, np.uint64).reshape(-1, 3).T
+    starts, lasts = spans["start"], spans["end"] - 1
+    rows, is_last = np.nonzero(np.column_stack([np.ones(len(spans), bool), lasts > starts]))
+    tokens = np.where(is_last, lasts[rows], starts[rows]).tolist()
+    changes = [_change_ending(reading.tokens.words[token]) for token in tokens]
+    rows = np.repeat(rows, [len(packed) // _CHANGE_SIZE for packed in changes])
+    differences, clues = np.frombuffer(b"".join(changes), np.uint64).reshape(-1, 2).T
     return _reroute(spans[rows], Route.DERIVED, spans["stems"][rows] + differences, clues)
 
 
-@lru_cache(maxsize=20_000)
-def _change_ending(token: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=10_000)
+def _change_ending(token: str) -> bytes:
     """What each change adds to the key of the stems, with a hash of the ending that it removes."""
     word = fold(token).lower()
     if not word.isalpha():
-        return []
-    own = hash_stem(stem(word, uninflect(word)))
-    changes: dict[int, int] = {}
+        return b""
+    cuts = {stem(word, uninflect(word)): len(word)}
     for cut in range(len(word), max(len(word) - 7, 3), -1):
         for form in (word[:cut] + ending for ending in _ENDINGS):
-            difference = (hash_stem(stem(form, uninflect(form))) - own) % (1 << 64)
-            changes.setdefault(difference, hash_stem(f"-{word[cut:]}"))
-    return [change for change in changes.items() if change[0]]
+            cuts.setdefault(stem(form, uninflect(form)), cut)
+    pairs = [(hash_stem(form), hash_stem(f"-{word[cut:]}")) for form, cut in cuts.items()]
+    changes = np.array(pairs, np.uint64)
+    changes[:, 0] -= changes[0, 0]
+    return changes[1:].tobytes()

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Array, expand_ranges, running_total
 from ...text.abbreviations import Uses
+from ...text.batches import Batch
 from ...text.hashing import combine, hash_string
-from ...text.keys import Kind, TextKeys
-from ...text.tokenizer import Tokens
+from ...text.keys import WORD_CACHE, Kind, TextKeys
 from .table import Route, make_rows, stack
 
 MAX_FRAGMENT_WORDS = 4
@@ -127,17 +128,16 @@ def _find_gaps(keys: TextKeys) -> tuple[Array, Array, Array, Array]:
     return starts, ends, clues, is_plain[rows]
 
 
-def cut_words(tokens: Tokens, affixes: Affixes) -> Array:
+def cut_words(tokens: Batch, affixes: Affixes) -> Array:
     """The parts of words that have a known affix or start with a symbol of the document."""
-    keys, counts = tokens.keys, Counter(tokens.words)
-    symbols = {word for word, count in counts.items() if count > 2 and not word.islower()}
-    cuts = {word: found for word in counts if (found := _find_cuts(word, affixes, symbols))}
+    keys, words = tokens.keys, tokens.words
     places = [
-        (i, *cut) for i, word in enumerate(tokens.words) if word in cuts for cut in cuts[word]
+        place
+        for start, end in pairwise(tokens.bounds)
+        for place in _place_cuts(words[start:end], start, affixes)
     ]
     if not places:
         return stack([])
-    words = tokens.words
     parts = [part for i, cut, _ in places for part in (words[i][:cut], words[i][cut:])]
     part_keys, lefts = TextKeys(parts, np.ones(len(parts), bool)), np.arange(0, len(parts), 2)
     positions, offsets, has_left = np.array(places).T
@@ -162,6 +162,13 @@ def cut_words(tokens: Tokens, affixes: Affixes) -> Array:
     return stack([left, right])
 
 
+def _place_cuts(words: list[str], offset: int, affixes: Affixes) -> list[tuple[int, int, bool]]:
+    counts = Counter(words)
+    symbols = {word for word, count in counts.items() if count > 2 and not word.islower()}
+    cuts = {word: found for word in counts if (found := _find_cuts(word, affixes, symbols))}
+    return [(i, *cut) for i, word in enumerate(words, offset) if word in cuts for cut in cuts[word]]
+
+
 def _find_cuts(word: str, affixes: Affixes, symbols: set[str]) -> list[tuple[int, bool]]:
     """Each cut, and whether what is left of it may be a mention too, and not a mere prefix."""
     if len(word) > MAX_CUT_LENGTH or not word.isalpha():
@@ -172,7 +179,7 @@ def _find_cuts(word: str, affixes: Affixes, symbols: set[str]) -> list[tuple[int
     return sorted({*cuts, *((cut, True) for cut in range(2, len(word)) if word[:cut] in symbols)})
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=WORD_CACHE)
 def _cut_at_affixes(word: str, affixes: Affixes) -> list[tuple[int, bool]]:
     cuts = []
     for cut in range(1, len(word)):

@@ -1,4 +1,4 @@
-"""Everything that is known about one document before its candidates are scored."""
+"""Everything that is known about a batch of documents before their candidates are scored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 
 from ...arrays import Array
 from ...ontology.lexicon import Lexicon
-from ...text.abbreviations import Uses, find_definitions, find_detected, find_uses
-from ...text.tokenizer import Tokens
+from ...text.abbreviations import Uses, find_uses
+from ...text.batches import Batch
 from ..evidence import IdEvidence, SpanEvidence
 from ..matcher import OntologyMatcher
 from .memory import Memory
@@ -19,7 +19,7 @@ from .memory import Memory
 class Reading:
     """Sets are referred to by their position in `sets`, in the taggers' evidence too."""
 
-    tokens: Tokens
+    tokens: Batch
     sets: Sequence[str]
     matcher: OntologyMatcher
     memory: Memory
@@ -42,13 +42,13 @@ class Reading:
 
     @cached_property
     def uses(self) -> Uses:
-        if not self.finds_abbreviations:
-            return find_uses(self.tokens, [])
-        # A detector may have run since the Doc was last read.
-        key = Uses, find_detected(self.tokens)
-        if key not in self.tokens.cache:
-            self.tokens.cache[key] = find_uses(self.tokens, find_definitions(self.tokens))
-        return self.tokens.cache[key]
+        definitions = self.tokens.find_definitions() if self.finds_abbreviations else []
+        return find_uses(self.tokens, definitions)
+
+    @cached_property
+    def local_stems(self) -> Array:
+        """The stem of each token with its section, sorted."""
+        return np.sort(self.tokens.keys.localise(self.tokens.keys.word_stems))
 
     @cached_property
     def spans(self) -> SpanEvidence:

@@ -51,7 +51,7 @@ class CandidateScorer:
             candidates = candidates[rows]
         if not len(candidates):
             return Scored(candidates, np.zeros(0), np.zeros(0))
-        outputs = np.mean([network.predict(features)[0] for network in self.second], 0)
+        outputs = np.mean([o for o, _ in _predict(reading, candidates, features, self.second)], 0)
         return Scored(candidates, *outputs.T)
 
     def to_bytes(self) -> bytes:
@@ -78,6 +78,19 @@ class CandidateScorer:
         return CandidateScorer.from_bytes, (self.to_bytes(),)
 
 
+def _predict(
+    reading: Reading, candidates: Array, features: Array, networks: list[Perceptron]
+) -> list[tuple[Array, Array]]:
+    """One section at a time, since the rounding of a product of matrices depends on their size."""
+    sections = reading.tokens.keys.sections[candidates["start"]]
+    order = np.argsort(sections, kind="stable")
+    cuts = np.flatnonzero(np.diff(sections[order])) + 1
+    blocks = np.split(features[order], cuts) if len(cuts) else [np.ascontiguousarray(features)]
+    places = np.argsort(order)
+    results = (zip(*map(network.predict, blocks)) for network in networks)
+    return [(np.concatenate(out)[places], np.concatenate(last)[places]) for out, last in results]
+
+
 def describe_hopeful(reading: Reading, candidates: Array) -> tuple[Array, Array]:
     """The rows that are worth scoring, and their features."""
     rows = np.flatnonzero(~is_hopeless(Surfaces(reading, candidates)))
@@ -88,7 +101,8 @@ def shortlist(
     reading: Reading, candidates: Array, features: Array, network: Perceptron
 ) -> tuple[Array, Array]:
     """The rows that the first network does not rule out, and their features for the second."""
-    outputs, hidden = network.predict(features)
+    features = np.ascontiguousarray(features)
+    ((outputs, hidden),) = _predict(reading, candidates, features, [network])
     probabilities, credits = outputs.T
     rows = np.flatnonzero((probabilities > MIN_FIRST_PROBABILITY) | (credits > MIN_FIRST_CREDIT))
     places = place_keys(candidates[rows])

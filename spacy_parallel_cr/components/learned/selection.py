@@ -29,8 +29,10 @@ _SOURCES = [
 ]
 
 
-def make_mentions(reading: Reading, scored: Scored, threshold: float | None) -> list[Mention]:
-    """With no threshold, keep the candidates that are expected to raise F1."""
+def make_mentions(
+    reading: Reading, scored: Scored, threshold: float | None
+) -> defaultdict[int, list[Mention]]:
+    """Each text's mentions. With no threshold, those that are expected to raise F1."""
     scores = scored.probabilities.astype(float).round(4)
     if threshold is None:
         passes = (scored.credits >= MIN_CREDIT) & (scores >= MIN_PROBABILITY)
@@ -39,8 +41,11 @@ def make_mentions(reading: Reading, scored: Scored, threshold: float | None) -> 
     rows = np.flatnonzero(passes | (scores >= MIN_ALTERNATIVE))
     candidates, scores = scored.candidates[rows], scores[rows]
     chosen, alternatives = _select(candidates, scores, passes[rows])
+    reporters = reading.tokens.reporters[candidates["start"]].tolist()
+    chosen = [row for row in chosen if reporters[row] >= 0]
+    mentions: defaultdict[int, list[Mention]] = defaultdict(list)
     if not chosen:
-        return []
+        return mentions
     picked, all_scores, concepts = (
         candidates[chosen],
         scores.tolist(),
@@ -51,14 +56,14 @@ def make_mentions(reading: Reading, scored: Scored, threshold: float | None) -> 
         picked["set"].tolist(),
         _find_sources(reading, picked),
     )
-    mentions = []
     for row, fragments, position, source in zip(chosen, *columns):
         name, label = reading.sets[position], reading.lexicons[position].label
         score = all_scores[row]
         others = [(label(name, concepts[i])[0], all_scores[i]) for i in alternatives.get(row, ())]
         ranked = tuple(sorted((o for o in others if o[1] <= score), key=lambda other: -other[1]))
         concept_id, concept_name = label(name, concepts[row])
-        mentions.append(Mention(fragments, name, concept_id, concept_name, score, source, ranked))
+        mention = Mention(fragments, name, concept_id, concept_name, score, source, ranked)
+        mentions[reporters[row]].append(mention)
     return mentions
 
 

@@ -1,4 +1,4 @@
-"""How the candidates of one document are written, and where they stand."""
+"""How the candidates of one batch are written, and where they stand."""
 
 from functools import cached_property
 from itertools import pairwise
@@ -25,6 +25,7 @@ class Surfaces:
         self.is_split = self.gap_starts < self.ends
         self.new_place = first_of_runs(place_keys(candidates))
         keys = reading.tokens.keys
+        self.sections = keys.sections[self.starts]
         first, second = (self.starts, self.gap_starts), (self.gap_ends, self.ends)
         trims = candidates["left_trim"].astype(np.int64) * 256 + candidates["right_trim"]
         self.n_words = keys.count_words(*first) + keys.count_words(*second)
@@ -45,6 +46,11 @@ class Surfaces:
         reach = np.maximum.accumulate(np.append(-1, np.where(is_solid, ends, -1)))
         new_range = first_of_runs(self.sets, self.starts, self.ends)
         return reach[np.maximum.accumulate(np.arange(len(rows)) * new_range)] >= ends
+
+    @cached_property
+    def local_sets(self) -> Array:
+        """Equal for candidates of one set in one section."""
+        return cells(self.sets, self.sections)
 
     @cached_property
     def set_rows(self) -> list[slice]:
@@ -73,5 +79,6 @@ class Surfaces:
     def neighbour(self, values: Array, step: int) -> Array:
         """The value of the token `step` before the start, if negative, or else after the end."""
         positions = self.starts + step if step < 0 else self.ends - 1 + step
-        inside = (positions >= 0) & (positions < len(values))
+        bounds = np.array(self.reading.tokens.bounds)
+        inside = (positions >= bounds[self.sections]) & (positions < bounds[self.sections + 1] - 1)
         return np.where(inside, values.take(positions, mode="clip"), 0).astype(values.dtype)

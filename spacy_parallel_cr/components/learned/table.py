@@ -9,7 +9,7 @@ from ...mentions import Fragments
 from ...ontology.matching import Level
 from ...text.hashing import combine
 from ...text.keys import Wordings
-from ...text.tokenizer import Tokens
+from ...text.tokenizer import TokenTable
 
 
 class Route(IntEnum):
@@ -98,14 +98,14 @@ def place_keys(rows: Array) -> Array:
     return combine(*(rows[name] for name in names))
 
 
-def count_characters(tokens: Tokens, rows: Array) -> Array:
+def count_characters(tokens: TokenTable, rows: Array) -> Array:
     """The length of the fragments together."""
     second = tokens.ends[rows["end"] - 1] - tokens.starts.take(rows["gap_end"], mode="clip")
     first = tokens.ends[rows["gap_start"] - 1] - tokens.starts[rows["start"]]
     return first + second * (rows["gap_end"] < rows["end"]) - rows["left_trim"] - rows["right_trim"]
 
 
-def to_fragments(tokens: Tokens, rows: Array) -> list[Fragments]:
+def to_fragments(tokens: TokenTable, rows: Array) -> list[Fragments]:
     starts = tokens.starts[rows["start"]] + rows["left_trim"]
     ends = tokens.ends[rows["end"] - 1] - rows["right_trim"]
     gap_starts = tokens.ends[rows["gap_start"] - 1]

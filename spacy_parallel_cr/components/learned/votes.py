@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...arrays import Array, expand_ranges, find_sorted, running_total
+from ...arrays import Array, RangeSums, expand_ranges, find_sorted
 from ..evidence import BEGIN, END, INSIDE, OUTSIDE, SINGLE
 from .encoding import Features, log_odds
 from .surfaces import Surfaces
@@ -15,12 +15,10 @@ def mean_tag(surfaces: Surfaces, tag: int, starts: Array, ends: Array) -> Array:
     """The mean probability of a tag over each range. For OUTSIDE, of any other tag."""
     evidence = surfaces.reading.spans
     values = evidence.tags[:, tag].astype(float)
-    totals = running_total(1 - values if tag == OUTSIDE else values)
+    sums = RangeSums(1 - values if tag == OUTSIDE else values)
     known = cells(evidence.heads, evidence.tokens)
-    before, after = (
-        totals[known.searchsorted(cells(surfaces.sets, edge))] for edge in (starts, ends)
-    )
-    return ((after - before) / np.maximum(ends - starts, 1)).clip(0, 1)
+    rows = (known.searchsorted(cells(surfaces.sets, edge)) for edge in (starts, ends))
+    return (sums.between(*rows) / np.maximum(ends - starts, 1)).clip(0, 1)
 
 
 def mean_concept(surfaces: Surfaces, starts: Array, ends: Array) -> Array:

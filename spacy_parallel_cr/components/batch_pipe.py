@@ -1,0 +1,28 @@
+"""A component that is faster on several Docs at once, and gives the same result on each."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+
+from ..text.batches import group_by_size
+from ..text.tokenizer import get_tokens
+
+
+class BatchPipe(Pipe):
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        raise NotImplementedError
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in group_by_size(stream, lambda doc: len(get_tokens(doc)), max_items=batch_size):
+            try:
+                self.annotate(docs)
+            except Exception:
+                # One at a time, so that the error handler gets only the Doc at fault.
+                yield from super().pipe(docs)
+            else:
+                yield from docs

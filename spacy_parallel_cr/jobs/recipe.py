@@ -1,0 +1,100 @@
+"""How a job's pipeline is loaded, in a form that can be sent to a worker."""
+
+import hashlib
+import json
+import threading
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from threadpoolctl import threadpool_limits
+
+from ..components.annotating import Annotator, Found
+from ..components.loading import BUNDLED, load_pipeline
+from ..errors import InputError
+
+# A scheduler's workers may serve two jobs at a time.
+MAX_LOADED = 2
+_LOADED: dict[str, Annotator] = {}
+# The threads of a worker share its pipeline, which reads one batch at a time.
+_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The arguments of `load_pipeline`. With no model, each machine uses its own bundled one."""
+
+    model: str | None
+    sets: str | list[str] | None
+    ontologies: dict[str, Path]
+    synonyms: list[Path]
+    block: list[Path]
+    strategy: str | None
+    threshold: float | None
+    classes: bool
+
+    def load(self) -> Language:
+        settings = self.sets, self.ontologies, self.strategy, self.threshold
+        tables: dict[str, Any] = {"synonyms": self.synonyms, "block": self.block}
+        return load_pipeline(self.model or BUNDLED, *settings, **tables, classes=self.classes)
+
+    def anchor(self) -> "Recipe":
+        """The same, for a process in another folder."""
+        is_folder = self.model is not None and Path(self.model).exists()
+        return Recipe(
+            str(Path(self.model or "").absolute()) if is_folder else self.model,
+            self.sets,
+            {name: path.absolute() for name, path in self.ontologies.items()},
+            [path.absolute() for path in self.synonyms],
+            [path.absolute() for path in self.block],
+            self.strategy,
+            self.threshold,
+            self.classes,
+        )
+
+
+def fingerprint(nlp: Language) -> str:
+    """Equal for pipelines with the same code, settings, weights, ontologies and tables."""
+    settings = [version("spacy-parallel-cr"), nlp.config["nlp"], nlp.config["components"]]
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+    for _, pipe in nlp.pipeline:
+        if hasattr(pipe, "to_bytes"):
+            digest.update(pipe.to_bytes(exclude=["vocab"]))
+    return digest.hexdigest()
+
+
+class Assignment:
+    """A batch of texts for a worker, which loads the pipeline when it first needs it."""
+
+    def __init__(self, recipe: Recipe, expected: str, texts: list[str]) -> None:
+        self.recipe, self.expected, self.texts = recipe, expected, texts
+
+    def run(self) -> list[Found | str]:
+        with _LOCK:
+            if self.expected not in _LOADED:
+                keep_loaded(self.expected, self._load())
+            return _LOADED[self.expected].annotate(self.texts)
+
+    def _load(self) -> Annotator:
+        advice = "Each machine needs the same release, and the same files at the same paths."
+        try:
+            nlp = self.recipe.load()
+        except InputError as error:
+            raise InputError(f"A worker cannot load the pipeline: {error} {advice}") from None
+        if fingerprint(nlp) != self.expected:
+            raise InputError(f"A worker has loaded another pipeline than this command. {advice}")
+        use_one_thread()
+        return Annotator(nlp)
+
+
+def keep_loaded(key: str, annotator: Annotator) -> None:
+    _LOADED[key] = annotator
+    for old in list(_LOADED)[:-MAX_LOADED]:
+        del _LOADED[old]
+
+
+def use_one_thread() -> threadpool_limits:
+    """More threads gain nothing on matrices this small, and would change their rounding."""
+    return threadpool_limits(1, "blas")

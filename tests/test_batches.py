@@ -1,0 +1,84 @@
+"""Texts are read in batches and long ones in sections, which must not show in the results."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import spacy_parallel_cr
+from spacy_parallel_cr import get_mentions
+from spacy_parallel_cr.text import batches
+
+PHRASES = [
+    "embryonic stem (ES) cells",
+    "ES and somatic cells",
+    "retinal pigment epithelium (RPE)",
+    "the RPE",
+    "primitive streak",
+    "The streak",
+    "spiral neurons",
+    "Bmp4/7",
+    "Atrxnull",
+    "Atrx",
+    "postnatal mice",
+    "optic",
+    "nerve",
+    *"()[].,-/",
+    "\n\n",
+]
+TEXTS = st.lists(st.sampled_from(PHRASES), max_size=8).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy_parallel_cr.load()
+
+
+def describe(doc):
+    return {key: get_mentions(doc, key) for key in doc.spans}
+
+
+@settings(max_examples=30)
+@given(st.lists(TEXTS, min_size=2, max_size=5))
+def test_a_text_has_the_same_mentions_and_scores_in_any_company(nlp, texts):
+    assert [*map(describe, nlp.pipe(texts))] == [describe(nlp(text)) for text in texts]
+
+
+def test_a_definition_does_not_reach_the_next_text(nlp):
+    defining, other = nlp.pipe(["The spinal cord (SCD) was cut. Each SCD grew.", "Each SCD grew."])
+    found = [
+        [s.text for s in doc.ents if s.kb_id_ == "UBERON:0002240"] for doc in (defining, other)
+    ]
+    assert found == [["spinal cord", "SCD", "SCD"], []]
+
+
+@pytest.mark.parametrize("size", [150, 151, 152, 233])
+def test_sections_lose_and_repeat_no_mention_and_share_definitions(nlp, monkeypatch, size):
+    middle = "We cut the spinal cord of a mouse. " * 60
+    text = f"Each SCD grew. {middle}The spinal cord (SCD) was cut. {middle}Each SCD grew."
+
+    def find():
+        doc = nlp(text)
+        return [m[:3] for m in get_mentions(doc)], get_mentions(doc, "ontology_matcher")
+
+    whole = find()
+    monkeypatch.setattr(batches, "SECTION_TOKENS", size)
+    assert find() == whole
+    cords = [fragments for fragments, _, id_ in whole[0] if id_ == "UBERON:0002240"]
+    assert len(cords) == 124
+
+
+def test_the_error_handler_gets_only_the_text_at_fault(nlp, monkeypatch):
+    matcher, failed = nlp.get_pipe("ontology_matcher"), []
+    annotate = matcher.annotate
+
+    def choke(docs):
+        if any(doc.text == "bad" for doc in docs):
+            raise RuntimeError
+        annotate(docs)
+
+    monkeypatch.setattr(matcher, "annotate", choke)
+    monkeypatch.setattr(
+        matcher, "error_handler", lambda _, __, docs, ___: failed.extend(docs), False
+    )
+    assert [len(doc.ents) for doc in nlp.pipe(["the retina", "bad", "the liver"])] == [1, 1]
+    assert [doc.text for doc in failed] == ["bad"]
