@@ -1,6 +1,6 @@
 """Speed, start-up time, memory and F1 of our pipeline and of others, each on one core.
 
-python benchmarks/speed.py corpus/train.spacy ABSTRACTS.PubTator.txt...
+python benchmarks/speed.py corpus/test.spacy ABSTRACTS.PubTator.txt...
 
 It needs what `spacy project run train` leaves in corpus/, and the extra `benchmarks`.
 """
@@ -26,6 +26,7 @@ from spacy_parallel_cr.corpora.inputs import read_annotated
 from spacy_parallel_cr.evaluation.tables import markdown_table, mean_over
 from spacy_parallel_cr.formats.document import Document
 from spacy_parallel_cr.ontology.selection import Selection
+from spacy_parallel_cr.text.normalise import FUNCTION_WORDS
 
 FOLDER = Path("metrics/speed")
 HEADER = ["System", "Articles", "Abstracts", "Start-up", "Peak memory", "F1"]
@@ -38,6 +39,9 @@ def list_names() -> Iterator[str]:
         ontology = read_craft_ontology(craft, name)
         for term, names in Selection(**entry["selection"]).apply(ontology):
             for text in () if "_EXT:" in term.id else dict(names):
+                # We pass these over too. OGER would spend half its time on "a" and "in".
+                if len(text) < 3 or text.lower() in FUNCTION_WORDS:
+                    continue
                 cells = term.id, text, name, term.name
                 yield "\t".join(" ".join(cell.replace('"', "").split()) for cell in cells) + "\n"
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 # For each text, its mentions as (fragments, set, ID, ...).
-Annotate = Callable[[list[str]], Iterable[list]]
+Annotate = Callable[[list[str]], Iterable[Iterable]]
 BERT = "google-bert/bert-base-cased"
 BERT_PIECES = 128
 BERT_WORDS = 10_000
@@ -59,13 +59,16 @@ def load_oger(names: Path) -> Annotate:
     normalize = "lowercase greektranslit stem-porter"
     recogniser = EntityRecognizer(ERParams(path=str(names), field_format=4, normalize=normalize))
 
-    def annotate(text: str) -> list:
+    def annotate(text: str) -> Iterable:
         # By the line, which spares it the sentence splitter that its own pipeline runs.
-        return [
-            (((line.start() + start, line.start() + end),), kind, concept_id)
-            for line in re.finditer(".+", text)
-            for (start, end), (kind, _, _, concept_id, _) in recogniser.recognize_entities(line[0])
-        ]
+        lines = re.finditer(".+", text)
+        found = [(line.start(), list(recogniser.recognize_entities(line[0]))) for line in lines]
+        # This runs after the clock has stopped.
+        return (
+            (((offset + start, offset + end),), kind, concept_id)
+            for offset, entities in found
+            for (start, end), (kind, _, _, concept_id, _) in entities
+        )
 
     return lambda texts: map(annotate, texts)
 

@@ -30,6 +30,14 @@ def find_sorted(table: Array, keys: Array) -> Array:
     return np.where(table.take(positions, mode="clip") == keys, positions, -1)
 
 
+def search_hashes(table: Array, keys: Array) -> Array:
+    """Like `table.searchsorted(keys)`. Scattered keys are found faster once they are sorted."""
+    order = keys.argsort()
+    positions = np.empty(len(keys), np.int64)
+    positions[order] = table.searchsorted(keys[order])
+    return positions
+
+
 def rank_in_runs(*columns: Array) -> Array:
     """Number the equal rows of a sorted table from zero."""
     positions = np.arange(len(columns[0]))

@@ -51,15 +51,13 @@ class IdTagger(Tagger):
         relevant = sigmoid(logits[tokens, rows])
         concepts = np.zeros((len(tokens), N_BEST), np.int32)
         probabilities = np.zeros((len(tokens), N_BEST), np.float32)
-        bounds = pairwise(rows.searchsorted(np.arange(len(heads) + 1)))
-        for head, (start, end) in zip(heads, bounds):
-            block = vectors[tokens[start:end]], self._ranges[head]
-            scores = softmax(to_numpy(self.model.get_ref("concepts").predict([block])[0]))
-            for rank in range(N_BEST):
-                best = np.arange(end - start), scores.argmax(1)
-                concepts[start:end, rank] = best[1] + self._ranges[head].start
-                probabilities[start:end, rank] = scores[best] * relevant[start:end]
-                scores[best] = 0
+        bounds = pairwise(rows.searchsorted(np.arange(len(heads) + 1)).tolist())
+        busy = [(slice(a, b), self._ranges[head]) for head, (a, b) in zip(heads, bounds) if a < b]
+        blocks = [(vectors[tokens[own]], outputs) for own, outputs in busy]
+        for (own, outputs), scores in zip(busy, self.model.get_ref("concepts").predict(blocks)):
+            concepts[own], probabilities[own] = _find_best(to_numpy(scores))
+            concepts[own] += outputs.start
+        probabilities *= relevant[:, None]
         used, positions = np.unique(concepts.ravel(), return_inverse=True)
         return IdEvidence(
             sets=[self.labels[head] for head in heads],
@@ -99,6 +97,19 @@ class IdTagger(Tagger):
         for some, gradient in zip(rows, backprop(gradients)):
             d_vectors[some] += gradient
         return loss, d_vectors
+
+
+def _find_best(logits: Array) -> tuple[Array, Array]:
+    """The likeliest columns of each row, and their probabilities. The logits are overwritten."""
+    rows = np.arange(len(logits))
+    columns, values = np.empty((N_BEST, len(rows)), np.int64), np.empty((N_BEST, len(rows)), "f")
+    logits -= logits.max(1, keepdims=True)
+    totals = np.exp(logits, out=logits).sum(1)
+    for best, value in zip(columns, values):
+        logits.argmax(1, out=best)
+        value[:] = logits[rows, best]
+        logits[rows, best] = 0
+    return columns.T, (values / totals).T
 
 
 def _decode(tokens: Tokens, evidence: IdEvidence) -> list[Mention]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import arrayfile
-from ..arrays import Array, expand_ranges
+from ..arrays import Array, expand_ranges, search_hashes
 from ..errors import check_format_version
 from ..text.keys import stem_key
 
@@ -82,7 +82,8 @@ class Lexicon:
         self._blocks = arrays["blocks"]
         self._block_offsets = arrays["block_offsets"]
         self._block_ids = arrays["block_ids"]
-        self._block = lru_cache(maxsize=16)(self._read_block)
+        self._unpack = lru_cache(maxsize=160)(self._unpack_block)
+        self._block = lru_cache(maxsize=4)(self._read_block)
         self.concept = lru_cache(maxsize=4_000)(self._read_concept)
         self.name_stems = lru_cache(maxsize=2_000)(self._stem_name)
         self.find_current = lru_cache(maxsize=50_000)(self._find_current)
@@ -109,7 +110,7 @@ class Lexicon:
         bits = self._filter[probe.slots & (len(self._filter) - 1)]
         passed = np.flatnonzero((bits & probe.bits) == probe.bits)
         keys = probe.keys[passed]
-        firsts = self.keys.searchsorted(keys & ~SPELLING_BITS)
+        firsts = search_hashes(self.keys, keys & ~SPELLING_BITS)
         found = (self.keys.take(firsts, mode="clip") ^ keys) <= SPELLING_BITS
         ends = self.keys.searchsorted(keys[found] | SPELLING_BITS, "right")
         owners, entries = expand_ranges(firsts[found], ends)
@@ -207,11 +208,15 @@ class Lexicon:
         return frozenset(filter(None, map(stem_key, words)))
 
     def _read_block(self, block: int) -> list[str]:
-        start, end = self._block_offsets[block : block + 2]
-        return zlib.decompress(self._blocks[start:end].data).decode().split("\n")
+        return self._unpack(block).decode().split("\n")
+
+    def _unpack_block(self, block: int) -> bytes:
+        start, end = self._block_offsets[block : block + 2].tolist()
+        return zlib.decompress(self._blocks[start:end].data)
 
     def _read_concept(self, number: int) -> Concept:
         block, row = divmod(number, BLOCK_SIZE)
-        concept_id, name, parents, *successor = self._block(block)[row].split("\t")
+        record = self._unpack(block).split(b"\n", row + 1)[row]
+        concept_id, name, parents, *successor = record.decode().split("\t")
         current_id = successor[0] if successor else concept_id
         return Concept(concept_id, name, tuple(parents.split()), current_id)

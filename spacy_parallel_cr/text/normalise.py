@@ -89,13 +89,18 @@ _NUMBER_ENDINGS = _compile_rules(
     ("...", "is", "e"),
     ("..[^sui]", "s", ""),
 )
-_DERIVATIONS = frozenset(
-    """ization ation atory ative ator atic ating ated ate izing ized ize ition ion ically ical ally
-    ly ic al ary ar ory or er ous us ive ity ment ance ence ency ant ent ing ed an ex a e i o
-    y""".split()  # noqa: SIM905
+_NUMBER_ENDINGS_BY_LETTER = {
+    letter: [rule for rule in _NUMBER_ENDINGS if any(ending[-1] == letter for ending in rule[0])]
+    for letter in "seixma"
+}
+_DERIVATIONS = """ization ation atory ative ator atic ating ated ate izing ized ize ition ion ically
+    ical ally ly ic al ary ar ory or er ous us ive ity ment ance ence ency ant ent ing ed an ex a e
+    i o y""".split()  # noqa: SIM905
+# Matched against the reversed word, so that one try finds the longest that leaves four letters.
+_DERIVATION = "(?:{})(?=....)".format(
+    "|".join(sorted((s[::-1] for s in _DERIVATIONS), reverse=True))
 )
-_LONGEST_DERIVATION = max(map(len, _DERIVATIONS))
-_SHORTEST_ROOT = 4
+_TWO_DERIVATIONS = re.compile(f"(?:{_DERIVATION}){{0,2}}")
 _STEM_ENDINGS = _compile_rules(
     ("..[^aeiou]", "ul", "l"),
     ("...[oey]", "s|t", ""),
@@ -103,6 +108,7 @@ _STEM_ENDINGS = _compile_rules(
     ("...", "yon|yo", ""),
     ("scri", "pt", "b"),
 )
+_ANY_STEM_ENDING = tuple(ending for endings, _, _ in _STEM_ENDINGS for ending in endings)
 _DOUBLED_CONSONANT = re.compile(r"(?<=..)([^aeiou])\1+$")
 _ROMAN_NUMERALS = {"I": "1", "II": "2", "III": "3", "IV": "4", "VI": "6", "VII": "7", "VIII": "8"}
 
@@ -115,15 +121,19 @@ def fold(word: str) -> str:
     return "".join(c for c in decomposed if unicodedata.category(c) not in ("Mn", "Cf"))
 
 
+def _respell(found: re.Match[str]) -> str:
+    return _BRITISH_SPELLINGS[found[0]]
+
+
 def uninflect(word: str) -> str:
     """The lower-case form that a folded word shares with its plural and its British spelling."""
     if len(word) > 2 and word[-1] == "s" and word[-2].isupper():
         word = word[:-1]
     word = word.lower()
-    word = _BRITISH.sub(lambda found: _BRITISH_SPELLINGS[found[0]], word)
+    word = _BRITISH.sub(_respell, word)
     word = _IRREGULAR_PLURALS.get(word, word)
-    if len(word) > 3 and word[-1] in "seixma":
-        for endings, pattern, common in _NUMBER_ENDINGS:
+    if len(word) > 3:
+        for endings, pattern, common in _NUMBER_ENDINGS_BY_LETTER.get(word[-1], ()):
             if word.endswith(endings) and (found := pattern.search(word)):
                 return word[: found.start()] + common
     return word
@@ -133,15 +143,9 @@ def stem(word: str, uninflected: str) -> str:
     """The form that a word shares with its derivations: retina and retinal, mitosis and mitotic."""
     if word in _ROMAN_NUMERALS or len(uninflected) < 4 or not uninflected.isalpha():
         return _ROMAN_NUMERALS.get(word, uninflected)
-    form = _strip_derivation(_strip_derivation(uninflected))
-    for endings, pattern, common in _STEM_ENDINGS:
-        if form.endswith(endings):
-            form = pattern.sub(common, form)
+    form = _TWO_DERIVATIONS.sub("", uninflected[::-1], 1)[::-1]
+    if form.endswith(_ANY_STEM_ENDING):
+        for endings, pattern, common in _STEM_ENDINGS:
+            if form.endswith(endings):
+                form = pattern.sub(common, form)
     return _DOUBLED_CONSONANT.sub(r"\1", form) if form[-1] == form[-2] else form
-
-
-def _strip_derivation(form: str) -> str:
-    for cut in range(max(len(form) - _LONGEST_DERIVATION, _SHORTEST_ROOT), len(form)):
-        if form[cut:] in _DERIVATIONS:
-            return form[:cut]
-    return form

@@ -52,8 +52,10 @@ def _is_too_short(reading: Reading, found: Array) -> Array:
 
 
 def _match_phrases(reading: Reading) -> Proposals:
-    keys = reading.tokens.keys
-    for position, hits in enumerate(reading.matcher.find_hits(reading.tokens, reading.sets)):
+    tokens, keys = reading.tokens, reading.tokens.keys
+    for position, hits in enumerate(reading.matcher.find_hits(tokens, reading.sets)):
+        # These would be too short, and are most of the hits in some texts.
+        hits = hits.take(tokens.ends[hits.ends - 1] - tokens.starts[hits.starts] > 1)
         yield make_rows(
             Route.PHRASE,
             hits.starts,
@@ -102,7 +104,7 @@ def _ask_queries(reading: Reading) -> Proposals:
         tables.append(split_phrases(tokens.keys))
     queries = stack(tables)
     keys = np.concatenate([queries["stems"], queries["spelling"]])
-    passed = sift(keys, reading.lexicons)
+    passed = np.flatnonzero(sift(keys, reading.lexicons))
     probe = Probe.of(keys[passed])
     for lexicon in dict.fromkeys(reading.lexicons):
         positions, entries = lexicon.look_up(probe)

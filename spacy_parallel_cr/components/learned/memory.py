@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...arrays import Array, find_sorted, join_sorted
+from ...arrays import Array, find_sorted, join_sorted, search_hashes
 from ...ontology.lexicon import Lexicon
 from .queries import Affixes
 from .table import NOBODY
@@ -22,7 +22,11 @@ class Counts(NamedTuple):
     values: Array  # one more row, of zeros, for the unknown
 
     def get(self, signatures: Array) -> Array:
-        return self.values[find_sorted(self.keys, self.shorten(signatures))].astype(np.float32)
+        keys = self.shorten(signatures)
+        rows = search_hashes(self.keys, keys)
+        if len(self.keys):
+            rows[self.keys.take(rows, mode="clip") != keys] = -1
+        return self.values.take(rows, 0).astype(np.float32)
 
     @staticmethod
     def shorten(signatures: Array) -> Array:
