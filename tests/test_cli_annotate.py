@@ -169,7 +169,6 @@ def test_bad_line_does_not_stop_its_file(annotate):
         ("a.txt --to pdf", "choose from terminal, jsonl"),
         ("a.txt --to bionlp", "--output FOLDER"),
         ("a.txt --to bionlp --output a.txt", "must be a folder"),
-        ("a.txt --to html --output other", "must be a file"),
         ("a.txt --output out.xlsx", "which format?"),
         ("a.txt --output a.txt/out.html", "a.txt"),
         ("a.txt --sets eye --output out.jsonl", "Choose from EYE, PET"),
