@@ -6,8 +6,8 @@ description: >-
 
 vars:
   config: configs/default.cfg
-  # For a config with a transformer: a name on the Hugging Face hub, or a folder.
-  encoder: dmis-lab/biobert-v1.1
+  # For a config with a transformer: a name on the Hugging Face hub, or a folder, in place of BioBERT.
+  encoder: ''
   gpu: -1
   # 0 leaves the number of updates to the config.
   steps: 0

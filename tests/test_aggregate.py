@@ -17,8 +17,9 @@ from spacy_parallel_cr.corpora.aggregate import (
     write_bundled,
 )
 from spacy_parallel_cr.corpora.archives import open_files
-from spacy_parallel_cr.corpora.docbin import read_documents
+from spacy_parallel_cr.corpora.docbin import read_documents, render_docbin
 from spacy_parallel_cr.corpora.manifest import read_manifest
+from spacy_parallel_cr.corpora.outputs import write_file
 from spacy_parallel_cr.corpora.splits import draw_split, list_articles
 from spacy_parallel_cr.errors import InputError
 from spacy_parallel_cr.formats.document import Document
@@ -263,3 +264,49 @@ def test_the_project_fetches_what_the_manifest_needs(repository):
     }
     assert not any(asset["url"].startswith("https://github.com") for asset in assets)
     assert all(entry.credit and entry.license and entry.home for entry in entries)
+
+
+def test_a_text_on_both_sides_is_named(read, messages, tmp_path):
+    write_folder(tmp_path / "own", {f"{n}.txt": TEXT * 20 for n in range(10)})
+    read({"own": OWN})
+    assert "own trains on 8 text(s)" in messages[0]
+
+
+def test_kinds_of_article_agree_in_any_case(read, messages):
+    [corpus] = read({"own": OWN | {"articles": {"kind": "pmid"}}}, held_out={"Pmid": [*range(5)]})
+    assert corpus.train and set(list_ids(corpus.train)) <= set("56789") and not messages
+
+
+@pytest.mark.parametrize(
+    ("entry", "top", "message"),
+    [
+        ({}, {"held_out": {"PMID": [1]}}, "no corpus has such articles"),
+        ({"articles": {"kind": "PMID", "pattern": "x"}}, {}, "matches the 'pattern'"),
+        ({"files": ["*.ann", "devel/*.ann"]}, {}, "matches devel/*.ann"),
+        ({"labels": {"gene": "G", "Drug": "D"}}, {}, "'drug' only in another case"),
+    ],
+)
+def test_a_setting_without_effect_is_named(read, messages, entry, top, message):
+    read({"own": OWN | entry}, **top)
+    assert any(message in warning for warning in messages)
+
+
+def test_a_document_keeps_to_the_classes_that_it_is_annotated_for(read, tmp_path):
+    sets = [["gene"], ["gene", "drug"]] * 3
+    documents = [
+        Document(str(n), TEXT, [Mention(((0, 3),), "gene")], s) for n, s in enumerate(sets)
+    ]
+    write_file(render_docbin(documents), tmp_path / "own" / "all.spacy")
+    entry = {"format": "docbin", "files": "*.SPACY", "labels": {"gene": "G", "drug": "D"}}
+    [corpus] = read({"own": OWN | entry})
+    by_id = sorted(corpus.train + corpus.test, key=lambda document: document.id)
+    assert [document.sets for document in by_id] == [["G"], ["D", "G"]] * 3
+
+
+def test_offsets_that_were_counted_for_other_line_ends_still_fit(read, messages, tmp_path):
+    for n in range(10):
+        (tmp_path / "own" / f"{n}.txt").write_bytes(b"Shh\r\n" * 20)
+        (tmp_path / "own" / f"{n}.ann").write_text("T1\tgene 64 67\tShh\n")
+    [corpus] = read({"own": OWN})
+    assert corpus.train[0].text == "Shh\n" * 20 and not messages
+    assert corpus.train[0].mentions == [Mention(((64, 67),), "gene")]

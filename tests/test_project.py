@@ -100,7 +100,12 @@ def test_the_paper_workflow_trains_separate_models_for_one_set(project, tiny_enc
     scores = {row["strategy"]: float(row["f1"]) for row in rows if row["set"] == "ORGAN"}
     assert min(scores["spans-only"], scores["ids-only"]) > 0.8
 
+    assert run(project, "paper-taggers", variables | {"encoder": "./absent"}).returncode == 1
+    changed = run(project, "paper-taggers", variables | {"paper.strategy": "ids-first"})
+    assert "already trained" in changed.stdout
     nlp = spacy.load(project / "training" / "paper" / "ORGAN" / "final" / "model-last")
+    harmoniser = nlp.get_pipe("harmoniser")
+    assert (harmoniser.strategy, harmoniser.calibration) == ("ids-first", {"ORGAN": "ids-first"})
     spans, ids = (nlp.get_pipe(name) for name in toy.TAGGERS)
     assert spans.labels == ids.labels == ("ORGAN",)
     encoders = [tagger.model.get_ref("tok2vec").to_bytes() for tagger in (spans, ids)]
@@ -109,6 +114,11 @@ def test_the_paper_workflow_trains_separate_models_for_one_set(project, tiny_enc
     text = " ".join([toy.parse(LINES[0])[0]] * 8)
     found = [entity for entity in nlp(text).ents if entity.kb_id_ == "ORGAN:2"]
     assert found[-1].start_char > len(text) * 7 / 8
+
+
+def test_an_encoder_is_refused_by_a_config_that_has_none(project):
+    result = run(project, "grid-search", {"grid.sets": "ORGAN", "encoder": "some/model"})
+    assert result.returncode == 1 and "--vars.config configs/transformer.cfg" in result.stdout
 
 
 def test_the_paper_workflow_names_its_extra(project):

@@ -18,8 +18,10 @@ from spacy.vocab import Vocab
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from ..components.harmoniser import UNCALIBRATED_STRATEGY
 from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
+from ..components.strategies import STRATEGIES
 from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
@@ -39,7 +41,7 @@ from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
 from ..training.course import prepare_course
 from ..training.hold_out import train_without
-from ..training.options import Options, write_config
+from ..training.options import Options, set_strategy, write_config
 from ..training.runs import Run, train_runs
 from ..training.span_training import pretrain_encoder
 from ..training.taggers import FINAL, train_taggers
@@ -209,10 +211,14 @@ def paper_taggers(
     check_sets([name], read_lexicons(LEXICONS))
     if strategy == "published":
         best = read_published()["best_strategies"]
-        strategy = best[name]["ser"][0] if name in best else ""
+        strategy = best[name]["ser"][0] if name in best else UNCALIBRATED_STRATEGY
+    if strategy not in STRATEGIES:
+        raise InputError(f"Unknown strategy {strategy!r}. Choose from {', '.join(STRATEGIES)}.")
     options = Options(ontology_pretraining, abbreviation_expansion)
-    own = write_config(config, PAPER / name / "config.cfg", encoder, [name], options, strategy)
-    train_runs([Run(own, TRAIN, LEXICONS, PAPER / name / FINAL, steps, gpu)], 1)
+    own = write_config(config, PAPER / name / "config.cfg", encoder, [name], options)
+    run = Run(own, TRAIN, LEXICONS, PAPER / name / FINAL, steps, gpu, uses_lexicons=True)
+    train_runs([run], 1)
+    set_strategy(run.model, name, strategy)
 
 
 @app.command()
@@ -229,7 +235,7 @@ def grid(
     """Cross-validate each combination of the paper's options and strategies."""
     names = sets.replace(",", " ").split()
     check_sets(names or [sets], read_lexicons(LEXICONS))
-    base = Run(config, TRAIN, LEXICONS, TRAINING / "grid", steps, gpu)
+    base = Run(config, TRAIN, LEXICONS, TRAINING / "grid", steps, gpu, uses_lexicons=True)
     print(write_grid(run_grid(base, names, folds, workers, encoder), rank_by, METRICS))
 
 

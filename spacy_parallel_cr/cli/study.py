@@ -105,6 +105,20 @@ def orthography(
 
 
 @app.command()
+def aggregate(
+    output: Annotated[Path, Option(metavar="DIR", help="The folder for the converted corpora.")],
+    manifest: Manifest = None,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Check and split the corpora, and write them as DocBin and BioC."""
+    with reporting() as messages:
+        from ..corpora.aggregate import write_aggregate
+
+        write_aggregate(_read_corpora(manifest, data, 0, False, messages), output)
+        typer.echo(output / "report.json")
+
+
+@app.command()
 def report(output: Output = DEFAULT_OUTPUT) -> None:
     """Write the tables, plots and report again from the results in a folder."""
     with _studying(output):

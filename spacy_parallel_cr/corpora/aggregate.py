@@ -25,6 +25,8 @@ MANIFEST = Path(str(files("spacy_parallel_cr.assets") / "aggregate.yml"))
 # The folder of the archives, within the data folder.
 ARCHIVES = "corpora"
 BUNDLED_CLASSES = ["Chemical", "GeneProtein", "Variant"]
+# Shorter texts, such as a heading, can be the same in different articles.
+MIN_UNIQUE_LENGTH = 200
 
 
 @dataclass
@@ -80,6 +82,7 @@ def read_aggregate(
         if is_wanted and (source := _find_source(entry, plan, data, warn)):
             corpora.append(_read_corpus(entry, plan, source, warn))
     _check_sides(corpora, manifest)
+    _warn_of_leaks(corpora, plan, warn)
     return corpora
 
 
@@ -109,7 +112,7 @@ def _find_source(
 def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str], None]) -> Corpus:
     place = f"{plan.path}, corpus {entry.name}"
     try:
-        train, test = _read_sides(entry, source, place)
+        train, test = _read_sides(entry, source, place, warn)
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read: {error.strerror}.") from None
     documents = [*train, *test]
@@ -124,8 +127,17 @@ def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str
         raise InputError(f"{place}: 'study' has {unknown[0]}, but its classes are {classes}.")
     if unused := sorted(entry.labels.keys() - report.labels.keys() - {ANY_LABEL}):
         warn(f"{place}: no mention has the label {unused[0]!r}. It has {sorted(report.labels)}.")
+    listed = {label.lower() for label in entry.labels}
+    if recased := [n for n in sorted(report.labels.keys() - entry.labels) if n.lower() in listed]:
+        warn(f"{place}: 'labels' has {recased[0]!r} only in another case. List each spelling.")
+    if entry.articles.kind and all(d.meta[ARTICLE].startswith(f"{entry.name}:") for d in documents):
+        warn(f"{place}: no ID, such as {documents[0].id!r}, matches the 'pattern' of 'articles'.")
     for document in documents:
-        document.mentions, document.sets = _convert_mentions(document, entry, report), classes
+        document.text = _match_line_ends(document)
+        document.mentions = _convert_mentions(document, entry, report)
+        # A document may say that it is annotated for some of the labels alone.
+        declared = {name for label in document.sets or () for name in _map_label(label, entry)}
+        document.sets = [name for name in classes if document.sets is None or name in declared]
         document.meta["corpus"] = entry.name
     if report.unrepaired:
         warn(
@@ -153,7 +165,9 @@ def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str
     )
 
 
-def _read_sides(entry: Entry, source: Path, place: str) -> tuple[list[Document], list[Document]]:
+def _read_sides(
+    entry: Entry, source: Path, place: str, warn: Callable[[str], None]
+) -> tuple[list[Document], list[Document]]:
     """A corpus that has no split of its own is all on the first side."""
     sides = entry.train or entry.files, entry.test
     maps = [entry.articles.map] if entry.articles.map else []
@@ -163,6 +177,10 @@ def _read_sides(entry: Entry, source: Path, place: str) -> tuple[list[Document],
             found = match_files(available, patterns)
             if patterns and not found:
                 raise InputError(f"{place}: no file in {source} matches {' or '.join(patterns)}.")
+            # A download's patterns are alternatives, for archives that are packed differently.
+            for pattern in patterns if entry.path else ():
+                if not match_files(found, [pattern]):
+                    warn(f"{place}: no file in {source} matches {pattern}.")
             return found
 
         train, test = (list(read_files(entry.format, find(p), entry.annotations)) for p in sides)
@@ -170,6 +188,20 @@ def _read_sides(entry: Entry, source: Path, place: str) -> tuple[list[Document],
     if not train or (entry.test and not test):
         raise InputError(f"{place}: the {'test ' if train else ''}files have no documents.")
     return train, test
+
+
+def _match_line_ends(document: Document) -> str:
+    """The text with the line ends for which its offsets were counted."""
+    if "\r\n" not in document.text:
+        return document.text
+    return max(
+        (document.text, document.text.replace("\r\n", "\n")),
+        key=lambda text: sum(text[m.start : m.end] == m.name for m in document.mentions if m.name),
+    )
+
+
+def _map_label(label: str, entry: Entry) -> list[str]:
+    return entry.labels.get(label, entry.labels.get(ANY_LABEL, []) if entry.labels else [label])
 
 
 def _convert_mentions(document: Document, entry: Entry, report: Report) -> list[Mention]:
@@ -184,8 +216,7 @@ def _convert_mentions(document: Document, entry: Entry, report: Report) -> list[
                 report.unrepaired.append(fault)
                 continue
             report.repaired.append(f"{fault} is now at {_describe(text, fragments)}")
-        others = entry.labels.get(ANY_LABEL, []) if entry.labels else [mention.set]
-        mentions += [Mention(fragments, c) for c in entry.labels.get(mention.set, others) if c]
+        mentions += [Mention(fragments, name) for name in _map_label(mention.set, entry) if name]
     unique = sorted(set(mentions))
     report.duplicates += len(mentions) - len(unique)
     return unique
@@ -203,6 +234,26 @@ def _check_sides(corpora: list[Corpus], manifest: Path) -> None:
                 f"{manifest}: {corpus.name} trains on articles that another corpus, such as "
                 f"{tested[shared[0]].name}, tests on. List them under 'held_out': "
                 f"{', '.join(shared)}."
+            )
+
+
+def _warn_of_leaks(corpora: list[Corpus], plan: Manifest, warn: Callable[[str], None]) -> None:
+    """What comparing articles cannot find, because the manifest does not say what IDs are."""
+    kinds = {kind for entry in plan.entries for kind in (entry.name, entry.articles.kind)}
+    articles = (d.meta[ARTICLE] for corpus in corpora for d in (*corpus.train, *corpus.test))
+    kinds |= {article.partition(":")[0] for article in articles}
+    for kind in sorted({article.partition(":")[0] for article in plan.held_out} - kinds):
+        warn(
+            f"{plan.path}: 'held_out' lists {kind}, but no corpus has such articles. Give those "
+            f"that have `articles: {{kind: {kind}}}`."
+        )
+    tested = {d.text: c.name for c in corpora for d in c.test if len(d.text) >= MIN_UNIQUE_LENGTH}
+    for corpus in corpora:
+        if copies := [document for document in corpus.train if document.text in tested]:
+            warn(
+                f"{corpus.name} trains on {len(copies)} text(s), such as {copies[0].id!r}, that "
+                f"{tested[copies[0].text]} tests on. Name the kind of their IDs under 'articles', "
+                "and list them under 'held_out'."
             )
 
 

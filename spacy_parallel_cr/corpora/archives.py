@@ -27,12 +27,13 @@ _DAMAGE = (
 
 
 def match_files(files: Iterable[Path], patterns: Collection[str]) -> list[Path]:
-    """Patterns match the end of a path, so that the folders above do not matter."""
+    """Patterns match the end of a path, so that the folders above do not matter. Nor does case."""
     return [file for file in files if _matches(file, patterns)]
 
 
 def _matches(path: PurePath, patterns: Collection[str]) -> bool:
-    return any(map(path.match, patterns))
+    lowered = PurePath(str(path).lower())
+    return any(lowered.match(pattern.lower()) for pattern in patterns)
 
 
 @contextmanager

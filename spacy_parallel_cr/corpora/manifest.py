@@ -96,7 +96,12 @@ def read_manifest(path: Path) -> Manifest:
         for name, fields in top["corpora"].items()
     ]
     held_out = _check_lists(top.get("held_out", {}), f"{path}, held_out")
-    articles = frozenset(f"{kind}:{name}" for kind, names in held_out.items() for name in names)
+    kinds = {kind.upper(): kind for entry in entries for kind in (entry.name, entry.articles.kind)}
+    articles = frozenset(
+        f"{kinds.get(kind.upper(), kind)}:{name}"
+        for kind, names in held_out.items()
+        for name in names
+    )
     return Manifest(path, entries, top.get("seed", 0), articles)
 
 
@@ -125,7 +130,8 @@ def _parse_entry(name: str, data: Any, place: str) -> Entry:
 
 
 def _parse_articles(data: Any, place: str) -> Articles:
-    articles = Articles(**_check(data, _ARTICLE_KEYS, place))
+    fields = _check(data, _ARTICLE_KEYS, place)
+    articles = Articles(**fields | {"kind": fields.get("kind", "").upper()})
     try:
         re.compile(articles.pattern)
         groups = re.compile(articles.map_line).groupindex

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import InputError
 from ..formats.document import Document
 from ..formats.streams import decode, read_lines
 from .manifest import Articles
@@ -20,6 +21,8 @@ def name_articles(
     lines = (decode(data, place) for file in map_files for place, data in read_lines(file))
     matches = (re.search(articles.map_line, line) for line in lines)
     renamed = {found["id"]: found["article"] for found in matches if found}
+    if articles.map and not renamed:
+        raise InputError(f"Corpus {corpus}: no line of {articles.map} matches 'map_line'.")
     for document in documents:
         name, kind = str(document.meta.get(ARTICLE) or document.id), corpus
         # What `write_aggregate` wrote has its full name already.

@@ -94,6 +94,7 @@ def _group_by_class(corpora: Sequence[Corpus]) -> dict[str, list[Corpus]]:
         return [
             Document(d.id, d.text, [m for m in d.mentions if m.set == name], [name])
             for d in documents
+            if d.sets is None or name in d.sets
         ]
 
     studied: dict[str, list[Corpus]] = {}

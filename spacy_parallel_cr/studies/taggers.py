@@ -14,7 +14,7 @@ from ..training.taggers import DEFAULT_CONFIG
 from .crf import train_crf
 from .names import TaggerName
 
-_SHARED_MODULES = ("text/tokenizer.py", "text/simplify.py")
+_PACKAGE = Path(__file__).parent.parent
 
 
 class Tagger(NamedTuple):
@@ -31,8 +31,8 @@ class Tagger(NamedTuple):
         return digest.hexdigest()
 
 
-def _locate(*modules: str) -> list[Path]:
-    return [Path(__file__).parent.parent / module for module in (*_SHARED_MODULES, *modules)]
+def _locate(*patterns: str) -> list[Path]:
+    return [path for pattern in ("text/*.py", *patterns) for path in sorted(_PACKAGE.glob(pattern))]
 
 
 TAGGERS: dict[str, Tagger] = {
@@ -45,8 +45,8 @@ TAGGERS: dict[str, Tagger] = {
         [
             DEFAULT_CONFIG,
             *_locate("training/span_training.py", "components/span_tagger.py"),
-            *_locate("components/decoding.py", "corpora/examples.py"),
-            *_locate("components/tagger.py", "models/encoder.py", "models/heads.py"),
+            *_locate("components/decoding.py", "components/evidence.py", "corpora/examples.py"),
+            *_locate("components/tagger.py", "models/*.py"),
         ],
     ),
 }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import srsly
 from spacy import util
 
 from ..components.expansion import EXPANDER, RESTORER
@@ -27,19 +28,21 @@ def write_config(
     encoder: str = "",
     sets: Sequence[str] | None = None,
     options: Options = Options(),  # noqa: B008
-    strategy: str = "",
 ) -> Path:
-    """`encoder` names a pretrained transformer, and is ignored by a config that uses none."""
+    """`encoder` names a pretrained transformer in place of the config's."""
     if not source.is_file():
         raise InputError(f"{source}: no such config. The folder configs/ has some.")
     config = util.load_config(source)
-    if encoder and "encoder" in config["vars"]:
+    if encoder:
+        if "encoder" not in config["vars"]:
+            raise InputError(
+                f"{source} has no pretrained encoder for {encoder!r} to replace. Add "
+                "--vars.config configs/transformer.cfg."
+            )
         config["vars"]["encoder"] = encoder
     if sets is not None:
         for name in (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER):
             config["components"][name]["sets"] = list(sets)
-    if strategy:
-        config["components"][HARMONISER]["strategy"] = strategy
     if options.ontology_pretraining:
         schedule = config["training"]["optimizer"]["learn_rate"]
         config["initialize"]["after_init"] = {
@@ -53,3 +56,12 @@ def write_config(
     target.parent.mkdir(parents=True, exist_ok=True)
     config.to_disk(target, interpolate=False)
     return target
+
+
+def set_strategy(pipeline: Path, set_name: str, strategy: str) -> None:
+    """Make it a saved pipeline's own strategy, and its `best-fixed`. Training does not use it."""
+    config = util.load_config(pipeline / "config.cfg")
+    config["components"][HARMONISER]["strategy"] = strategy
+    config.to_disk(pipeline / "config.cfg", interpolate=False)
+    path = pipeline / HARMONISER / "cfg"
+    srsly.write_json(path, {**srsly.read_json(path), "calibration": {set_name: strategy}})

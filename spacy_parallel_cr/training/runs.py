@@ -19,6 +19,7 @@ from spacy.cli.train import train
 from ..corpora.docbin import read_documents
 from ..corpora.examples import in_fold
 from ..formats.document import Document
+from ..ontology.lexicon import SUFFIX
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Run:
     classes: Path | None = None
     fold: int = -1
     n_folds: int = 1
+    # Whether the result holds or has used the lexicons, and so is outdated when they change.
+    uses_lexicons: bool = False
     # Called in the worker when the training is over.
     finish: Callable[["Run"], None] | None = None
 
@@ -60,7 +63,8 @@ class Run:
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(f"{self.steps} {self.fold} {self.n_folds}".encode())
-        for path in filter(None, (self.config, self.corpus, self.encoder, self.classes)):
+        lexicons = sorted(self.lexicons.glob(f"*{SUFFIX}")) if self.uses_lexicons else []
+        for path in filter(None, (self.config, self.corpus, self.encoder, self.classes, *lexicons)):
             digest.update(path.read_bytes())
         return digest.hexdigest()
 
@@ -84,6 +88,8 @@ def _train(run: Run) -> None:
         if stamp.is_file() and stamp.read_text() == run.fingerprint():
             print("already trained")
             return
+        # An earlier result stays until this one is complete.
+        output, run = run.output, replace(run, output=run.output.with_suffix(".partial"))
         shutil.rmtree(run.output, ignore_errors=True)
         # The corpus is millions of long-lived objects, which the collector would keep revisiting.
         gc.set_threshold(200_000)
@@ -103,7 +109,9 @@ def _train(run: Run) -> None:
         shutil.rmtree(run.output / "model-best")
         if run.finish:
             run.finish(run)
-        stamp.write_text(run.fingerprint())
+        (run.output / stamp.name).write_text(run.fingerprint())
+        shutil.rmtree(output, ignore_errors=True)
+        run.output.rename(output)
 
 
 class _Prefixed:
