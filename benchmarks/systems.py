@@ -32,7 +32,7 @@ def load_command(names: Path) -> Annotate:
 
     def annotate(texts: list[str]) -> Iterator[list]:
         items = annotate_items((Document("", text) for text in texts), workers, nlp.max_length)
-        return (document.mentions for document in keep_documents(items, sys.exit))
+        return (document.mentions for document in keep_documents(items, print))
 
     return annotate
 

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -173,7 +174,7 @@ def test_resuming_redoes_what_is_new_changed_or_missing(annotate):
     Path("in/broken.jsonl").write_text('{"text": "lens"}\n{"te')
     assert annotate("in", "--output", "out").exit_code == 1
     (failure,) = map(json.loads, Path("out/failures.ndjson").read_text().splitlines())
-    assert "broken.jsonl, line 2" in failure["meta"]["error"]
+    assert "broken.jsonl, line 2" in failure["meta"]["failure"]["error"]
     assert CliRunner().invoke(app, ["summarise", "out"]).exit_code == 0
     write_documents("in/broken.jsonl", ["mended"])
     write_documents("in/new.jsonl", [])
@@ -220,8 +221,55 @@ def test_another_input_of_the_same_name_does_not_replace_a_shard(annotate):
     assert "would both be written" in annotate("in", "more", "--output", "out").stderr
     annotate("in", "--output", "out")
     assert "holds the results of" in annotate("more", "--output", "out", "--resume").stderr
-    Path("in").rename("moved")
-    assert "2 of 2" in annotate("moved", "--output", "out", "--resume").stderr
+
+
+def test_an_input_is_known_after_it_was_copied_or_moved(annotate):
+    annotate("in", "--output", "out")
+    shutil.copytree("in", "copy", copy_function=shutil.copy)
+    assert "2 of 2" in annotate("copy", "--output", "out", "--resume").stderr
+    Path("copy/a.jsonl").rename("copy/deep/a.jsonl")
+    assert "2 of 2" in annotate("copy", "--output", "out", "--resume").stderr
+    write_documents("copy/deep/a.jsonl", ["mended"])
+    assert annotate("copy", "--output", "out", "--resume").exit_code == 0
+    assert sorted(read_folder("out")) == [".parallel-cr-job", "a.jsonl", "deep/b.txt.jsonl"]
+    assert read_ids(Path("out/a.jsonl").read_bytes()) == ["mended"]
+
+
+def test_a_shard_outlasts_the_loss_of_its_input(annotate):
+    write_documents("store/c.jsonl", ["lens"])
+    Path("in/c.jsonl").symlink_to("../store/c.jsonl")
+    annotate("in", "--output", "out")
+    before = read_folder("out")
+    Path("store").rename("away")
+    result = annotate("in", "--output", "out", "--resume")
+    assert result.exit_code == 1 and "stays as it was" in result.stderr
+    assert read_folder("out") == before
+
+
+@pytest.mark.parametrize(("name", "begun"), [("c.jsonl", True), ("failures.ndjson", False)])
+def test_a_file_that_the_job_did_not_write_is_kept(annotate, name, begun):
+    if begun:
+        annotate("in", "--output", "out")
+    write_documents("in/c.jsonl", ["lens"])
+    write_documents(f"out/{name}", ["mine"])
+    assert "will not be overwritten" in annotate("in", "--output", "out", "--resume").stderr
+    assert read_ids(Path("out", name).read_bytes()) == ["mine"]
+
+
+@on_linux
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_busy_workers_and_leaves_no_file(annotate, model, number):
+    prelude = (
+        "import signal, time\nfrom spacy_parallel_cr.components.harmoniser import Harmoniser as H\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "H.annotate = lambda *_: (open('busy', 'w'), time.sleep(1000))"
+    )
+    process = start("in", "--model", model, "--output", "out", "--workers", 2, prelude=prelude)
+    wait_for(Path("busy").exists)
+    process.send_signal(number)
+    status, errors = finish(process)
+    assert status and "Traceback" not in errors
+    assert list(read_folder("out")) == [".parallel-cr-job"]
 
 
 @pytest.mark.parametrize(
@@ -297,6 +345,12 @@ def test_dask_workers_find_files_that_are_named_from_here(annotate, cluster):
     arguments = "in", "--ontology", "PET=pet.tsv", "--to", "jsonl"
     result = annotate(*arguments, "--scheduler", cluster[0])
     assert "PET:1" in result.stdout and result.stdout == annotate(*arguments).stdout
+
+
+def test_a_dask_worker_that_cannot_load_the_pipeline_says_so(annotate, cluster, monkeypatch):
+    monkeypatch.setattr("spacy_parallel_cr.cli.annotate.fingerprint", lambda nlp: "other")
+    result = annotate("in", "--scheduler", cluster[0])
+    assert result.exit_code == 2 and "another pipeline than this command" in result.stderr
 
 
 def test_dask_writes_the_same_bytes_though_a_worker_is_killed(corpus, reference, cluster, tmp_path):

@@ -123,7 +123,7 @@ def annotate(
                 "--threshold": threshold,
                 "pipeline": identify(),
             }
-            sources = output.plan(job, resume or retry, retry)
+            sources = output.plan(job, resume or retry, retry, messages.fail)
             if n_finished := len(output) - len(sources):
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
         typed = [] if text is None else [Document("text", text)]

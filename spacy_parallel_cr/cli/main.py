@@ -1,6 +1,8 @@
 """The `parallel-cr` command."""
 
 import gc
+import signal
+import sys
 from typing import Annotated
 
 import typer
@@ -53,4 +55,6 @@ def collect_seldom() -> None:
 
 def main() -> None:
     collect_seldom()
+    # So that unfinished files are removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="parallel-cr")

@@ -26,8 +26,8 @@ class Messages:
     def warn(self, message: str) -> None:
         _say(f"Warning: {message}")
 
-    def fail(self, message: str) -> None:
-        """Report a document that is left out."""
+    def fail(self, message: str, document: object = None) -> None:
+        """Report a document that is left out. The message names it."""
         self.n_failures += 1
         _say(f"Error: {message}")
 

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..formats.document import Document
 from ..mentions import CONCEPTS, Mention, get_mentions, get_sets
-from .loading import skip_source_spans
+from .loading import find_working_pipeline, skip_source_spans
 
 MAX_NEW_WORDS = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -28,6 +28,7 @@ class Annotator:
     def __init__(self, nlp: Language) -> None:
         skip_source_spans(nlp)
         self.nlp = nlp
+        self._pipelines = {nlp, find_working_pipeline(nlp)}
         self._zone = ExitStack()
         self._max_words = -1
 
@@ -48,7 +49,8 @@ class Annotator:
         # A memory zone for each batch would have spaCy describe the common words again each time.
         if len(self.nlp.vocab) > self._max_words:
             self._zone.close()
-            self._zone.enter_context(self.nlp.memory_zone())
+            for pipeline in self._pipelines:
+                self._zone.enter_context(pipeline.memory_zone())
             self._max_words = len(self.nlp.vocab) + MAX_NEW_WORDS
 
 

@@ -158,11 +158,10 @@ def write_file(chunks: Iterable[str | bytes], path: Path, is_durable: bool = Fal
         partial.unlink(missing_ok=True)
 
 
-def remove_partial_files(folders: Iterable[Path]) -> None:
-    """What `write_file` left in processes that were killed."""
-    for folder in folders:
-        for path in folder.glob(".*.[0-9]*.partial"):
-            path.unlink()
+def remove_partial_files(folder: Path) -> None:
+    """What `write_file` left of hidden files, in processes that were killed."""
+    for path in folder.glob("..*.[0-9]*.partial"):
+        path.unlink()
 
 
 @contextmanager

@@ -1,11 +1,13 @@
 """Annotate batches on the workers of a dask.distributed scheduler."""
 
 import logging
+import pickle
 import time
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
@@ -20,6 +22,19 @@ RECOUNT_SECONDS = 5
 _LOST = (CancelledError, ClosedClientError, OSError)
 
 
+class _Parcel:
+    """Runs when it is unpickled, so that the task itself is of the standard library alone.
+
+    The scheduler then needs no spaCy, and a worker that lacks it says so and stays alive.
+    """
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Assignment.run, (self._assignment,)
+
+
 class _Cluster:
     def __init__(self, client: Client, address: str, recipe: Recipe, fingerprint: str) -> None:
         self._client, self._address = client, address
@@ -32,20 +47,31 @@ class _Cluster:
             with self._noticing_loss():
                 self._size, self._counted = len(self._client.nthreads()), time.monotonic()
             if not self._size:
-                warnings.warn(f"{self._address} has no worker yet. Waiting for one.", stacklevel=1)
+                warnings.warn(f"{self._address} has no worker. Waiting for one.", stacklevel=1)
         return max(self._size, 1)
 
     def submit(self, texts: list[str]) -> Future:
-        assignment = Assignment(self._recipe, self._fingerprint, texts)
+        parcel = pickle.dumps(_Parcel(Assignment(self._recipe, self._fingerprint, texts)))
         with self._noticing_loss():
-            return self._client.submit(Assignment.run, assignment, pure=False)
+            return self._client.submit(pickle.loads, parcel, pure=False)
 
     def collect(self, future: Future) -> list[Found | str]:
-        try:
-            with self._noticing_loss():
+        with self._noticing_loss():
+            while not future.done():
+                self.count()
+                with suppress(TimeoutError):
+                    future.exception(RECOUNT_SECONDS)
+            try:
                 return future.result()
-        except KilledWorker:
-            raise WorkerDied from None
+            except KilledWorker:
+                raise WorkerDied from None
+            except (InputError, *_LOST):
+                raise
+            except Exception as error:
+                raise InputError(
+                    f"A worker of {self._address} failed with {type(error).__name__}: {error}. "
+                    "Each needs this release of spacy-parallel-cr."
+                ) from None
 
     @contextmanager
     def _noticing_loss(self) -> Iterator[None]:
@@ -54,7 +80,7 @@ class _Cluster:
         except _LOST as error:
             raise InputError(
                 f"The job on the scheduler at {self._address} broke off ({type(error).__name__}). "
-                "Check that it runs, and that its workers have spacy-parallel-cr installed."
+                "Check that it runs."
             ) from None
 
 

@@ -1,10 +1,12 @@
-"""What a job has finished, kept in its output folder.
+"""What a job has finished and what has failed, kept in its output folder.
 
-The first line describes the job. Each other one is added once its shard is in place.
+The journal's first line describes the job. Each other one is on the disk before its shard has
+its name, so a shard that exists is as its last line says.
 """
 
 import json
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,10 +20,10 @@ FORMAT_VERSION = 1
 class Entry(NamedTuple):
     shard: str
     source: str
-    # The size and time of the source's files.
+    # The size and time of the source's files, and a digest for when those have changed.
     stamp: list[list[int]]
-    # Lines of the file of failures.
-    failures: list[dict[str, Any]]
+    digest: str = ""
+    n_failures: int = 0
 
 
 class Journal:
@@ -29,20 +31,21 @@ class Journal:
 
     def __init__(self, folder: Path, job: dict[str, Any], resumes: bool) -> None:
         self._folder, self._job = folder, job
-        self._path = folder / JOURNAL
-        self.is_new = not self._path.exists()
-        if not self.is_new and not resumes:
+        self._path, self.failures = folder / JOURNAL, folder / FAILURES
+        self.entries: dict[str, Entry] = {}
+        if self._path.exists() and resumes:
+            self.entries = {e.shard: e for e in self._read() if (folder / e.shard).is_file()}
+        elif self._path.exists():
             raise InputError(
                 f"{folder} holds an earlier job. Add --resume to go on with it, or choose "
                 "another --output."
             )
-        self.entries = {} if self.is_new else {entry.shard: entry for entry in self._read()}
+        elif self.failures.exists():
+            raise InputError(f"{self.failures} is not this job's, and will not be overwritten.")
 
     def _read(self) -> Iterator[Entry]:
-        # A line that a crash cut short has no line end.
-        *lines, _ = self._path.read_bytes().split(b"\n")
         try:
-            header, *records = map(json.loads, lines)
+            header, *records = map(json.loads, _read_lines(self._path))
             check_format_version(header.get("format_version"), FORMAT_VERSION, str(self._path))
             self._check_same_job(header["job"])
             yield from (Entry(**record) for record in records)
@@ -64,30 +67,46 @@ class Journal:
         header = {"format_version": FORMAT_VERSION, "job": self._job}
         records = [header, *(entry._asdict() for entry in self.entries.values())]
         write_file(map(_render, records), self._path, is_durable=True)
-        self._list_failures()
+        self._drop_failures(lambda shard: shard not in self.entries)
+
+    def begin(self, shard: str) -> None:
+        if shard in self.entries:
+            self._drop_failures(lambda other: other == shard)
 
     def add(self, entry: Entry) -> None:
-        earlier = self.entries.get(entry.shard)
         self.entries[entry.shard] = entry
-        _append(self._path, [entry._asdict()])
-        if earlier and earlier.failures:
-            self._list_failures()
-        elif entry.failures:
-            _append(self._folder / FAILURES, entry.failures)
+        _append(self._path, entry._asdict())
 
-    def count_failures(self) -> int:
-        return sum(len(entry.failures) for entry in self.entries.values())
+    def add_failure(self, entry: Entry, message: str, document: dict[str, Any]) -> None:
+        cause = {"error": message, "file": entry.source, "shard": entry.shard}
+        _append(self.failures, document | {"meta": {**document.get("meta", {}), "failure": cause}})
 
-    def _list_failures(self) -> None:
-        if failures := [line for entry in self.entries.values() for line in entry.failures]:
-            write_file(map(_render, failures), self._folder / FAILURES)
-        else:
-            (self._folder / FAILURES).unlink(missing_ok=True)
+    def _drop_failures(self, is_outdated: Callable[[str], bool]) -> None:
+        if self.failures.exists():
+            lines = _read_lines(self.failures)
+            write_file((line for line in lines if not is_outdated(_get_shard(line))), self.failures)
+            if not self.failures.stat().st_size:
+                self.failures.unlink()
 
 
-def _append(path: Path, records: list[dict[str, Any]]) -> None:
+def _get_shard(line: bytes) -> str:
+    try:
+        return json.loads(line)["meta"]["failure"]["shard"]
+    except (ValueError, TypeError, KeyError):
+        raise InputError(f"{FAILURES} has been edited. Move it out of the folder.") from None
+
+
+def _read_lines(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        # A line that a crash cut short has no line end.
+        yield from (line for line in file if line.endswith(b"\n"))
+
+
+def _append(path: Path, record: dict[str, Any]) -> None:
     with naming_file(path), path.open("ab") as file:
-        file.write("".join(map(_render, records)).encode())
+        file.write(_render(record).encode())
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _render(record: dict[str, Any]) -> str:

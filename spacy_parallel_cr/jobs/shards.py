@@ -1,6 +1,9 @@
 """A folder as the output of a job: one shard for each input file, which a later run can skip."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +16,7 @@ from ..errors import InputError
 from ..formats.document import Document
 from ..formats.streams import GZIP_SUFFIX, STANDARD_STREAM, name_source, strip_gzip
 from .journal import Entry, Journal
-from .stream import Failure, Item
+from .stream import Item, keep_documents
 
 
 class Shard(NamedTuple):
@@ -23,7 +26,8 @@ class Shard(NamedTuple):
 
     @property
     def origin(self) -> str:
-        return str(self.source.path.resolve())
+        # Not resolved: a link is a source of its own, and stays one while its target is away.
+        return os.path.abspath(self.source.path)  # noqa: PTH100
 
 
 class Shards:
@@ -70,63 +74,113 @@ class Shards:
                 "Rename one, or give a folder that holds both as the input."
             )
 
-    def plan(self, job: dict[str, Any], resumes: bool, retries: bool) -> list[Source]:
-        """The sources that are still to be done."""
-        self._journal = Journal(self._folder, job, resumes)
-        entries = self._journal.entries
-        by_origin = {entry.source: entry for entry in entries.values()}
-        origins = {shard.origin for shard in self._shards.values()}
-        self._waiting = []
-        for shard in self._shards.values():
-            entry = by_origin.get(shard.origin) or entries.get(shard.name)
-            path = self._folder / (entry or Entry(shard.name, "", [], [])).shard
-            if str(path.resolve()) in origins or (self._journal.is_new and path.exists()):
-                raise InputError(f"{path} is no shard of this job, and will not be overwritten.")
-            if entry is None:
-                self._waiting.append(shard)
-            elif entry.stamp != shard.stamp and entry.source != shard.origin:
-                raise InputError(
-                    f"{path} holds the results of {entry.source}, and not of {shard.source.path}. "
-                    "Rename that input, or choose another --output."
-                )
-            elif entry.stamp != shard.stamp or not path.is_file() or (retries and entry.failures):
-                self._waiting.append(shard._replace(name=entry.shard))
-        return [shard.source for shard in self._waiting]
-
     def __len__(self) -> int:
         return len(self._shards)
 
+    def plan(
+        self, job: dict[str, Any], resumes: bool, retries: bool, fail: Callable[[str], None]
+    ) -> list[Source]:
+        """The sources that are still to be done."""
+        journal = self._journal = Journal(self._folder, job, resumes)
+        named = (s.source.path for s in self._shards.values() if s.source.path.name == FAILURES)
+        if journal.failures.resolve() in map(Path.resolve, named):
+            raise InputError(f"{journal.failures} is an input. Choose another --output.")
+        # A source's shard has another name if the source was moved, or given by another folder.
+        unclaimed = defaultdict(list)
+        for other in journal.entries.values():
+            if other.shard.lower() not in self._shards:
+                unclaimed[Path(other.source).name].append(other)
+        self._waiting = []
+        for shard in self._shards.values():
+            entry = journal.entries.get(shard.name) or _claim(shard, unclaimed)
+            path = self._folder / (entry.shard if entry else shard.name)
+            if entry is None:
+                if path.exists():
+                    raise InputError(
+                        f"{path} is no shard of this job, and will not be overwritten."
+                    )
+                self._waiting.append(shard)
+            elif not _is_readable(shard.source):
+                fail(f"{shard.source.path} cannot be read, so {path} stays as it was.")
+            elif _is_unchanged(shard, entry):
+                journal.entries[entry.shard] = entry._replace(
+                    source=shard.origin, stamp=shard.stamp
+                )
+                if retries and entry.n_failures:
+                    self._waiting.append(shard._replace(name=entry.shard))
+            elif entry.source == shard.origin:
+                self._waiting.append(shard._replace(name=entry.shard))
+            else:
+                raise InputError(
+                    f"{path} holds the results of {entry.source}, which {shard.source.path} "
+                    "differs from. Delete the shard to replace it, or choose another --output."
+                )
+        return [shard.source for shard in self._waiting]
+
     def write(self, items: Iterator[Item], fail: Callable[[str], None]) -> None:
         """`items` are those of the planned sources."""
-        remove_partial_files({(self._folder / s.name).parent for s in self._waiting})
+        remove_partial_files(self._folder)
         self._journal.open()
+        staged = self._folder / f".unfinished{self._packing}"
         for shard in self._waiting:
-            own = takewhile(lambda item: item is not None, items)
-            failures = self._write_shard(shard, own, fail)
-            self._journal.add(Entry(shard.name, shard.origin, shard.stamp, failures))
-        if count := self._journal.count_failures():
-            fail(f"{self._folder / FAILURES} lists {count:,} failure(s). --retry tries them again.")
+            path = self._folder / shard.name
+            try:
+                entry = self._stage(shard, takewhile(lambda i: i is not None, items), staged, fail)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.unlink(missing_ok=True)
+                self._journal.add(entry)
+                staged.replace(path)
+            except OSError as error:
+                is_staged = Path(error.filename or "").name == staged.name
+                error.filename = str(path) if is_staged else error.filename
+                raise
+            finally:
+                staged.unlink(missing_ok=True)
+        if count := sum(entry.n_failures for entry in self._journal.entries.values()):
+            fail(f"{self._journal.failures} lists {count:,} failure(s). --retry tries them again.")
 
-    def _write_shard(
-        self, shard: Shard, items: Iterable[Item], fail: Callable[[str], None]
-    ) -> list[dict[str, Any]]:
-        failures = []
+    def _stage(
+        self, shard: Shard, items: Iterable[Item], path: Path, fail: Callable[[str], None]
+    ) -> Entry:
+        entry, n_failures = Entry(shard.name, shard.origin, shard.stamp), 0
 
-        def record(message: str, document: Document | None = None) -> None:
+        def record(message: str, document: Document | None) -> None:
+            nonlocal n_failures
+            n_failures += 1
             fail(message)
-            failures.append(_describe(Failure(message, document), shard.origin))
+            self._journal.add_failure(entry, message, _describe(document) if document else {})
 
-        def keep_documents() -> Iterator[Document]:
-            for item in items:
-                if isinstance(item, Document):
-                    yield item
-                elif item:
-                    record(*item)
-
+        self._journal.begin(shard.name)
         render: Any = FORMATS[self._format_name].render_stream
-        documents = keep_writable(keep_documents(), self._format_name, record)
-        write_file(render(documents), self._folder / shard.name, is_durable=True)
-        return failures
+        documents = keep_writable(keep_documents(items, record), self._format_name, record)
+        write_file(render(documents), path, is_durable=True)
+        # A source that changed while it was read must not pass for done.
+        is_steady = _is_readable(shard.source) and _stamp(shard.source) == shard.stamp
+        entry = entry._replace(n_failures=n_failures)
+        return (
+            entry._replace(digest=_digest(shard.source)) if is_steady else entry._replace(stamp=[])
+        )
+
+
+def _claim(shard: Shard, unclaimed: Mapping[str, list[Entry]]) -> Entry | None:
+    namesakes = unclaimed.get(shard.source.path.name, [])
+    for entry in namesakes:
+        is_gone = not Path(entry.source).exists() and _is_readable(shard.source)
+        if entry.source == shard.origin or (is_gone and _is_unchanged(shard, entry)):
+            namesakes.remove(entry)
+            return entry
+    return None
+
+
+def _is_readable(source: Source) -> bool:
+    return all(os.access(file, os.R_OK) for file in source.files)
+
+
+def _is_unchanged(shard: Shard, entry: Entry) -> bool:
+    if (entry.source, entry.stamp) == (shard.origin, shard.stamp):
+        return True
+    same_sizes = [size for size, _ in entry.stamp] == [size for size, _ in shard.stamp]
+    return same_sizes and entry.digest == _digest(shard.source)
 
 
 def _stamp(source: Source) -> list[list[int]]:
@@ -134,12 +188,17 @@ def _stamp(source: Source) -> list[list[int]]:
     return [[status.st_size, status.st_mtime_ns] for status in found]
 
 
-def _describe(failure: Failure, origin: str) -> dict[str, Any]:
-    """A document as `annotate` reads it from JSON Lines, as far as it could be read."""
-    cause, document = {"error": failure.message, "file": origin}, failure.document
-    if document is None:
-        return {"meta": cause}
-    record: dict[str, Any] = {"id": document.id, "meta": document.meta | cause}
+def _digest(source: Source) -> str:
+    digest = hashlib.sha256()
+    for path in source.files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _describe(document: Document) -> dict[str, Any]:
+    """As `annotate` reads it from JSON Lines."""
+    record: dict[str, Any] = {"id": document.id, "meta": document.meta}
     if len(document.text) <= MAX_LENGTH:
         record |= {"text": document.text, "passages": [p._asdict() for p in document.passages]}
     return record

@@ -47,10 +47,12 @@ def annotate_items(items: Iterable[Item], workers: Workers, max_length: int) -> 
         yield from _finish(workers, *pending.popleft())
 
 
-def keep_documents(items: Iterable[Item], fail: Callable[[str], None]) -> Iterator[Document]:
+def keep_documents(
+    items: Iterable[Item], fail: Callable[[str, Document | None], None]
+) -> Iterator[Document]:
     for item in items:
         if isinstance(item, Failure):
-            fail(item.message)
+            fail(*item)
         elif item is not None:
             yield item
 

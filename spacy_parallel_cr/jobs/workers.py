@@ -83,9 +83,15 @@ def start_processes(
     nlp: Language, recipe: Recipe, fingerprint: str, size: int
 ) -> Iterator[Workers]:
     keep_loaded(fingerprint, Annotator(nlp))
+    others = set(multiprocessing.active_children())
     processes = _Processes(recipe, fingerprint, size)
     try:
         yield processes
+    except BaseException:
+        # Nobody waits for their batches any more.
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        raise
     finally:
         processes.pool.shutdown(cancel_futures=True)
 
@@ -94,6 +100,7 @@ def _prepare_worker() -> None:
     use_one_thread()
     # The parent hears Ctrl-C too, and ends the pool.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 
