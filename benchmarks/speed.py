@@ -39,16 +39,23 @@ def list_names() -> Iterator[str]:
         ontology = read_craft_ontology(craft, name)
         for term, names in Selection(**entry["selection"]).apply(ontology):
             for text in () if "_EXT:" in term.id else dict(names):
-                # We pass these over too. OGER would spend half its time on "a" and "in".
-                if len(text) < 3 or text.lower() in FUNCTION_WORDS:
-                    continue
                 cells = term.id, text, name, term.name
                 yield "\t".join(" ".join(cell.replace('"', "").split()) for cell in cells) + "\n"
 
 
+def write_names() -> None:
+    rows = list(list_names())
+    (FOLDER / "names.tsv").write_text("".join(rows), "utf-8")
+    # OGER spends a third of its time on names such as "a" and "in", which we pass over.
+    names = (row.split("\t")[1].lower() for row in rows)
+    kept = (row for row, name in zip(rows, names) if len(name) > 2 and name not in FUNCTION_WORDS)
+    (FOLDER / "pruned.tsv").write_text("".join(kept), "utf-8")
+
+
 def run(system: str, texts: str) -> dict:
     """In a process of its own, so that start-up and memory are this system's alone."""
-    command = [sys.executable, systems.__file__, system, FOLDER / "names.tsv", FOLDER / texts]
+    names = FOLDER / ("pruned.tsv" if system.endswith("-pruned") else "names.tsv")
+    command = [sys.executable, systems.__file__, system, names, FOLDER / texts]
     return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 
 
@@ -69,8 +76,8 @@ def main() -> None:
     parser.add_argument("--system", action="append", choices=systems.SYSTEMS, help="default: all")
     options = parser.parse_args()
     FOLDER.mkdir(parents=True, exist_ok=True)
-    if not (FOLDER / "names.tsv").exists():
-        (FOLDER / "names.tsv").write_text("".join(list_names()), "utf-8")
+    if not (FOLDER / "pruned.tsv").exists():
+        write_names()
     gold = list(read_annotated([options.articles], None, print, print))
     corpora = {"articles": gold, "abstracts": read_annotated(options.abstracts, None, print, print)}
     for name, documents in corpora.items():

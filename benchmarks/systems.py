@@ -21,12 +21,12 @@ BERT_WORDS = 10_000
 def load_command(names: Path) -> Annotate:
     """All that `parallel-cr annotate` does between reading and writing."""
     from spacy_parallel_cr import load
-    from spacy_parallel_cr.cli.main import collect_seldom
+    from spacy_parallel_cr.cli.main import tune_memory
     from spacy_parallel_cr.formats.document import Document
     from spacy_parallel_cr.jobs.stream import annotate_items, keep_documents
     from spacy_parallel_cr.jobs.workers import OwnProcess
 
-    collect_seldom()
+    tune_memory()
     nlp = load()
     workers = OwnProcess(nlp)
 
@@ -115,6 +115,7 @@ SYSTEMS = {
     "pipeline": load_pipeline,
     "matcher": load_matcher,
     "oger": load_oger,
+    "oger-pruned": load_oger,
     "phrase-matcher": load_phrase_matcher,
     "bert": load_bert,
 }

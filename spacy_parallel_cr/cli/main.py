@@ -48,13 +48,16 @@ def _take_common_options(
     """Biomedical concept recognition: text in, mentions with ontology IDs out."""
 
 
-def collect_seldom() -> None:
-    """Mentions are many small objects, and the collector would keep stopping to look at them."""
+def tune_memory() -> None:
+    # Mentions are many small objects, and the collector would keep stopping to look at them.
     gc.set_threshold(50_000)
+    # Once it has freed a block this large, glibc reuses the memory of smaller arrays, and does not
+    # fetch fresh pages from the system for each.
+    bytes(30 << 20)
 
 
 def main() -> None:
-    collect_seldom()
+    tune_memory()
     # So that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="parallel-cr")

@@ -33,6 +33,11 @@ class Perceptron:
             X = _rectify(_apply(layer, X))
         return sigmoid(_apply(self.layers[-1], X)), X
 
+    def allocate_results(self, n_rows: int) -> tuple[Array, Array]:
+        """Room for what `predict` gives."""
+        n_inputs, n_outputs = self.layers[-1].shape
+        return np.empty((n_rows, n_outputs), "f"), np.empty((n_rows, n_inputs - 1), "f")
+
     def fit(
         self, X: Array, Y: Array, weights: Array, n_updates: int, random: np.random.Generator
     ) -> None:

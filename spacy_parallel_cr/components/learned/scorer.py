@@ -85,10 +85,12 @@ def _predict(
     sections = reading.tokens.keys.sections[candidates["start"]]
     order = np.argsort(sections, kind="stable")
     cuts = np.flatnonzero(np.diff(sections[order])) + 1
-    blocks = np.split(features[order], cuts) if len(cuts) else [np.ascontiguousarray(features)]
-    places = np.argsort(order)
-    results = (zip(*map(network.predict, blocks)) for network in networks)
-    return [(np.concatenate(out)[places], np.concatenate(last)[places]) for out, last in results]
+    results = [network.allocate_results(len(features)) for network in networks]
+    for rows in np.split(order, cuts):
+        block = features[rows]
+        for network, (outputs, hidden) in zip(networks, results):
+            outputs[rows], hidden[rows] = network.predict(block)
+    return results
 
 
 def describe_hopeful(reading: Reading, candidates: Array) -> tuple[Array, Array]:
