@@ -225,11 +225,12 @@ def test_a_definition_vetoes_rivals_but_not_its_own_symbol(nlp, text, set_name, 
     assert [span._.concept_name for span in spans] == [name] * 2
 
 
-def test_a_new_ontology_is_not_matched_by_recased_acronyms_or_its_bare_head_noun(tmp_path):
+@pytest.mark.parametrize("acronym", ["COLD", "cold"])
+def test_a_new_ontology_is_not_matched_by_recased_acronyms_or_its_bare_head_noun(tmp_path, acronym):
     names = {f"X:{i}": f"type {i} fibre" for i in range(100)}
     names |= {
         "X:100": "fibre",
-        "X:101": 'chronic obstructive lung disease\nsynonym: "COLD" EXACT []',
+        "X:101": f'chronic obstructive lung disease\nsynonym: "{acronym}" EXACT []',
     }
     ontologies = {"X": toy.write_obo(tmp_path / "x.obo", names)}
     nlp = spacy_parallel_cr.load(sets=[], ontologies=ontologies, threshold=0.05)

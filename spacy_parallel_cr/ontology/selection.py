@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from .terms import Ontology, Scope, Term
 
 _BINOMIAL = re.compile(r"([A-Z])[a-z]+ ([a-z]+)")
+_INITIAL = re.compile(r"(?<![\w'])\w")
 CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}\b|\b(?:Of|In|To|By|On|Or)\b")
 
 
@@ -31,6 +32,8 @@ class Selection:
     proper_names: bool = False
     # Look for capitalised words as if they were in lower case. Symbols stay as they are.
     folds_capitals: bool = False
+    # Look for a synonym that is the initials of another name as if it were in capitals.
+    restores_acronyms: bool = False
     # Leave out the records of concepts that have no selected name and none below them.
     compact: bool = False
 
@@ -55,6 +58,8 @@ class Selection:
             names = [(term.name, Scope.NAME), *term.synonyms]
             if self.folds_capitals:
                 names = [(CAPITALISED.sub(_lower, text), scope) for text, scope in names]
+            if self.restores_acronyms and term.synonyms:
+                names = _restore_acronyms(names)
             names += [
                 (pattern.sub(new, text).strip(), max(scope, Scope.VARIANT))
                 for text, scope in names
@@ -68,6 +73,13 @@ class Selection:
 
 def _lower(found: re.Match[str]) -> str:
     return found[0].lower()
+
+
+def _restore_acronyms(names: list[tuple[str, Scope]]) -> list[tuple[str, Scope]]:
+    """MONDO has "cold" for chronic obstructive lung disease."""
+    words = {text for text, _ in names[1:] if len(text) > 1 and text.isalpha() and text.islower()}
+    acronyms = words and words & {"".join(_INITIAL.findall(text)).lower() for text, _ in names}
+    return [(text.upper() if text in acronyms else text, scope) for text, scope in names]
 
 
 def _taxon_names(
