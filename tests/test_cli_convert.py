@@ -233,3 +233,11 @@ def test_earlier_output_stays_unless_a_new_one_is_written():
         write_file(interrupt(), Path("out.jsonl"))
     assert Path("out.jsonl").read_text() == "earlier"
     assert sorted(path.name for path in Path().iterdir()) == ["bad.jsonl", "out.jsonl"]
+
+
+def test_a_row_that_ends_before_its_text_is_no_empty_document():
+    write("a.csv", "id,title,abstract\n1,Eye growth\nand lens cells\n2,,\n")
+    result = CliRunner().invoke(app, ["convert", "a.csv", "--to", "jsonl"])
+    assert result.exit_code == 1
+    assert "a.csv, line 3: the row ends before its text" in result.stderr
+    assert [json.loads(line)["id"] for line in result.stdout.splitlines()] == ["1", "2"]

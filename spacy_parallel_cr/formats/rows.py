@@ -107,4 +107,4 @@ def _fit(row: Row, width: int, separator: str) -> Row | InputError:
             f"{place}: {len(cells)} cells under a header of {width}. Put quotation marks around "
             f"a cell that has {separator!r} in it."
         )
-    return place, cells[:width] + [""] * (width - len(cells))
+    return place, cells[:width]

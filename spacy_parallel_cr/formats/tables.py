@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 from ..errors import InputError
@@ -87,12 +88,16 @@ def read_table(path: Path, lists_mentions: bool | None = None) -> Iterator[Docum
     for number, row in enumerate(rows, 1):
         if isinstance(row, InputError):
             yield row
+        elif set(_TEXT_COLUMNS).isdisjoint(keys[: len(row[1])]):
+            yield InputError(
+                f"{row[0]}: the row ends before its text. A cell with a line break needs quotes."
+            )
         elif row[1] != names:
             yield _parse_document(row[1], names, keys, f"{stem}-{number}")
 
 
 def _parse_document(cells: list[str], names: list[str], keys: list[str], name: str) -> Document:
-    values = dict(zip(keys, cells))
+    values = dict(zip_longest(keys, cells, fillvalue=""))
     id_key = next((key for key in _ID_COLUMNS if key in values), "id")
     document = Document(_tidy_id(values.get(id_key, "")) or name)
     filled = [key for key in _TEXT_COLUMNS if values.get(key, "").strip()]
@@ -125,7 +130,8 @@ def _gather_mentions(
         if isinstance(row, InputError):
             yield row
         elif _simplify(row[1]) != keys:
-            values = {key: unguard(cell.strip(" ")) for key, cell in zip(keys, row[1])}
+            cells = zip_longest(keys, row[1], fillvalue="")
+            values = {key: unguard(cell.strip(" ")) for key, cell in cells}
             name = values["document"]
             try:
                 mention = _parse_mention(values)

@@ -24,8 +24,8 @@ _HEAD = """<!DOCTYPE html>
 <title>Generalisation studies</title>
 <style>
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 80em; margin: 2em auto; padding: 0 1em; }
-table { border-collapse: collapse; margin-bottom: 1em; }
-th, td { padding: 3px 10px; text-align: left; border-top: 1px solid #ddd; }
+table { border-collapse: collapse; margin-bottom: 1em; display: block; overflow-x: auto; }
+th, td { padding: 3px 6px; text-align: left; border-top: 1px solid #ddd; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 img { display: block; max-width: 100%; margin: 1em 0; }
 </style>
