@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 # For each text, its mentions as (fragments, set, ID, ...).
@@ -128,6 +129,9 @@ def measure_peak_memory() -> float:
 
 def main(system: str, names: str, corpus: str) -> None:
     texts = json.loads(Path(corpus).read_text())
+    if system != "bert" and not find_spec("spacy_transformers"):
+        # thinc imports torch wherever it is installed, which would count against spaCy's systems.
+        sys.modules["torch"] = None
     started = time.perf_counter()
     annotate = SYSTEMS[system](Path(names))
     list(annotate(["Pax6 is expressed in the mouse retina."]))
