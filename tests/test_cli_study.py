@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -118,7 +119,9 @@ def test_one_worker_gives_the_same_results(folder):
 def test_an_interrupted_run_resumes(finished, folder):
     shutil.rmtree(folder / "out")
     arguments = ["curves", "--manifest", "corpora.yml", "--output", "out", "--points", "4"]
-    with subprocess.Popen([*COMMAND, *arguments], cwd=folder) as process:
+    # Tests that run as a shell's background job would pass on that SIGINT is ignored.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([*COMMAND, *arguments], cwd=folder, preexec_fn=listen) as process:
         while not list_jobs(folder) and process.poll() is None:
             time.sleep(0.005)
         process.send_signal(signal.SIGINT)

@@ -5,6 +5,7 @@ import spacy
 import toy
 from hypothesis import given
 from hypothesis import strategies as st
+from thinc.api import Adam
 
 from spacy_parallel_cr import InputError, Mention, get_mentions
 from spacy_parallel_cr.corpora.docbin import write_docs
@@ -89,6 +90,13 @@ def initialize_with_pretraining(ontologies, taggers=toy.TAGGERS, **settings):
 
 def test_pretraining_teaches_the_id_tagger_concepts_that_the_corpus_lacks(toy_ontologies):
     nlp = initialize_with_pretraining(toy_ontologies, epochs=40)
+    assert get_mentions(nlp("It was not there."), "id_tagger") == []
+    # The corpus has yet to teach that there are mentions at all.
+    optimizer = Adam(0.02)
+    for _ in range(10):
+        nlp.update(
+            toy.make_examples(nlp, ["[retina|ORGAN:1]"]), sgd=optimizer, exclude=["span_tagger"]
+        )
     for concept_id, name in toy.NAMES["ORGAN"].items():
         doc = nlp(name)
         assert toy.found(doc, "id_tagger") == [(name, concept_id)]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc
+from thinc.api import Model
 
 from ..arrays import Array
 from ..mentions import ID_TAGGER, Mention, set_mentions
@@ -40,7 +41,7 @@ class IdTagger(Tagger):
         self._numbers = [{id_: i for i, id_ in enumerate(ids)} for ids in labels.values()]
 
     def _reset_heads(self, width: int) -> None:
-        reset_head(self.model.get_ref("gates"), width, np.full(len(self.labels), -4, np.float32))
+        reset_gates(self.model, width, len(self.labels))
         reset_head(self.model.get_ref("concepts"), width, np.zeros(len(self._concepts), np.float32))
 
     def _predict(self, vectors: Any, heads: list[int]) -> IdEvidence:
@@ -97,6 +98,11 @@ class IdTagger(Tagger):
         for some, gradient in zip(rows, backprop(gradients)):
             d_vectors[some] += gradient
         return loss, d_vectors
+
+
+def reset_gates(model: Model, width: int, n_sets: int) -> None:
+    # Nearly every token is NIL, so start there.
+    reset_head(model.get_ref("gates"), width, np.full(n_sets, -4, np.float32))
 
 
 def _find_best(logits: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.util import minibatch, registry
 from thinc.api import Adam
 
-from ..components.id_tagger import IdTagger
+from ..components.id_tagger import IdTagger, reset_gates
 from ..components.matcher import find_matcher
 from ..components.span_tagger import SpanTagger
 from ..corpora.examples import make_examples
@@ -57,10 +57,12 @@ def _pretrain(nlp: Language, *, learn_rate: float, epochs: int, n_unseen: int) -
         ]
     examples = make_examples(nlp, documents, paragraphs=False)
     tagger.initialize(lambda: examples, nlp=nlp, labels=labels)
-    optimizer = Adam(learn_rate)
+    optimizer, dropout = Adam(learn_rate), nlp.config.interpolate()["training"]["dropout"]
     for _ in range(epochs):
         for batch in minibatch(random.sample(examples, len(examples)), BATCH_SIZE):
-            nlp.update(batch, sgd=optimizer, exclude=span_taggers)
+            nlp.update(batch, drop=dropout, sgd=optimizer, exclude=span_taggers)
+    # Names have no NIL token. Unlearning that on the corpus would wreck the encoder.
+    reset_gates(tagger.model, tagger.model.get_ref("tok2vec").get_dim("nO"), len(labels))
     return nlp
 
 
