@@ -91,12 +91,11 @@ def initialize_with_pretraining(ontologies, taggers=toy.TAGGERS, **settings):
 def test_pretraining_teaches_the_id_tagger_concepts_that_the_corpus_lacks(toy_ontologies):
     nlp = initialize_with_pretraining(toy_ontologies, epochs=40)
     assert get_mentions(nlp("It was not there."), "id_tagger") == []
-    # The corpus has yet to teach that there are mentions at all.
+    # With an ID that the tagger lacks, a corpus teaches where mentions are, and no concept.
+    corpus = toy.make_examples(nlp, [f"[{name}|ORGAN:99]" for name in toy.NAMES["ORGAN"].values()])
     optimizer = Adam(0.02)
     for _ in range(10):
-        nlp.update(
-            toy.make_examples(nlp, ["[retina|ORGAN:1]"]), sgd=optimizer, exclude=["span_tagger"]
-        )
+        nlp.update(corpus, sgd=optimizer, exclude=["span_tagger"])
     for concept_id, name in toy.NAMES["ORGAN"].items():
         doc = nlp(name)
         assert toy.found(doc, "id_tagger") == [(name, concept_id)]
