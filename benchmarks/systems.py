@@ -129,7 +129,7 @@ def measure_peak_memory() -> float:
 
 def main(system: str, names: str, corpus: str) -> None:
     texts = json.loads(Path(corpus).read_text())
-    if system != "bert" and not find_spec("spacy_transformers"):
+    if not system.startswith(("bert", "oger")) and not find_spec("spacy_transformers"):
         # thinc imports torch wherever it is installed, which would count against spaCy's systems.
         sys.modules["torch"] = None
     started = time.perf_counter()
