@@ -1,6 +1,5 @@
 """Compile an ontology into a lexicon."""
 
-import gc
 import warnings
 import zlib
 from collections import Counter
@@ -14,6 +13,7 @@ from spacy.util import minibatch
 from .. import arrayfile
 from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError, check_sets
+from ..garbage import pause_collection
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
@@ -75,14 +75,9 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
     former_ids = () if former is None else former.list_ids(set_name)
     rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
     # Millions of terms, none of them garbage, would be searched for cycles again and again.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with pause_collection():
         ontology = restrict(read_ontology(path), set_name, former_ids)
         return compile_lexicon(ontology, {set_name: rules}, select_names(ontology))
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def compile_lexicon(
