@@ -46,7 +46,7 @@ def list_names() -> Iterator[str]:
 def write_names() -> None:
     rows = list(list_names())
     (FOLDER / "names.tsv").write_text("".join(rows), "utf-8")
-    # OGER spends a third of its time on names such as "a" and "in", which we pass over.
+    # OGER spends much of its time on names such as "a" and "in", which we pass over.
     names = (row.split("\t")[1].lower() for row in rows)
     kept = (row for row, name in zip(rows, names) if len(name) > 2 and name not in FUNCTION_WORDS)
     (FOLDER / "pruned.tsv").write_text("".join(kept), "utf-8")
