@@ -12,10 +12,10 @@ import srsly
 from spacy.language import Language
 
 from spacy_parallel_cr.components.loading import get_matcher, load_pipeline
-from spacy_parallel_cr.corpora.docbin import read_documents
 from spacy_parallel_cr.evaluation.metric import score_mentions
 from spacy_parallel_cr.evaluation.strategies import predict_by_strategy
 from spacy_parallel_cr.evaluation.tables import mean_over
+from spacy_parallel_cr.io.docbin import read_documents
 
 STRATEGIES = ["learned", "spans-first", "ids-first", "ids-only"]
 N_TIMED = 4

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import spacy_parallel_cr
 from spacy_parallel_cr import Mention, get_mentions, score_mentions
-from spacy_parallel_cr.corpora.inputs import read_annotated
 from spacy_parallel_cr.evaluation.files import render_scores
+from spacy_parallel_cr.io.inputs import read_annotated
 
 TYPES = {"CHEBI": "Chemical", "MONDO": "Disease"}
 

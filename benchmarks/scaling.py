@@ -13,8 +13,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy_parallel_cr.corpora.inputs import read_annotated
 from spacy_parallel_cr.evaluation.tables import markdown_table
+from spacy_parallel_cr.io.inputs import read_annotated
 
 # The command reports its own peak memory as it exits.
 PROGRAM = """

@@ -22,9 +22,9 @@ from spacy_parallel_cr import Mention, load, score_mentions
 from spacy_parallel_cr.components.loading import get_matcher
 from spacy_parallel_cr.corpora.craft import Craft
 from spacy_parallel_cr.corpora.craft_ontologies import read_craft_ontology
-from spacy_parallel_cr.corpora.inputs import read_annotated
 from spacy_parallel_cr.evaluation.tables import markdown_table, mean_over
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
+from spacy_parallel_cr.io.inputs import read_annotated
 from spacy_parallel_cr.ontology.selection import Selection
 from spacy_parallel_cr.text.normalise import FUNCTION_WORDS
 

@@ -11,7 +11,8 @@ from .components.loading import BUNDLED as _BUNDLED
 from .components.loading import load_pipeline as _load_pipeline
 from .errors import InputError
 from .evaluation.metric import score_mentions
-from .mentions import Mention, get_mentions, set_mentions
+from .io.spans import get_mentions, set_mentions
+from .mentions import Mention
 
 __all__ = ["InputError", "Mention", "get_mentions", "load", "score_mentions", "set_mentions"]
 __version__ = version("spacy-parallel-cr")

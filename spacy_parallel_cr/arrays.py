@@ -70,3 +70,7 @@ def first_of_runs(*columns: Array) -> Array:
     for column in columns:
         first[1:] |= column[1:] != column[:-1]
     return first
+
+
+def sigmoid(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-logits.clip(-30, 30)))

@@ -16,13 +16,13 @@ from spacy_parallel_cr.corpora.aggregate import (
     write_aggregate,
     write_bundled,
 )
-from spacy_parallel_cr.corpora.archives import open_files
-from spacy_parallel_cr.corpora.docbin import read_documents, render_docbin
 from spacy_parallel_cr.corpora.manifest import read_manifest
-from spacy_parallel_cr.corpora.outputs import write_file
 from spacy_parallel_cr.corpora.splits import draw_split, list_articles
 from spacy_parallel_cr.errors import InputError
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.archives import open_files
+from spacy_parallel_cr.io.atomic import write_file
+from spacy_parallel_cr.io.docbin import read_documents, render_docbin
+from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.mentions import Mention
 
 TEXT = "Shh binds heparin."

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from spacy_parallel_cr.corpora.aggregate import MANIFEST, read_aggregate
-from spacy_parallel_cr.corpora.archives import open_files
 from spacy_parallel_cr.corpora.manifest import read_manifest
 from spacy_parallel_cr.corpora.splits import list_articles
+from spacy_parallel_cr.io.archives import open_files
 
 ENTRIES = {entry.name: entry for entry in read_manifest(MANIFEST).entries}
 # Documents, and mentions by label. "*" counts all labels that are not listed.

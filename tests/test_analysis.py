@@ -5,7 +5,7 @@ import toy
 from spacy_parallel_cr.evaluation.analysis import bootstrap_f1, calibration_error, count_by_novelty
 from spacy_parallel_cr.evaluation.error_report import render_errors
 from spacy_parallel_cr.evaluation.metric import Counts, SetMetric
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
 
 METRICS = {"A": SetMetric("A")}
 TEXT, GOLD = toy.parse("[lost|A:1] extra [<b>|A:2] [long name|A:3] [fine|A:4]")

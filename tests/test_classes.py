@@ -13,13 +13,13 @@ from typer.testing import CliRunner
 
 from spacy_parallel_cr import InputError, Mention, get_mentions, load
 from spacy_parallel_cr.cli.main import app
-from spacy_parallel_cr.components import decoding
-from spacy_parallel_cr.components.evidence import SpanEvidence
 from spacy_parallel_cr.components.loading import load_pipeline
-from spacy_parallel_cr.corpora.docbin import write_docs
 from spacy_parallel_cr.corpora.examples import make_corpus_reader
-from spacy_parallel_cr.formats.document import Document
-from spacy_parallel_cr.mentions import get_sets, set_mentions
+from spacy_parallel_cr.io.docbin import write_docs
+from spacy_parallel_cr.io.document import Document
+from spacy_parallel_cr.io.spans import get_sets, set_mentions
+from spacy_parallel_cr.linking import decoding
+from spacy_parallel_cr.linking.evidence import SpanEvidence
 from spacy_parallel_cr.training.span_training import train_span_tagger
 
 TEXT = "Pax6 carries R240X in the retina."

@@ -12,7 +12,7 @@ from spacy.tokens import DocBin, Span
 from typer.testing import CliRunner
 
 from spacy_parallel_cr.cli.main import app
-from spacy_parallel_cr.corpora.outputs import write_file
+from spacy_parallel_cr.io.atomic import write_file
 
 PUBTATOR = (
     "1|t|Eye growth.\n1|a|Lens cells divide.\n"

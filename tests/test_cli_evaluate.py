@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from spacy_parallel_cr import Mention
 from spacy_parallel_cr.cli.main import app
-from spacy_parallel_cr.corpora.docbin import to_doc, write_docs
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.docbin import to_doc, write_docs
+from spacy_parallel_cr.io.document import Document
+from spacy_parallel_cr.text.tokenizer import Tokenizer
 
 RETINA = {"start": 0, "end": 6, "set": "UBERON", "id": "UBERON:0000966"}
 CELL = {"start": 7, "end": 11, "set": "CL", "id": "CL:0000000"}
@@ -104,7 +105,7 @@ def test_ontology_gives_the_set_and_its_hierarchy():
 @pytest.mark.parametrize("gold", ["gold.spacy", "xml", "plain", "plain/a.bionlp", "by-set"])
 def test_every_format_gives_the_same_score(gold):
     document = Document("a", "retina", [Mention(((0, 6),), "UBERON", RETINA["id"])])
-    write_docs([to_doc(document, Vocab())], Path("gold.spacy"))
+    write_docs([to_doc(document, Tokenizer(Vocab()))], Path("gold.spacy"))
     write("xml/knowtator/a.txt.knowtator.xml", KNOWTATOR)
     write("plain/a.bionlp", RETINA_LINE)
     write("by-set/UBERON/a.bionlp", RETINA_LINE)
@@ -147,7 +148,7 @@ def test_document_not_annotated_for_a_set_does_not_count_for_it():
         Document("a", "retina", [mention], ["UBERON"]),
         Document("b", "retina", [], ["CL"]),
     ]
-    write_docs([to_doc(document, Vocab()) for document in documents], Path("gold.spacy"))
+    write_docs([to_doc(document, Tokenizer(Vocab())) for document in documents], Path("gold.spacy"))
     write_jsonl("guess.jsonl", a=[RETINA], b=[RETINA])
     assert score("gold.spacy guess.jsonl")["precision"] == 1
 

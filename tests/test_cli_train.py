@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from spacy_parallel_cr import Mention
 from spacy_parallel_cr.cli.main import app
 from spacy_parallel_cr.corpora.coverage import assign_sets
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.ontology.readers import read_ontology
 
 ANATOMY = {

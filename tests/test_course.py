@@ -6,7 +6,7 @@ import spacy
 import toy
 
 from spacy_parallel_cr import get_mentions
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.training.calibration import HeldOut
 from spacy_parallel_cr.training.course import prepare_course
 from spacy_parallel_cr.training.validation import train_and_validate

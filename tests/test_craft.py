@@ -8,11 +8,13 @@ import toy
 from spacy.vocab import Vocab
 
 from spacy_parallel_cr import InputError, Mention, get_mentions
-from spacy_parallel_cr.corpora import docbin, examples
+from spacy_parallel_cr.corpora import examples
 from spacy_parallel_cr.corpora.craft import Craft
-from spacy_parallel_cr.formats.document import Document
-from spacy_parallel_cr.formats.knowtator import read_knowtator
+from spacy_parallel_cr.io import docbin
+from spacy_parallel_cr.io.document import Document
+from spacy_parallel_cr.io.formats.knowtator import read_knowtator
 from spacy_parallel_cr.ontology.readers import read_ontology
+from spacy_parallel_cr.text.tokenizer import Tokenizer
 
 KNOWTATOR_1 = """<?xml version="1.0" encoding="UTF-8"?>
 <annotations textSource="a.txt">
@@ -143,7 +145,7 @@ def test_the_official_splits(craft):
 
 def test_gold_survives_docbin_unsimplified(craft, tmp_path):
     documents = list(islice(craft.read("train"), 4))
-    docs = [docbin.to_doc(document, Vocab()) for document in documents]
+    docs = [docbin.to_doc(document, Tokenizer(Vocab())) for document in documents]
     docbin.write_docs(docs, tmp_path / "gold.spacy")
     assert docbin.read_documents(tmp_path / "gold.spacy") == documents
     assert {len(document.sets) for document in documents} == {21}

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import spacy_parallel_cr
 from spacy_parallel_cr import InputError
 from spacy_parallel_cr.cli.main import app
-from spacy_parallel_cr.components.strategies import STRATEGIES
+from spacy_parallel_cr.linking.strategies import STRATEGIES
 
 LIVER, KIDNEY = "UBERON:0002107", "UBERON:0002113"
 TEXT = "Hepatic cells from the liver and the kidney of mice."

@@ -11,13 +11,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from spacy_parallel_cr import InputError, Mention
-from spacy_parallel_cr.corpora.inputs import read_annotated
-from spacy_parallel_cr.corpora.outputs import Output
-from spacy_parallel_cr.formats.document import Document, Passage
-from spacy_parallel_cr.formats.html import find_entry_url, render_html
-from spacy_parallel_cr.formats.jsonl import read_jsonl_mentions, read_jsonl_texts
-from spacy_parallel_cr.formats.standoff import read_standoff
-from spacy_parallel_cr.formats.terminal import render_terminal
+from spacy_parallel_cr.io.document import Document, Passage
+from spacy_parallel_cr.io.formats.html import find_entry_url, render_html
+from spacy_parallel_cr.io.formats.jsonl import read_jsonl_mentions, read_jsonl_texts
+from spacy_parallel_cr.io.formats.standoff import read_standoff
+from spacy_parallel_cr.io.formats.terminal import render_terminal
+from spacy_parallel_cr.io.inputs import read_annotated
+from spacy_parallel_cr.io.outputs import Output
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 SETS = ["CL", "a/b c"]

@@ -8,10 +8,10 @@ import pytest
 from lxml import etree
 
 from spacy_parallel_cr.errors import InputError
-from spacy_parallel_cr.formats import xml_records
-from spacy_parallel_cr.formats.document import Document
-from spacy_parallel_cr.formats.jats import read_jats
-from spacy_parallel_cr.formats.pubmed import read_pubmed
+from spacy_parallel_cr.io.document import Document
+from spacy_parallel_cr.io.formats import xml_records
+from spacy_parallel_cr.io.formats.jats import read_jats
+from spacy_parallel_cr.io.formats.pubmed import read_pubmed
 
 DOCTYPE = '<!DOCTYPE PubmedArticleSet SYSTEM "absent.dtd">'
 

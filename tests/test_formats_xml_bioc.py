@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_parallel_cr.errors import InputError
-from spacy_parallel_cr.formats import json_scanner
-from spacy_parallel_cr.formats.bioc_json import read_bioc_json, render_bioc_json
-from spacy_parallel_cr.formats.bioc_xml import read_bioc_xml, render_bioc_xml
-from spacy_parallel_cr.formats.document import Document, Passage
+from spacy_parallel_cr.io.document import Document, Passage
+from spacy_parallel_cr.io.formats import json_scanner
+from spacy_parallel_cr.io.formats.bioc_json import read_bioc_json, render_bioc_json
+from spacy_parallel_cr.io.formats.bioc_xml import read_bioc_xml, render_bioc_xml
 from spacy_parallel_cr.mentions import Mention
 
 FLAVOURS = {

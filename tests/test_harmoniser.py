@@ -14,8 +14,8 @@ from spacy.vocab import Vocab
 import spacy_parallel_cr
 from spacy_parallel_cr import InputError, get_mentions
 from spacy_parallel_cr.components import harmoniser
-from spacy_parallel_cr.components.strategies import STRATEGIES
-from spacy_parallel_cr.mentions import get_sets
+from spacy_parallel_cr.io.spans import get_sets
+from spacy_parallel_cr.linking.strategies import STRATEGIES
 
 MATCHER = "ontology_matcher"
 SOURCES = [*toy.TAGGERS, MATCHER]

@@ -8,7 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from spacy_parallel_cr.cli.main import app
-from spacy_parallel_cr.formats import streams
+from spacy_parallel_cr.io import streams
 
 LIMIT = 1 << 20
 LONG = "lens " * (LIMIT // 2)

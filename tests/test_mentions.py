@@ -7,7 +7,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
 from spacy_parallel_cr import InputError, Mention, get_mentions, set_mentions
-from spacy_parallel_cr.mentions import get_sets, set_entities
+from spacy_parallel_cr.io.spans import get_sets, set_entities
 
 TEXT = "ES and somatic cells in a postnatal nucleus"
 STEM = Mention(((0, 2), (15, 20)), "CELL", "CELL:1", "stem cell", 0.9, ("id_tagger",))

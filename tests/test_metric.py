@@ -10,7 +10,7 @@ from pytest import approx
 
 from spacy_parallel_cr import Mention, score_mentions, set_mentions
 from spacy_parallel_cr.evaluation.metric import Counts, SetMetric
-from spacy_parallel_cr.formats.knowtator import read_knowtator
+from spacy_parallel_cr.io.formats.knowtator import read_knowtator
 from spacy_parallel_cr.ontology.readers import read_ontology
 from spacy_parallel_cr.ontology.terms import Ontology, Term
 

@@ -5,7 +5,8 @@ import obonet
 import pytest
 import toy
 
-from spacy_parallel_cr import InputError, arrayfile
+from spacy_parallel_cr import InputError
+from spacy_parallel_cr.io import arrayfile
 from spacy_parallel_cr.ontology import compiler
 from spacy_parallel_cr.ontology.lexicon import Lexicon
 from spacy_parallel_cr.ontology.readers import read_ontology

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from thinc.api import Adam
 
 from spacy_parallel_cr import InputError, Mention, get_mentions
-from spacy_parallel_cr.corpora.docbin import write_docs
+from spacy_parallel_cr.io.docbin import write_docs
 from spacy_parallel_cr.text.expansion import Expansion
 from spacy_parallel_cr.text.tokenizer import Tokens
 

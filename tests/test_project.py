@@ -13,7 +13,7 @@ import spacy
 import toy
 from spacy import util
 
-from spacy_parallel_cr.corpora.docbin import ID_KEY, write_docs
+from spacy_parallel_cr.io.docbin import ID_KEY, write_docs
 from spacy_parallel_cr.ontology.compiler import load_lexicon
 
 # Only the dictionary knows the long form, and no tagger sees this short form in training.

@@ -4,7 +4,8 @@ import toy
 from spacy.tokens import Span
 
 from spacy_parallel_cr import InputError, Mention, get_mentions, set_mentions
-from spacy_parallel_cr.components.evidence import IdEvidence, SpanEvidence, store_evidence
+from spacy_parallel_cr.components.evidence import store_evidence
+from spacy_parallel_cr.linking.evidence import IdEvidence, SpanEvidence
 
 BIASED = ["spans-only", "spans-first", "ids-first", "ids-only"]
 # The ID tagger, the span tagger and the dictionary, then the result of each biased strategy.

@@ -7,7 +7,7 @@ from scipy.stats import fisher_exact
 
 from spacy_parallel_cr import Mention
 from spacy_parallel_cr.corpora.aggregate import Corpus
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.studies.crf import train_crf
 from spacy_parallel_cr.studies.designs import choose_sizes
 from spacy_parallel_cr.studies.orthography import Profile, count_words, find_q_values

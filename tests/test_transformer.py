@@ -19,7 +19,7 @@ from spacy.tokens import DocBin
 from thinc.api import Adam
 
 from spacy_parallel_cr.errors import InputError
-from spacy_parallel_cr.formats.document import Document
+from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.ontology.compiler import load_lexicon
 from spacy_parallel_cr.training.assembly import assemble_pipeline, save_pipeline
 from spacy_parallel_cr.training.span_training import pretrain_encoder

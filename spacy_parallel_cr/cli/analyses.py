@@ -11,11 +11,11 @@ from typer import Argument, Option
 
 from ..components.loading import BUNDLED, find_working_pipeline, get_matcher, load_pipeline
 from ..components.matcher import OntologyMatcher, find_matcher
-from ..corpora.inputs import read_annotated
-from ..corpora.outputs import write_chunks, write_file
 from ..errors import InputError, check_extra
 from ..evaluation.tables import Table
-from ..formats.streams import name_source
+from ..io.atomic import write_chunks, write_file
+from ..io.inputs import read_annotated
+from ..io.streams import name_source
 from ..ontology.readers import read_ontology
 from ..studies import harmonisation
 from ..studies.frequencies import outline_ranking, rank_concepts, tabulate_ranking

@@ -14,12 +14,12 @@ from spacy.language import Language
 from tqdm import tqdm
 from typer import Argument, Option
 
-from ..corpora.format_table import FORMATS, TEXT_READERS, WRITABLE, choose_by_name
-from ..corpora.inputs import find_sources
-from ..corpora.outputs import Output
 from ..errors import InputError, check_extra
-from ..formats.document import Document
-from ..formats.streams import STANDARD_STREAM
+from ..io.document import Document
+from ..io.format_table import FORMATS, TEXT_READERS, WRITABLE, choose_by_name
+from ..io.inputs import find_sources
+from ..io.outputs import Output
+from ..io.streams import STANDARD_STREAM
 from ..jobs.recipe import Recipe, fingerprint
 from ..jobs.shards import Shards
 from ..jobs.stream import Item, annotate_items, keep_documents, read_items

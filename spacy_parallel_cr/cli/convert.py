@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpora.format_table import READERS
-from ..corpora.inputs import find_sources, read_sources
-from ..corpora.outputs import Output
-from ..formats.document import Document
-from ..formats.streams import STANDARD_STREAM
+from ..io.document import Document
+from ..io.format_table import READERS
+from ..io.inputs import find_sources, read_sources
+from ..io.outputs import Output
+from ..io.streams import STANDARD_STREAM
 from .messages import reporting
 from .options import OutputFormat, OutputPath
 

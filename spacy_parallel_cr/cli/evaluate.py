@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..corpora.outputs import write_chunks
 from ..evaluation.files import render_scores, score_files
+from ..io.atomic import write_chunks
 from .messages import reporting
 from .options import parse_ontologies, parse_sets
 

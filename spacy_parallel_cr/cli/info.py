@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from ..components.loading import BUNDLED, describe_sets, load_pipeline
-from ..corpora.outputs import write_chunks
-from ..formats.terminal import escape_controls
+from ..io.atomic import write_chunks
+from ..io.formats.terminal import escape_controls
 from .messages import reporting
 from .options import parse_ontologies
 

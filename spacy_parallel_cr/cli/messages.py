@@ -10,7 +10,7 @@ import typer
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..formats.terminal import escape_controls
+from ..io.formats.terminal import escape_controls
 
 SOME_FAILED = 1
 WRONG_CALL = 2

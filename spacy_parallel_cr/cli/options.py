@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ..corpora.format_table import WRITABLE
 from ..errors import InputError
+from ..io.format_table import WRITABLE
 
 OutputFormat = Annotated[
     str | None, Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix.")

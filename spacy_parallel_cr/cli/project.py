@@ -7,7 +7,6 @@ import gc
 import os
 import shutil
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,22 +20,24 @@ from tqdm import tqdm
 from ..components.harmoniser import UNCALIBRATED_STRATEGY
 from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
-from ..components.strategies import STRATEGIES
 from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
-from ..corpora.docbin import read_documents, to_doc, write_docs
 from ..corpora.manifest import read_manifest
-from ..corpora.outputs import write_file
 from ..errors import InputError, check_sets
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
 from ..evaluation.reporter import Reporter
-from ..mentions import get_mentions
+from ..io.atomic import write_file
+from ..io.docbin import read_documents, to_doc, write_docs
+from ..io.spans import get_mentions
+from ..linking.strategies import STRATEGIES
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX
+from ..processes import Pool
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
+from ..text.tokenizer import Tokenizer
 from ..training.assembly import assemble_pipeline, save_pipeline
 from ..training.calibration import calibrate_strategies, read_held_out
 from ..training.course import prepare_course
@@ -95,7 +96,9 @@ def convert() -> None:
     for split in SPLITS:
         total = len(craft.article_ids(split))
         articles = tqdm(craft.read(split), f"Converting {split}", total, unit="article")
-        write_docs((to_doc(article, vocab) for article in articles), CORPUS / f"{split}.spacy")
+        write_docs(
+            (to_doc(article, Tokenizer(vocab)) for article in articles), CORPUS / f"{split}.spacy"
+        )
 
 
 @app.command()
@@ -103,7 +106,7 @@ def aggregate() -> None:
     """Check, split and convert the other corpora."""
     corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
     shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
-    with ProcessPoolExecutor(1) as pool:
+    with Pool(1, "fork" if sys.platform == "linux" else "spawn") as pool:
         merged = pool.submit(write_bundled, corpora, CLASSES)
         write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
         merged.result()

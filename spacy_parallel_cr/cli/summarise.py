@@ -12,14 +12,15 @@ from typer import Argument, Option
 from ..components.loading import BUNDLED, find_working_pipeline, load_pipeline, select_sets
 from ..components.matcher import OntologyMatcher, find_matcher
 from ..components.span_tagger import SpanTagger
-from ..corpora.inputs import read_annotated
-from ..corpora.outputs import write_chunks, write_file
 from ..errors import InputError
 from ..evaluation.summary import count_concepts, find_unlinked, list_wordings
-from ..formats.document import Document
-from ..formats.rows import render_row
-from ..formats.streams import STANDARD_STREAM
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, get_mentions
+from ..io.atomic import write_chunks, write_file
+from ..io.document import Document
+from ..io.formats.rows import render_row
+from ..io.inputs import read_annotated
+from ..io.spans import get_mentions
+from ..io.streams import STANDARD_STREAM
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
 from .messages import reporting
 from .options import parse_ontologies, parse_sets
 

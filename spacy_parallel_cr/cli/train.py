@@ -7,12 +7,12 @@ from typing import Annotated
 from typer import Option
 
 from ..components.matcher import OntologyMatcher, find_matcher
-from ..corpora.inputs import read_annotated
-from ..corpora.outputs import write_chunks
 from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
-from ..formats.document import Document
+from ..io.atomic import write_chunks
+from ..io.document import Document
+from ..io.inputs import read_annotated
 from ..jobs.stream import annotate_items, keep_documents
 from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology

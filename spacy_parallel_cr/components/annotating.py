@@ -9,8 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..formats.document import Document
-from ..mentions import CONCEPTS, Mention, get_mentions, get_sets
+from ..io.document import Document
+from ..io.spans import get_mentions, get_sets
+from ..mentions import CONCEPTS, Mention
 from .loading import find_working_pipeline, skip_source_spans
 
 MAX_NEW_WORDS = 20_000

@@ -7,16 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..mentions import (
-    CONCEPTS,
-    ID_TAGGER,
-    MATCHER,
-    SPAN_TAGGER,
-    get_mentions,
-    get_sets,
-    set_entities,
-    set_mentions,
-)
+from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
+from ..mentions import CONCEPTS, ID_TAGGER, MATCHER, SPAN_TAGGER
 from ..text.expansion import Expansion
 from ..text.tokenizer import Tokens, get_tokens
 

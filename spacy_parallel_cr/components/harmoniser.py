@@ -10,38 +10,24 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from .. import arrayfile
 from ..errors import InputError, check_format_version, check_sets
-from ..mentions import (
-    HARMONISER,
-    ID_TAGGER,
-    MATCHER,
-    SPAN_TAGGER,
-    Mention,
-    get_mentions,
-    get_sets,
-    group_by_set,
-    set_entities,
-    set_mentions,
-)
+from ..io import arrayfile
+from ..io.atomic import write_file
+from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
+from ..linking.curation import give_way
+from ..linking.evidence import join_id_evidence, join_span_evidence
+from ..linking.reading import Reading
+from ..linking.scorer import CandidateScorer
+from ..linking.selection import make_mentions
+from ..linking.strategies import STRATEGIES, Votes, harmonise, keep_best_hits
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention, group_by_set
 from ..text.batches import make_batches
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
-from .curation import give_way
-from .evidence import (
-    describe_layout,
-    join_id_evidence,
-    join_span_evidence,
-    read_id_evidence,
-    read_span_evidence,
-)
+from .evidence import describe_layout, read_id_evidence, read_span_evidence
 from .files import UserFiles
-from .learned.reading import Reading
-from .learned.scorer import CandidateScorer
-from .learned.selection import make_mentions
 from .loading import BUNDLED, add_files, load_pipeline, pipeline_from_bytes, select_sets
 from .matcher import OntologyMatcher, find_matcher
-from .strategies import STRATEGIES, Votes, harmonise, keep_best_hits
 from .tagger import Tagger
 from .vectors import drop_vectors
 
@@ -186,7 +172,9 @@ class Harmoniser(BatchPipe):
         for batch in make_batches([get_tokens(doc) for doc in docs]):
             span_evidence = join_span_evidence(batch, spans) if spans else None
             id_evidence = join_id_evidence(batch, ids) if ids else None
-            reading = Reading(batch, sets, matcher, model.memory, span_evidence, id_evidence)
+            reading = Reading(
+                batch, sets, matcher.dictionary, model.memory, span_evidence, id_evidence
+            )
             by_text = make_mentions(reading, model.score(reading), self.threshold)
             for number, some in by_text.items():
                 mentions[number] += some
@@ -295,7 +283,7 @@ class Harmoniser(BatchPipe):
         cfg, learned, inner = self._gather()
         srsly.write_json(folder / "cfg", cfg | {LEARNED: bool(learned), "pipeline": bool(inner)})
         if learned:
-            arrayfile.write_file(folder / LEARNED, learned.to_bytes())
+            write_file([learned.to_bytes()], folder / LEARNED)
         if inner:
             inner.to_disk(folder / "pipeline")
 

@@ -8,13 +8,14 @@ import numpy as np
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from ..arrays import Array
-from ..mentions import ID_TAGGER, Mention, set_mentions
+from ..arrays import Array, sigmoid
+from ..io.spans import set_mentions
+from ..linking.evidence import MIN_PROBABILITY, IdEvidence
+from ..mentions import ID_TAGGER, Mention
 from ..models.heads import reset_head
-from ..models.perceptron import sigmoid
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import Tokens, get_tokens
-from .evidence import MIN_PROBABILITY, IdEvidence, store_evidence
+from .evidence import store_evidence
 from .tagger import Labels, Tagger, softmax
 
 N_BEST = 3

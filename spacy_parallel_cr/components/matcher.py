@@ -12,18 +12,19 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arrays import Array, first_of_runs
+from ..arrays import first_of_runs
 from ..errors import InputError, check_format_version, check_sets
-from ..mentions import MATCHER, Mention, set_mentions
+from ..io.spans import set_mentions
+from ..linking.curation import Curation
+from ..linking.dictionary import Dictionary
+from ..mentions import MATCHER, Mention
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
-from ..ontology.matching import Hits, Level, find_hits
+from ..ontology.matching import Hits, Level
 from ..ontology.rules import Rule, read_blocked, read_synonyms
 from ..text.batches import Batch, make_batches
-from ..text.keys import TextKeys
-from ..text.tokenizer import Tokens, TokenTable, get_tokens
+from ..text.tokenizer import Tokens, get_tokens
 from .batch_pipe import BatchPipe
-from .curation import Curation
 from .files import UserFiles
 
 FORMAT_VERSION = 1
@@ -50,15 +51,22 @@ class OntologyMatcher(BatchPipe):
         self.name = name
         self.sets = files.extend_sets(sets) if files else sets
         self.scorer = scorer
-        self.lexicons: dict[str, Lexicon] = {}
+        self.dictionary = Dictionary({}, stop_words)
         self.curation = Curation()
         # The strategy `learned` asks for hits itself, and needs no spans.
         self.lists_spans = True
         self._nlp = nlp
         self._unread: list[UserFiles] = []
-        self._stop_keys = np.array([_spelling_key(word) for word in stop_words], np.uint64)
         if files and nlp:
             self.add_files(files, files.can_wait(nlp))
+
+    @property
+    def lexicons(self) -> dict[str, Lexicon]:
+        return self.dictionary.lexicons
+
+    @lexicons.setter
+    def lexicons(self, lexicons: dict[str, Lexicon]) -> None:
+        self.dictionary.lexicons = lexicons
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -131,23 +139,11 @@ class OntologyMatcher(BatchPipe):
             return synonyms + [m for m in mentions if (m.fragments, m.set) not in taken]
         return mentions
 
-    def find_hits(self, tokens: TokenTable, sets: Sequence[str]) -> Iterator[Hits]:
-        """Each set's hits at every level, without the stop words."""
-        lexicons = [self.lexicons[name] for name in sets]
-        for name, lexicon, hits in zip(sets, lexicons, find_hits(tokens, lexicons)):
-            stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
-            yield hits.take(lexicon.in_set(name, hits.concepts) & ~stopped)
-
-    def is_stopped(self, keys: TextKeys, starts: Array, ends: Array) -> Array:
-        if not len(self._stop_keys):
-            return np.zeros(len(starts), bool)
-        return np.isin(keys.spelling(starts, ends), self._stop_keys)
-
     def _match(self, batch: Batch, sets: list[str]) -> Iterator[tuple[int, list[Mention]]]:
         """Each text's number and its mentions, in order. They are many, and so made in bulk."""
         by_set = [
             hits.take((hits.levels <= Level.SPELLING) & (batch.reporters[hits.starts] >= 0))
-            for hits in self.find_hits(batch, sets)
+            for hits in self.dictionary.find_hits(batch, sets)
         ]
         hits = Hits(*map(np.concatenate, zip(*by_set)))
         positions = np.repeat(np.arange(len(sets)), [len(some.starts) for some in by_set])
@@ -237,8 +233,3 @@ def read_lexicons(folder: Path) -> dict[str, Lexicon]:
 def find_matcher(nlp: Language) -> OntologyMatcher | None:
     """The pipeline's matcher, enabled or not."""
     return next((pipe for _, pipe in nlp.components if isinstance(pipe, OntologyMatcher)), None)
-
-
-def _spelling_key(text: str) -> int:
-    tokens = Tokens(text)
-    return int(tokens.keys.spelling(np.array([0]), np.array([len(tokens)]))[0])

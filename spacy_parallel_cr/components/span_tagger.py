@@ -7,12 +7,14 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Array
-from ..mentions import SPAN_TAGGER, Mention, set_mentions
+from ..io.spans import set_mentions
+from ..linking.decoding import decode_spans
+from ..linking.evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, tag_sequence
+from ..mentions import SPAN_TAGGER, Mention
 from ..models.heads import reset_head
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import Tokens, get_tokens
-from .decoding import decode_spans
-from .evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, store_evidence, tag_sequence
+from .evidence import store_evidence
 from .tagger import Labels, Tagger, softmax
 
 N_TAGS = 5

@@ -17,7 +17,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
-from ..mentions import get_mentions, get_sets
+from ..io.spans import get_mentions, get_sets
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..formats.bioc_xml import render_bioc_xml
-from ..formats.document import Document
+from ..io.archives import match_files, open_files
+from ..io.atomic import write_file
+from ..io.docbin import render_docbin
+from ..io.document import Document
+from ..io.formats.bioc_xml import render_bioc_xml
 from ..mentions import Fragments, Mention
 from .aggregate_formats import read_files
-from .archives import match_files, open_files
-from .docbin import render_docbin
 from .manifest import ANY_LABEL, Entry, Manifest, read_manifest
 from .offsets import repair_offsets
-from .outputs import write_file
 from .splits import ARTICLE, draw_split, list_articles, name_articles
 
 MANIFEST = Path(str(files("spacy_parallel_cr.assets") / "aggregate.yml"))

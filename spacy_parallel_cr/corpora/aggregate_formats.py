@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.brat_table import read_brat_table
-from ..formats.document import Document
-from ..formats.entity_json import read_entity_json
-from ..formats.gene_mention import read_gene_mention
-from ..formats.inline_xml import read_inline_xml
-from ..formats.pubtator import read_quoted_pubtator
-from ..formats.sentence_table import read_sentence_table
-from ..formats.standoff import find_bundle, read_quoted_mentions, read_standoff_text
-from ..formats.unified_xml import read_unified_xml
-from .format_table import FORMATS, MENTION_READERS, Reader
+from ..io.document import Document
+from ..io.format_table import FORMATS, MENTION_READERS, Reader
+from ..io.formats.brat_table import read_brat_table
+from ..io.formats.entity_json import read_entity_json
+from ..io.formats.gene_mention import read_gene_mention
+from ..io.formats.inline_xml import read_inline_xml
+from ..io.formats.pubtator import read_quoted_pubtator
+from ..io.formats.sentence_table import read_sentence_table
+from ..io.formats.standoff import find_bundle, read_quoted_mentions, read_standoff_text
+from ..io.formats.unified_xml import read_unified_xml
 
 
 def _read_brat(path: Path) -> Iterator[Document]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import Mention
 from ..ontology.terms import Ontology
 

@@ -11,8 +11,8 @@ from typing import Any
 import srsly
 
 from ..errors import InputError
-from ..formats.document import Document
-from ..formats.knowtator import read_knowtator
+from ..io.document import Document
+from ..io.formats.knowtator import read_knowtator
 
 # The paper trains on the official training and development articles together.
 SPLITS = {"train": ("train", "dev"), "test": ("test",)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.document import Document
+from ..io.document import Document
 from ..ontology.compiler import SetRules, compile_lexicon
 from ..ontology.lexicon import Lexicon
 from ..ontology.readers import read_ontology

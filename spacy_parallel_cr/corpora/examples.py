@@ -11,11 +11,11 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..errors import InputError
-from ..formats.document import Document
-from ..mentions import get_sets
+from ..io.docbin import read_documents, to_doc
+from ..io.document import Document
+from ..io.spans import get_sets
 from ..text.expansion import Expansion
-from ..text.tokenizer import Tokens
-from .docbin import read_documents, to_doc
+from ..text.tokenizer import Tokenizer, Tokens
 
 
 def split_paragraphs(document: Document) -> Iterator[Document]:
@@ -47,7 +47,8 @@ def make_examples(nlp: Language, documents: Iterable[Document], paragraphs: bool
     if paragraphs:
         documents = (part for whole in documents for part in split_paragraphs(whole))
     return [
-        Example(nlp.make_doc(document.text), to_doc(document, nlp.vocab)) for document in documents
+        Example(nlp.make_doc(document.text), to_doc(document, Tokenizer(nlp.vocab)))
+        for document in documents
     ]
 
 

@@ -9,9 +9,9 @@ from typing import Any
 import srsly
 
 from ..errors import InputError
-from ..formats.text import read_text
+from ..io.format_table import choose_by_name
+from ..io.formats.text import read_text
 from .aggregate_formats import CORPUS_FORMATS, PAIRED
-from .format_table import choose_by_name
 
 ANY_LABEL = "*"
 _NAME = re.compile(r"\w[\w.-]*")

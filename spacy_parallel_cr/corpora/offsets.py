@@ -1,6 +1,6 @@
 """Check a mention's offsets against the words that it quotes, and repair them."""
 
-from ..formats.wording import reduce_words
+from ..io.formats.wording import reduce_words
 from ..mentions import Fragments
 
 # Further away, the same words may well be another mention.

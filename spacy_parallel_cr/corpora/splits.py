@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
-from ..formats.document import Document
-from ..formats.streams import decode, read_lines
+from ..io.document import Document
+from ..io.streams import decode, read_lines
 from .manifest import Articles
 
 ARTICLE = "article"

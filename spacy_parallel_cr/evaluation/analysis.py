@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import Mention, group_by_set
 from .metric import Counts, SetMetric
 

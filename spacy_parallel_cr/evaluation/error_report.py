@@ -6,8 +6,8 @@ from html import escape
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..formats.document import Document
-from ..formats.html import link_concept
+from ..io.document import Document
+from ..io.formats.html import link_concept
 from ..mentions import Mention, group_by_set
 from .analysis import bootstrap_f1
 from .metric import Counts, Hierarchy, Pair, SetMetric

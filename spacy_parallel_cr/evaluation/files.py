@@ -10,13 +10,13 @@ from typing import Any
 from ..components.loading import BUNDLED
 from ..components.matcher import OntologyMatcher
 from ..corpora.coverage import assign_sets
-from ..corpora.format_table import MENTION_READERS
-from ..corpora.inputs import find_sources, read_source
-from ..corpora.outputs import write_file
 from ..errors import InputError, check_sets
-from ..formats.document import Document
-from ..formats.terminal import render_table
-from ..formats.wording import flatten
+from ..io.atomic import write_file
+from ..io.document import Document
+from ..io.format_table import MENTION_READERS
+from ..io.formats.terminal import render_table
+from ..io.formats.wording import flatten
+from ..io.inputs import find_sources, read_source
 from ..mentions import MATCHER, Mention
 from ..ontology.readers import read_ontology
 from ..ontology.terms import Ontology

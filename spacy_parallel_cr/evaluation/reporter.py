@@ -7,8 +7,8 @@ from typing import Any
 
 import srsly
 
-from ..corpora.outputs import write_file
-from ..formats.document import Document
+from ..io.atomic import write_file
+from ..io.document import Document
 from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
 from .analysis import bootstrap_f1, calibration_error, count_by_novelty, list_concepts

@@ -7,7 +7,8 @@ from typing import Any
 from spacy.training import Example
 from spacy.util import registry
 
-from ..mentions import CONCEPTS, SPAN_TAGGER, Mention, get_mentions, get_sets
+from ..io.spans import get_mentions, get_sets
+from ..mentions import CONCEPTS, SPAN_TAGGER, Mention
 from .metric import MEASURES, Hierarchy, score_mentions
 
 

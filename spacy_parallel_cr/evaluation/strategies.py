@@ -6,7 +6,8 @@ from spacy.language import Language
 
 from ..components.harmoniser import Harmoniser
 from ..errors import InputError
-from ..mentions import Mention, get_mentions
+from ..io.spans import get_mentions
+from ..mentions import Mention
 
 
 def predict_by_strategy(

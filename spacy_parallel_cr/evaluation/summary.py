@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from ..components.curation import spell
 from ..components.matcher import OntologyMatcher
-from ..formats.document import Document
+from ..io.document import Document
+from ..io.identifiers import tidy
+from ..linking.curation import spell
 from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
-from ..ontology.terms import tidy
 from ..text.tokenizer import Tokens
 
 Row = list[Any]
@@ -128,7 +128,7 @@ def _is_name(wording: str, mention: Mention, matcher: OntologyMatcher) -> bool:
     if not mention.id or mention.set not in matcher.lexicons:
         return False
     tokens = Tokens(wording)
-    (hits,) = matcher.find_hits(tokens, [mention.set])
+    (hits,) = matcher.dictionary.find_hits(tokens, [mention.set])
     is_whole = tokens.keys.count_words(hits.starts, hits.ends) == len(tokens.keys.words)
     concepts = hits.concepts[is_whole & (hits.levels <= Level.SPELLING)]
     return matcher.lexicons[mention.set].find_current(mention.id) in concepts

@@ -5,8 +5,8 @@ from html import escape
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from ..formats.rows import render_row
-from ..formats.terminal import render_table
+from ..io.formats.rows import render_row
+from ..io.formats.terminal import render_table
 
 Cell = str | int | float | None
 

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..corpora.inputs import FAILURES, JOURNAL
-from ..corpora.outputs import naming_file, write_file
 from ..errors import InputError, check_format_version
+from ..io.atomic import naming_file, write_file
+from ..io.inputs import FAILURES, JOURNAL
 
 FORMAT_VERSION = 1
 

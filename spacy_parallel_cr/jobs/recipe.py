@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from threadpoolctl import threadpool_limits
 
 from ..components.annotating import Annotator, Found
 from ..components.loading import BUNDLED, load_pipeline
 from ..errors import InputError
+from ..processes import use_one_thread
 
 # A scheduler's workers may serve two jobs at a time.
 MAX_LOADED = 2
@@ -93,8 +93,3 @@ def keep_loaded(key: str, annotator: Annotator) -> None:
     _LOADED[key] = annotator
     for old in list(_LOADED)[:-MAX_LOADED]:
         del _LOADED[old]
-
-
-def use_one_thread() -> threadpool_limits:
-    """More threads gain nothing on matrices this small, and would change their rounding."""
-    return threadpool_limits(1, "blas")

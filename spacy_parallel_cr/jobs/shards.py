@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..components.loading import MAX_LENGTH
-from ..corpora.format_table import FORMATS
-from ..corpora.inputs import FAILURES, Source
-from ..corpora.outputs import keep_writable, remove_partial_files, write_file
 from ..errors import InputError
-from ..formats.document import Document
-from ..formats.streams import GZIP_SUFFIX, STANDARD_STREAM, name_source, strip_gzip
+from ..io.atomic import remove_partial_files, write_file
+from ..io.document import Document
+from ..io.format_table import FORMATS
+from ..io.inputs import FAILURES, Source
+from ..io.outputs import keep_writable
+from ..io.streams import GZIP_SUFFIX, STANDARD_STREAM, name_source, strip_gzip
 from .journal import Entry, Journal
 from .stream import Item, keep_documents
 
@@ -119,7 +120,7 @@ class Shards:
 
     def write(self, items: Iterator[Item], fail: Callable[[str], None]) -> None:
         """`items` are those of the planned sources."""
-        remove_partial_files(self._folder)
+        remove_partial_files(self._folder, ".*")
         self._journal.open()
         staged = self._folder / f".unfinished{self._packing}"
         for shard in self._waiting:

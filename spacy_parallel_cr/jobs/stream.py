@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..components.annotating import Found, find_fault
-from ..corpora.format_table import TEXT_READERS
-from ..corpora.inputs import Source, read_source
-from ..formats.document import Document
+from ..io.document import Document
+from ..io.format_table import TEXT_READERS
+from ..io.inputs import Source, read_source
 from .workers import WorkerDied, Workers
 
 # About one batch of the components'.

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from ..errors import InputError
 from .lexicon import FORMAT_VERSION, SUFFIX, Lexicon
@@ -26,11 +25,7 @@ def open_cached(path: Path, settings: list[str], compile_file: Callable[[], Lexi
         return Lexicon.from_disk(entry)
     lexicon = compile_file()
     with suppress(OSError):
-        entry.parent.mkdir(parents=True, exist_ok=True)
-        # Several processes may be compiling the same file.
-        with TemporaryDirectory(dir=entry.parent) as scratch:
-            lexicon.to_disk(Path(scratch) / entry.name)
-            (Path(scratch) / entry.name).replace(entry)
+        lexicon.to_disk(entry)
     return lexicon
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from spacy.util import minibatch
 
-from .. import arrayfile
 from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError, check_sets
 from ..garbage import pause_collection
+from ..io import arrayfile
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens

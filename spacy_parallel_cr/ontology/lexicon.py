@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import arrayfile
 from ..arrays import Array, expand_ranges, search_hashes
 from ..errors import check_format_version
+from ..io import arrayfile
+from ..io.atomic import write_file
 from ..text.keys import stem_key
 
 FORMAT_VERSION = 1
@@ -93,7 +94,7 @@ class Lexicon:
         return cls(arrayfile.map_file(path), path)
 
     def to_disk(self, path: Path) -> None:
-        arrayfile.write_file(path, self._data)
+        write_file([self.to_bytes()], path)
 
     def to_bytes(self) -> bytes:
         return bytes(self._data)

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError
-from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term, local_name, tidy, to_curie
+from ..io.identifiers import local_name, tidy, to_curie
+from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
 
 _IS_A = {"is_a", "subClassOf"}
 

@@ -11,7 +11,8 @@ from urllib.parse import urljoin
 from lxml import etree
 
 from ..errors import InputError
-from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term, local_name, tidy, to_curie
+from ..io.identifiers import local_name, tidy, to_curie
+from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..errors import InputError
-from ..formats.rows import unguard
-from .terms import tidy
+from ..io.formats.rows import unguard
+from ..io.identifiers import tidy
 
 ID_HEADINGS = r"((concept|term|class|ontology|entity) ?|\w+ )?(id|identifier)|cui|curie|code|iri"
 looks_like_id = re.compile(r"[A-Za-z][\w.-]*:[^\s,;|]+").fullmatch

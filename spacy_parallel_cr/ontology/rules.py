@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError, check_sets
+from ..io.identifiers import to_curie
 from .lexicon import Lexicon
 from .readers import open_packed
 from .rows import ID_HEADINGS, Row, looks_like_id, read_table
-from .terms import to_curie
 
 _HEADINGS = {
     "set": r"(annotation ?)?set|ontology",

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import InputError
+from ..io.identifiers import to_curie
 from .rows import ID_HEADINGS, Row, Table, looks_like_id, read_table
-from .terms import Ontology, to_curie
+from .terms import Ontology
 
 _HEADINGS = {
     "parents": r"(parent|superclass)(e?s| ?ids?)?|is ?a|sub ?class ?of|broader",

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MultipleLocator, NullFormatter, PercentFormatter
 
 from ..components.harmoniser import LEARNED
-from ..formats.terminal import escape_controls
+from ..io.formats.terminal import escape_controls
 from .drawing import COLOURS, as_png
 from .frequencies import Frequency, accumulate_shares, group_rankings
 from .harmonisation import Scores

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pycrfsuite
 
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import Mention
 from ..text.simplify import simplify
 from ..text.tokenizer import Tokens

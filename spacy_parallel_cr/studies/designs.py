@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..corpora.aggregate import Corpus
-from ..formats.document import Document
+from ..io.document import Document
 from .names import Design
 from .sampling import draw_rank
 

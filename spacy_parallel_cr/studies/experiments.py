@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..corpora.aggregate import Corpus
 from ..errors import InputError
-from ..formats.document import Document
+from ..io.document import Document
 from .designs import choose_tests, plan_steps
 from .jobs import Job, fingerprint_documents, read_counts, run_jobs
 from .names import Design

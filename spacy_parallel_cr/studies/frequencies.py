@@ -8,7 +8,7 @@ import numpy as np
 
 from ..evaluation.summary import count_concepts
 from ..evaluation.tables import Cell, Table
-from ..formats.document import Document
+from ..io.document import Document
 from ..ontology.lexicon import Lexicon
 
 ALL_SETS = "All sets"

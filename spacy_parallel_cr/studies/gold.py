@@ -10,8 +10,8 @@ from ..corpora.coverage import assign_sets
 from ..errors import InputError
 from ..evaluation.files import has_set, read_annotations, settle_missing_ids
 from ..evaluation.metric import Hierarchy
-from ..formats.document import Document
-from ..formats.streams import name_source
+from ..io.document import Document
+from ..io.streams import name_source
 from ..mentions import MATCHER, Mention
 from ..ontology.lexicon import Lexicon
 from ..ontology.terms import Ontology

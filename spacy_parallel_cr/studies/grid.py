@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import srsly
 
 from ..components.loading import get_matcher, load_pipeline
-from ..components.strategies import STRATEGIES
-from ..corpora.outputs import write_file
 from ..evaluation.metric import Counts, SetMetric
 from ..evaluation.strategies import predict_by_strategy
 from ..evaluation.tables import markdown_table
+from ..io.atomic import write_file
+from ..linking.strategies import STRATEGIES
 from ..mentions import group_by_set
 from ..training.options import Options, write_config
 from ..training.runs import Run, train_runs

@@ -1,22 +1,16 @@
 """Train and test models in worker processes, and keep each result so that a rerun resumes."""
 
-import multiprocessing
-import os
-import signal
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from threading import Thread
 
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..errors import InputError
 from ..evaluation.metric import Counts, SetMetric
-from ..formats.document import Document
+from ..io.document import Document
+from ..processes import run_tasks
 from .records import fingerprint, read_records, write_records
 from .taggers import TAGGERS
 
@@ -74,39 +68,9 @@ def run_jobs(jobs: Iterable[Job], folder: Path, workers: int) -> None:
         bar_format="{l_bar}{bar}| {elapsed}<{remaining}",
         smoothing=0,
     ) as progress:
-        if workers == 1:
-            for job in missing:
-                progress.update(_run(job, folder))
-        else:
-            _run_in_workers(missing, folder, workers, progress.update)
-
-
-def _run_in_workers(
-    jobs: Sequence[Job], folder: Path, workers: int, advance: Callable[[int], object]
-) -> None:
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _prepare_worker)
-    try:
-        for future in as_completed([pool.submit(_run, job, folder) for job in jobs]):
-            advance(future.result())
-    except BrokenProcessPool as error:
-        raise InputError(
-            "A worker has died, perhaps for lack of memory. Run the command again to resume, "
-            "with fewer --workers."
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _prepare_worker() -> None:
-    # Neither Ctrl-C nor the death of the command may leave a worker training.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+        run = partial(_run, folder=folder)
+        for size in map(run, missing) if workers == 1 else run_tasks(run, missing, workers):
+            progress.update(size)
 
 
 def _run(job: Job, folder: Path) -> int:

@@ -14,7 +14,7 @@ from scipy.stats import false_discovery_control
 from ..arrays import Array
 from ..corpora.aggregate import Corpus
 from ..errors import InputError
-from ..formats.document import Document
+from ..io.document import Document
 from .records import fingerprint, read_records, write_records
 from .word_features import FEATURES, find_features
 

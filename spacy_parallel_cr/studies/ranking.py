@@ -5,10 +5,10 @@ from math import isclose, isfinite
 from pathlib import Path
 from typing import Any
 
-from ..components.strategies import STRATEGIES
 from ..errors import InputError
 from ..evaluation.tables import Cell, Table
-from ..formats.streams import name_source, open_source
+from ..io.streams import name_source, open_source
+from ..linking.strategies import STRATEGIES
 from .published import read_published
 
 _BEST_OF = {"ser": min, "f1": max}

@@ -7,8 +7,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..corpora.outputs import write_file
 from ..errors import InputError, check_format_version
+from ..io.atomic import write_file
 
 FORMAT_VERSION = 1
 _Record = TypeVar("_Record")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 
-from ..corpora.outputs import write_file
 from ..errors import InputError
+from ..io.atomic import write_file
 from .curves import Curve, make_curves
 from .experiments import Experiment, read_experiments
 from .orthography import SIGNIFICANCE, Profile, read_profiles

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from ..corpora.aggregate import Corpus
-from ..formats.document import Document
+from ..io.document import Document
 from .records import fingerprint
 
 QUICK_TRAIN_CHARACTERS = 12_000

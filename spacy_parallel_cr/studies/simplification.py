@@ -10,7 +10,7 @@ import numpy as np
 
 from ..evaluation.metric import Counts, Hierarchy, SetMetric
 from ..evaluation.tables import Cell, Table
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import group_by_set
 from ..text.simplify import Unification, Unnesting, simplify
 from ..text.tokenizer import Tokens

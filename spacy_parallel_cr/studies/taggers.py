@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import __version__
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import Mention
 from ..training.span_training import train_span_tagger
 from ..training.taggers import DEFAULT_CONFIG
@@ -45,7 +45,7 @@ TAGGERS: dict[str, Tagger] = {
         [
             DEFAULT_CONFIG,
             *_locate("training/span_training.py", "components/span_tagger.py"),
-            *_locate("components/decoding.py", "components/evidence.py", "corpora/examples.py"),
+            *_locate("linking/decoding.py", "linking/evidence.py", "corpora/examples.py"),
             *_locate("components/tagger.py", "models/*.py"),
         ],
     ),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, find_sorted
-from ..scispacy_data import read_abbreviations
+from ..io.scispacy import read_abbreviations
 from .normalise import FUNCTION_WORDS, fold
 from .tokenizer import Tokens, TokenTable, get_host
 

@@ -1,10 +1,8 @@
 """Put the trained taggers, the lexicons and the calibrated harmoniser together."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from spacy import util
@@ -14,6 +12,7 @@ from spacy.pipeline import TrainablePipe
 from ..components.harmoniser import LEARNED, Harmoniser
 from ..components.loading import select_sets
 from ..components.matcher import OntologyMatcher
+from ..io.atomic import replacing
 from ..mentions import MATCHER
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
@@ -41,15 +40,10 @@ def assemble_pipeline(
 def save_pipeline(nlp: Language, folder: Path) -> None:
     """Save the pipeline with 16-bit weights, to which its own are rounded too."""
     models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
-    folder = folder.resolve()
-    scratch = TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent)
-    partial = Path(scratch.name) / "pipeline"
     for model in models:
         declare_requirements(model, nlp)
         cast_weights(model, "float16")
-    nlp.to_disk(partial)
+    with replacing(folder) as partial:
+        nlp.to_disk(partial)
     for model in models:
         cast_weights(model, "float32")
-    shutil.rmtree(folder, ignore_errors=True)
-    partial.replace(folder)
-    scratch.cleanup()

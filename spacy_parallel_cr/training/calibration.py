@@ -10,11 +10,12 @@ from tqdm import tqdm
 
 from ..components.evidence import read_id_evidence, read_span_evidence
 from ..components.matcher import OntologyMatcher
-from ..components.strategies import STRATEGIES, Votes, harmonise
-from ..corpora.docbin import ID_KEY, read_docs, read_documents
 from ..evaluation.metric import Counts, SetMetric, summarise
-from ..formats.document import Document
-from ..mentions import MATCHER, get_mentions, group_by_set
+from ..io.docbin import ID_KEY, read_docs, read_documents
+from ..io.document import Document
+from ..io.spans import get_mentions
+from ..linking.strategies import STRATEGIES, Votes, harmonise
+from ..mentions import MATCHER, group_by_set
 from ..text.tokenizer import get_tokens
 from .runs import fold_folder
 from .taggers import HELD_OUT

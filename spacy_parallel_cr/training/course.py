@@ -11,14 +11,14 @@ from tqdm import tqdm
 
 from ..arrays import Array
 from ..components.evidence import read_id_evidence, read_span_evidence
-from ..components.learned.candidates import propose
-from ..components.learned.memory import Memory
-from ..components.learned.reading import Reading
-from ..components.learned.scorer import describe_hopeful
-from ..components.learned.surfaces import Surfaces
-from ..components.learned.table import place_keys, stack, to_fragments
 from ..components.matcher import OntologyMatcher
 from ..evaluation.metric import SetMetric
+from ..linking.candidates import propose
+from ..linking.memory import Memory
+from ..linking.reading import Reading
+from ..linking.scorer import describe_hopeful
+from ..linking.surfaces import Surfaces
+from ..linking.table import place_keys, stack, to_fragments
 from ..mentions import Mention, group_by_set
 from ..text.batches import Batch
 from ..text.hashing import combine
@@ -72,7 +72,7 @@ def read_article(article: HeldOut, matcher: OntologyMatcher, memory: Memory) -> 
     doc, annotated = article.doc, article.gold.sets
     sets = [name for name in matcher.labels if annotated is None or name in annotated]
     evidence = read_span_evidence(doc), read_id_evidence(doc)
-    return Reading(Batch.of(get_tokens(doc)), sets, matcher, memory, *evidence)
+    return Reading(Batch.of(get_tokens(doc)), sets, matcher.dictionary, memory, *evidence)
 
 
 def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Course:
@@ -161,7 +161,7 @@ def _tally(reading: Reading, number: int, unseen: Array, article: HeldOut) -> Ta
     order = np.lexsort([*(rows[name] for name in ties), -rows["end"], rows["start"], rows["set"]])
     rows = rows[order]
     gold = {
-        (m.set, m.fragments, reading.matcher.lexicons[m.set].find_current(m.id))
+        (m.set, m.fragments, reading.dictionary.lexicons[m.set].find_current(m.id))
         for m in article.gold.mentions
         if m.set in reading.sets
     }

@@ -6,10 +6,10 @@ from itertools import islice
 import numpy as np
 
 from ..arrays import Array
-from ..components.learned.scorer import CandidateScorer, shortlist
-from ..components.learned.surfaces import Surfaces
 from ..errors import InputError
-from ..models.perceptron import BATCH_SIZE, Perceptron
+from ..linking.perceptron import BATCH_SIZE, Perceptron
+from ..linking.scorer import CandidateScorer, shortlist
+from ..linking.surfaces import Surfaces
 from ..text.hashing import combine
 from .course import Course, Lesson
 

@@ -10,10 +10,11 @@ from spacy.vocab import Vocab
 
 from ..components.harmoniser import Harmoniser
 from ..components.matcher import OntologyMatcher
-from ..corpora.docbin import to_doc
-from ..formats.document import Document
+from ..io.docbin import to_doc
+from ..io.document import Document
 from ..mentions import HARMONISER, MATCHER
 from ..ontology.lexicon import Lexicon
+from ..text.tokenizer import Tokenizer
 from .calibration import HeldOut
 from .course import prepare_course
 from .harmoniser import train_scorer
@@ -35,7 +36,7 @@ def train_without(
         gold = replace(
             document, mentions=[m for m in document.mentions if m.set in matcher.lexicons]
         )
-        articles.append(HeldOut(gold, to_doc(replace(gold, mentions=[]), vocab), 0))
+        articles.append(HeldOut(gold, to_doc(replace(gold, mentions=[]), Tokenizer(vocab)), 0))
     tokenizer = {"@tokenizers": "spacy_parallel_cr.Tokenizer.v1"}
     nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
     cast(OntologyMatcher, nlp.add_pipe(MATCHER)).lexicons = {set_name: new}

@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, first_of_runs, running_total
-from ..components.learned.memory import Counts, Memory
-from ..components.learned.queries import Affixes
-from ..components.learned.signatures import make_signatures, word_signatures
-from ..components.learned.surfaces import Surfaces
-from ..components.learned.table import NOBODY, cells
-from ..formats.document import Document
+from ..io.document import Document
+from ..linking.memory import Counts, Memory
+from ..linking.queries import Affixes
+from ..linking.signatures import make_signatures, word_signatures
+from ..linking.surfaces import Surfaces
+from ..linking.table import NOBODY, cells
 from ..text.keys import Kind, TextKeys
 from ..text.tokenizer import Tokens
 

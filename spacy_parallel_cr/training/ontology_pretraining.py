@@ -15,7 +15,7 @@ from ..components.matcher import find_matcher
 from ..components.span_tagger import SpanTagger
 from ..corpora.examples import make_examples
 from ..errors import InputError
-from ..formats.document import Document
+from ..io.document import Document
 from ..mentions import ID_TAGGER, MATCHER, Mention
 from ..ontology.lexicon import Lexicon
 

@@ -12,14 +12,14 @@ from spacy.vocab import Vocab
 from ..components.loading import BUNDLED
 from ..components.matcher import OntologyMatcher
 from ..corpora.coverage import OUTCOMES, Report, assign_sets
-from ..corpora.docbin import to_doc, write_docs
 from ..errors import InputError
-from ..formats.document import Document
-from ..formats.terminal import render_table
+from ..io.docbin import to_doc, write_docs
+from ..io.document import Document
+from ..io.formats.terminal import render_table
 from ..ontology.compiler import SetRules, compile_lexicon
 from ..ontology.lexicon import SUFFIX
 from ..ontology.terms import Ontology, Term
-from ..text.tokenizer import Tokens
+from ..text.tokenizer import Tokenizer, Tokens
 from .assembly import assemble_pipeline
 from .calibration import calibrate_strategies, read_held_out
 from .course import prepare_course
@@ -105,7 +105,7 @@ def train_pipeline(
     with TemporaryDirectory(prefix="parallel-cr-") as scratch:
         folder, vocab = Path(scratch), Vocab()
         corpus = folder / "train.spacy"
-        write_docs((to_doc(document, vocab) for document in numbered), corpus)
+        write_docs((to_doc(document, Tokenizer(vocab)) for document in numbered), corpus)
         for number, lexicon in enumerate(matcher.lexicons.values()):
             lexicon.to_disk(folder / f"{number}{SUFFIX}")
         encoder = BUNDLED / "concept_encoder" / "model"

@@ -3,12 +3,10 @@
 import contextlib
 import gc
 import hashlib
-import multiprocessing
 import os
 import shutil
 import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TextIO
@@ -16,10 +14,11 @@ from typing import Any, Self, TextIO
 from spacy import util
 from spacy.cli.train import train
 
-from ..corpora.docbin import read_documents
 from ..corpora.examples import in_fold
-from ..formats.document import Document
+from ..io.docbin import read_documents
+from ..io.document import Document
 from ..ontology.lexicon import SUFFIX
+from ..processes import run_tasks
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,7 @@ def train_runs(runs: Sequence[Run], workers: int) -> None:
     if len(runs) > 1:
         # Workers read this when they import numpy. One thread each is faster than sharing cores.
         os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, max_tasks_per_child=1) as pool:
-        list(pool.map(_train, runs))
+    list(run_tasks(_train, runs, workers, max_tasks_per_child=1))
 
 
 def _train(run: Run) -> None:

@@ -12,8 +12,9 @@ from spacy.language import Language
 
 from ..components.span_tagger import SpanTagger
 from ..corpora.examples import balance_sets, count_tokens, make_examples
-from ..formats.document import Document
-from ..mentions import SPAN_TAGGER, Mention, get_mentions
+from ..io.document import Document
+from ..io.spans import get_mentions
+from ..mentions import SPAN_TAGGER, Mention
 from ..text.tokenizer import share_tokens
 from .taggers import DEFAULT_CONFIG
 

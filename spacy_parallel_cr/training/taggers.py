@@ -6,8 +6,8 @@ from pathlib import Path
 import spacy
 from spacy.tokens import Doc
 
-from ..corpora.docbin import ID_KEY, write_docs
-from ..formats.document import Document
+from ..io.docbin import ID_KEY, write_docs
+from ..io.document import Document
 from ..mentions import HARMONISER, MATCHER
 from .runs import Run, train_runs
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..components.learned.scorer import CandidateScorer
-from ..components.learned.selection import make_mentions
+from ..linking.scorer import CandidateScorer
+from ..linking.selection import make_mentions
 from ..mentions import Mention
 from .calibration import HeldOut
 from .course import Course

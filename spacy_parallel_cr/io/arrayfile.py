@@ -1,0 +1,62 @@
+"""A file of named arrays behind a JSON header, which is read by mapping it into memory."""
+
+import json
+import mmap
+import struct
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import InputError
+
+_MAGIC = b"parallel-cr\0"
+_PREAMBLE = struct.Struct(f"<{len(_MAGIC)}sI")
+
+Buffer = bytes | mmap.mmap
+
+
+class _Arrays(dict[str, Array]):
+    def __init__(self, source: object) -> None:
+        self.source = source
+
+    def __missing__(self, name: str) -> Array:
+        raise InputError(f"{self.source}: damaged: it lacks the array {name!r}.")
+
+
+def pack(meta: dict[str, Any], arrays: dict[str, Array]) -> bytes:
+    layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
+    header = json.dumps({"meta": meta, "arrays": layout}).encode()
+    parts = [_PREAMBLE.pack(_MAGIC, len(header)) + header]
+    parts += [array.tobytes() for array in arrays.values()]
+    return b"".join(part.ljust(_aligned(len(part)), b"\0") for part in parts)
+
+
+def unpack(data: Buffer, source: object) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and read-only views of the arrays. `source` names the data in errors."""
+    try:
+        magic, size = _PREAMBLE.unpack_from(data)
+        if magic != _MAGIC:
+            raise ValueError("it has another format")
+        header = json.loads(data[_PREAMBLE.size : _PREAMBLE.size + size])
+        offset = _aligned(_PREAMBLE.size + size)
+        arrays = _Arrays(source)
+        for name, (dtype, shape) in header["arrays"].items():
+            arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
+            offset += _aligned(arrays[name].nbytes)
+        return header["meta"], arrays
+    except (ValueError, TypeError, KeyError, struct.error) as error:
+        raise InputError(f"{source}: damaged, or not saved by this package: {error}") from None
+
+
+def map_file(path: Path) -> Buffer:
+    try:
+        with path.open("rb") as file:
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be opened: {error}") from None
+
+
+def _aligned(size: int) -> int:
+    return -(-size // 8) * 8

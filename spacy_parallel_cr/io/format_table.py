@@ -1,0 +1,155 @@
+"""Every file format by name, with its suffixes, readers and writer."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from ..errors import InputError
+from .docbin import read_docbin, render_docbin
+from .document import Document
+from .formats import (
+    bioc_json,
+    bioc_xml,
+    bionlp,
+    brat,
+    conll,
+    conll_writer,
+    html,
+    jats,
+    jsonl,
+    pubmed,
+    pubtator,
+    standoff,
+    tables,
+    terminal,
+    text,
+)
+from .formats.knowtator import read_knowtator
+from .streams import name_document, strip_gzip
+
+# A reader yields the error of a bad record and goes on. It raises that of a bad file.
+Reader = Callable[[Path], Iterable[Document | InputError]]
+
+
+@dataclass(frozen=True)
+class Format:
+    suffixes: tuple[str, ...] = ()
+    read: Reader | None = None
+    # These take the place of `read` where only texts are wanted, or where mentions are required.
+    read_texts: Reader | None = None
+    read_mentions: Reader | None = None
+    has_texts: bool = True
+    has_mentions: bool = True
+    # A format is written either as one stream or as a folder with files for each document.
+    render_stream: Callable[[Iterable[Document]], Iterable[str | bytes]] | None = None
+    render_files: Callable[[Document], dict[Path, str]] | None = None
+    # Whether mentions can be written only with their document's text.
+    needs_text: bool = True
+    has_deletions: bool = False
+
+
+def _read_knowtator(path: Path) -> Iterator[Document]:
+    document_id = re.sub(r"(?i)(\.txt)?(\.knowtator)?$", "", name_document(path))
+    yield Document(document_id, mentions=read_knowtator(path, ""))
+
+
+def _make_table_format(suffixes: tuple[str, ...], separator: str) -> Format:
+    return Format(
+        suffixes,
+        tables.read_table,
+        read_texts=partial(tables.read_table, lists_mentions=False),
+        read_mentions=partial(tables.read_table, lists_mentions=True),
+        render_stream=partial(tables.render_mentions, separator=separator),
+        needs_text=False,
+    )
+
+
+FORMATS = {
+    "text": Format((".txt", ".text", ".md"), text.read_text, has_mentions=False),
+    "terminal": Format(render_stream=terminal.render_terminal, needs_text=False),
+    "jsonl": Format(
+        (".jsonl", ".ndjson"),
+        jsonl.read_jsonl,
+        read_texts=jsonl.read_jsonl_texts,
+        read_mentions=jsonl.read_jsonl_mentions,
+        render_stream=jsonl.render_jsonl,
+        needs_text=False,
+        has_deletions=True,
+    ),
+    "csv": _make_table_format((".csv",), ","),
+    "tsv": _make_table_format((".tsv", ".tab"), "\t"),
+    "pubmed": Format((), pubmed.read_pubmed, has_mentions=False),
+    "jats": Format((".nxml",), jats.read_jats, has_mentions=False),
+    "bioc-xml": Format(
+        (".bioc.xml", ".bioc"),
+        bioc_xml.read_bioc_xml,
+        read_texts=partial(bioc_xml.read_bioc_xml, texts_only=True),
+        render_stream=bioc_xml.render_bioc_xml,
+    ),
+    "bioc-json": Format(
+        (".bioc.json",),
+        bioc_json.read_bioc_json,
+        read_texts=partial(bioc_json.read_bioc_json, texts_only=True),
+        render_stream=bioc_json.render_bioc_json,
+    ),
+    "pubtator": Format(
+        (".pubtator",),
+        pubtator.read_pubtator,
+        read_texts=partial(pubtator.read_pubtator, check_words=False),
+        render_stream=pubtator.render_pubtator,
+    ),
+    "brat": Format(
+        (standoff.BRAT_SUFFIX,),
+        standoff.read_standoff,
+        read_texts=standoff.read_standoff_text,
+        render_files=brat.render_brat,
+    ),
+    "bionlp": Format(
+        standoff.BIONLP_SUFFIXES,
+        standoff.read_standoff,
+        read_texts=standoff.read_standoff_text,
+        render_files=bionlp.render_bionlp,
+        needs_text=False,
+    ),
+    "conll": Format(
+        (".conll", ".iob", ".iob2", ".bio"),
+        conll.read_conll,
+        render_stream=conll_writer.render_conll,
+    ),
+    "docbin": Format((".spacy",), read_docbin, render_stream=render_docbin),
+    "knowtator": Format(read=_read_knowtator, has_texts=False),
+    "html": Format((".html", ".htm"), render_stream=html.render_html),
+}
+_ALIASES = {"bioc": "bioc-xml", "txt": "text", "spacy": "docbin"}
+
+READERS = {name: row.read for name, row in FORMATS.items() if row.read}
+TEXT_READERS = {
+    name: FORMATS[name].read_texts or read
+    for name, read in READERS.items()
+    if FORMATS[name].has_texts
+}
+MENTION_READERS = {
+    name: FORMATS[name].read_mentions or read
+    for name, read in READERS.items()
+    if FORMATS[name].has_mentions
+}
+WRITABLE = [name for name, row in FORMATS.items() if row.render_stream or row.render_files]
+
+
+def choose_by_suffix(path: Path, names: Iterable[str]) -> str | None:
+    ending = strip_gzip(path).name.lower()
+    return next((name for name in names if ending.endswith(FORMATS[name].suffixes)), None)
+
+
+def choose_by_name(name: str, names: Collection[str], option: str) -> str:
+    key = name.strip().lower().replace("_", "-")
+    key = _ALIASES.get(key, key)
+    if key not in names:
+        raise InputError(f"{option} {name}: choose from {', '.join(names)}.")
+    return key
+
+
+def list_suffixes(names: Iterable[str]) -> str:
+    return ", ".join(suffix for name in names for suffix in FORMATS[name].suffixes)

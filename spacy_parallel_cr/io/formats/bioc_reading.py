@@ -1,0 +1,310 @@
+"""Make a document from a BioC record, given in the shape that it has in BioC JSON."""
+
+import json
+import math
+import re
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from ...mentions import Mention
+from ..document import Document, Passage
+from .labels import split_ids
+
+Record = dict[str, Any]
+
+# The infon that holds, as JSON, whatever BioC has no place for.
+EXTRAS = "parallel_cr"
+# Infon keys in order of preference, in lower case and without punctuation.
+_ID_KEYS = [
+    *("identifier", "conceptid", "cui", "id", "identifiers", "nativeid", "normalizedid", "curie"),
+    *("concept", "kbid", "dbid", "mesh", "meshid", "omim", "umls", "chebi", "go", "goid", "hpo"),
+    *("ncbigene", "geneid", "entrezgene", "entrezid", "uniprot", "ncbitaxonomy", "taxid"),
+]
+_TYPE_KEYS = ["type", "entitytype", "category", "label"]
+_NAME_KEYS = ["name", "conceptname", "preferredform", "preferredname"]
+_SCORE_KEYS = ["score", "confidence"]
+_KNOWN_KEYS = {*_ID_KEYS, *_TYPE_KEYS, *_NAME_KEYS, *_SCORE_KEYS, "components"}
+_OTHER_UNITS: dict[str, Callable[[str], int]] = {
+    "UTF-8 bytes": lambda text: len(text.encode("utf-8", "surrogatepass")),
+    "UTF-16 units": lambda text: len(text.encode("utf-16-le", "surrogatepass")) // 2,
+}
+_MOST_PADDING = 10_000_000
+
+
+class _Stretch(NamedTuple):
+    """The text of a passage or of one of its sentences."""
+
+    offset: int
+    text: str
+    starts_passage: bool
+
+
+def parse_record(record: Any, place: str, texts_only: bool) -> Document:
+    """Raises ValueError if the record is malformed.
+
+    With `texts_only`, annotations only show what the offsets count, and may be faulty.
+    """
+    document_id = _to_text(_get_object(record).get("id"))
+    if not document_id:
+        raise ValueError("this document has no id")
+    try:
+        return _parse_document(document_id, record, place, texts_only)
+    except ValueError as error:
+        raise ValueError(f"document {document_id!r}: {error}") from None
+
+
+def _parse_document(document_id: str, record: Record, place: str, texts_only: bool) -> Document:
+    source = re.sub(r", line \d+$", "", place)
+    if "passages" not in record:
+        raise ValueError('"passages" is missing')
+    passages = _get_list(record, "passages")
+    sentences = [sentence for passage in passages for sentence in _get_list(passage, "sentences")]
+    holders = [*passages, *sentences, record]
+    annotations = [item for holder in holders for item in _get_list(holder, "annotations")]
+    try:
+        document = _place_in_any_unit(document_id, passages, annotations, source)
+    except ValueError:
+        if not texts_only:
+            raise
+        document = _place_in_any_unit(document_id, passages, [], source)
+    if texts_only:
+        document.mentions = []
+    else:
+        for fault in _find_unread(annotations):
+            warnings.warn(f"{source}: {fault}.", stacklevel=1)
+    document.meta = dict(_get_infons(record))
+    if EXTRAS in document.meta:
+        try:
+            _apply_extras(document, json.loads(document.meta.pop(EXTRAS)))
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise ValueError(f"the infon {EXTRAS!r} does not fit the document. Remove it") from None
+    return document
+
+
+def fill_gap(length: int, before_passage: bool = True) -> str:
+    """What stands for the text between passages or sentences, which BioC does not hold."""
+    return "\n".rjust(length) if length and before_passage else " " * length
+
+
+def _place_in_any_unit(
+    document_id: str, passages: list[Record], annotations: list[Record], source: str
+) -> Document:
+    try:
+        return _place(document_id, passages, annotations, len)
+    except ValueError:
+        for unit, measure in _OTHER_UNITS.items():
+            with suppress(ValueError):
+                document = _place(document_id, passages, annotations, measure)
+                warnings.warn(f"{source}: offsets count {unit}, and were converted.", stacklevel=1)
+                return document
+        raise
+
+
+def _place(
+    document_id: str,
+    passages: list[Record],
+    annotations: list[Record],
+    measure: Callable[[str], int],
+) -> Document:
+    """The text, passages and mentions, if the offsets count what `measure` counts."""
+    by_passage = sorted(
+        (
+            (_list_stretches(passage), _find(passage, ["type", "sectiontype"]))
+            for passage in passages
+        ),
+        key=lambda pair: (pair[0][0].offset, bool(pair[0][0].text)),
+    )
+    has_text = any(stretch.text for stretches, _ in by_passage for stretch in stretches)
+    pieces, spans = [], []
+    offset = length = padding = 0
+    for stretches, kind in by_passage if has_text else []:
+        for stretch in stretches:
+            gap = stretch.offset - offset
+            if gap < 0 and stretch.text:
+                raise ValueError(
+                    f"the text at offset {stretch.offset} overlaps the one before it, which ends "
+                    f"at {offset}. Offsets must count from the document's start"
+                )
+            gap = max(gap, 0)
+            if (padding := padding + gap) > _MOST_PADDING:
+                raise ValueError(f"the offset {stretch.offset} is far beyond the text before it")
+            if stretch.starts_passage:
+                start = length + gap
+            pieces += [fill_gap(gap, stretch.starts_passage), stretch.text]
+            offset += gap + measure(stretch.text)
+            length += gap + len(stretch.text)
+        spans.append(Passage(kind, start, length))
+    text = "".join(pieces)
+    index = None
+    if measure is not len:
+        index = {at: i for i, at in enumerate(accumulate(map(measure, text), initial=0))}
+    mentions = [m for annotation in annotations for m in _parse_annotation(annotation, text, index)]
+    return Document(document_id, text, mentions, passages=drop_sole_passage(spans, text))
+
+
+def drop_sole_passage(passages: list[Passage], text: str) -> list[Passage]:
+    """BioC needs a passage even for a text that has no structure."""
+    return [] if passages == [("", 0, len(text))] else passages
+
+
+def _list_stretches(passage: Record) -> list[_Stretch]:
+    sentences = _get_list(passage, "sentences")
+    holders = sentences if sentences and not _get_text(passage).strip() else [passage]
+    found = sorted((_get_count(holder, "offset"), _get_text(holder)) for holder in holders)
+    return [_Stretch(offset, text, i == 0) for i, (offset, text) in enumerate(found)]
+
+
+def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | None) -> list[Mention]:
+    fragments = _list_locations(annotation)
+    if not fragments:
+        return []
+    if index is not None:
+        if not all(offset in index for fragment in fragments for offset in fragment):
+            raise ValueError("an offset is inside a character")
+        fragments = [(index[start], index[end]) for start, end in fragments]
+    if text:
+        _check_text(annotation, fragments, text)
+    field = _find_id(annotation)
+    # PubTator writes a missing ID as Python prints it.
+    ids = split_ids("" if field == "None" else field)
+    verbatim = _find(annotation, ["verbatimidentifier"])
+    components = _find(annotation, ["components"])
+    return [
+        Mention(
+            tuple(fragments),
+            _find(annotation, _TYPE_KEYS).strip(),
+            concept_id,
+            _find(annotation, _NAME_KEYS),
+            _parse_score(annotation),
+            tuple(components.split(",")) if components else (),
+        )
+        for concept_id in ([verbatim] if verbatim else ids)
+    ]
+
+
+def _find_id(annotation: Record) -> str:
+    # Some of NCBI's corpora name the infon after the entity type.
+    own_key = _simplify_key(_find(annotation, _TYPE_KEYS))
+    return _find(annotation, _ID_KEYS if own_key in _KNOWN_KEYS else [*_ID_KEYS, own_key])
+
+
+def _list_locations(annotation: Record) -> list[tuple[int, int]]:
+    pairs = {
+        (_get_count(location, "offset"), _get_count(location, "length"))
+        for location in _get_list(annotation, "locations")
+    }
+    return sorted((offset, offset + length) for offset, length in pairs if length)
+
+
+def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str) -> None:
+    offsets = ",".join(f"{start}-{end}" for start, end in fragments)
+    if max(end for _, end in fragments) > len(text):
+        raise ValueError(
+            f"the annotation at {offsets} ends after the text, which has {len(text)} characters"
+        )
+    stated, found = _get_text(annotation), [text[start:end] for start, end in fragments]
+    said, *seen = (re.sub(r"\s", " ", words) for words in (stated, *found))
+    # Tools join fragments in many ways: with " ", "..." or "[...]", or with the text between.
+    agrees = said == seen[0] if len(seen) == 1 else all(words in said for words in seen)
+    if stated and not agrees:
+        raise ValueError(
+            f"the annotation at {offsets} says {stated!r:.80}, but the text there is "
+            f"{' ... '.join(found)!r:.80}"
+        )
+
+
+def _parse_score(annotation: Record) -> float:
+    value = _find(annotation, _SCORE_KEYS)
+    try:
+        score = float(value)
+    except ValueError:
+        # Curated corpora have grades here, such as "high".
+        return 1.0
+    return score if math.isfinite(score) else 1.0
+
+
+def _find_unread(annotations: list[Record]) -> list[str]:
+    faults = []
+    if not all(map(_list_locations, annotations)):
+        faults.append("annotations that mark no text are left out")
+    if not any(map(_find_id, annotations)):
+        keys = {key for annotation in annotations for key in _get_infons(annotation)}
+        if unknown := sorted(key for key in keys if _simplify_key(key) not in _KNOWN_KEYS):
+            faults.append(
+                f"annotations have no concept ID. If it is in the infon {' or '.join(unknown)}, "
+                'rename that to "identifier"'
+            )
+    return faults
+
+
+def _apply_extras(document: Document, extras: Record) -> None:
+    text = document.text
+    pieces, position = [], 0
+    for start, original in extras.get("characters", []):
+        if not position <= start <= len(text) or text[start : start + len(original)].strip():
+            raise ValueError
+        pieces += [text[position:start], original]
+        position = start + len(original)
+    document.text = text = "".join([*pieces, text[position:]])
+    if "passages" in extras:
+        document.passages = [Passage(*passage) for passage in extras["passages"]]
+    for kind, start, end in document.passages:
+        is_typed = (type(kind), type(start), type(end)) == (str, int, int)
+        if not (is_typed and 0 <= start <= end <= (len(text) or end)):
+            raise ValueError
+    document.meta.update(extras.get("meta", {}))
+    document.sets = list(map(str, extras["sets"])) if "sets" in extras else None
+    document.deleted = bool(extras.get("deleted"))
+
+
+def _simplify_key(key: str) -> str:
+    return re.sub(r"[ _.-]", "", key.lower())
+
+
+def _find(holder: Record, keys: list[str]) -> str:
+    """The value of the first of these infons that has one."""
+    infons = {_simplify_key(key): value for key, value in _get_infons(holder).items()}
+    return next((text for key in keys if key in infons and (text := _to_text(infons[key]))), "")
+
+
+def _to_text(value: Any) -> str:
+    if isinstance(value, list):
+        return "|".join(map(_to_text, value))
+    return "" if value is None else str(value)
+
+
+def _get_object(value: Any) -> Record:
+    if not isinstance(value, dict):
+        raise ValueError(f"expected an object, found {json.dumps(value):.40}")
+    return value
+
+
+def _get_infons(holder: Record) -> Record:
+    return _get_object(holder.get("infons") or {})
+
+
+def _get_list(holder: Record, key: str) -> list[Record]:
+    items = holder.get(key) or []
+    if not isinstance(items, list):
+        raise ValueError(f'"{key}" must be a list, found {json.dumps(items):.40}')
+    return [_get_object(item) for item in items]
+
+
+def _get_text(holder: Record) -> str:
+    text = holder.get("text")
+    if not isinstance(text, str | None):
+        raise ValueError(f'"text" must be a string, found {json.dumps(text):.40}')
+    return text or ""
+
+
+def _get_count(holder: Record, key: str) -> int:
+    value = holder.get(key)
+    # Data frames write whole numbers as 5.0.
+    found = re.fullmatch(r"\s*(\d+)(\.0*)?\s*", str(value))
+    if not found:
+        fault = "is missing" if value is None else f"must be a whole number, found {value!r:.40}"
+        raise ValueError(f'"{key}" {fault}')
+    return int(found[1])

@@ -1,0 +1,156 @@
+"""Read brat and BioNLP stand-off: a text file, and files of annotations that point into it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ...errors import InputError
+from ...mentions import Fragments, Mention
+from ..document import Document
+from ..streams import GZIP_SUFFIX, decode, name_document, name_source, read_lines, strip_gzip
+from .labels import NO_ID, is_curie
+from .text import read_text
+from .wording import check_wording
+
+TEXT_SUFFIX, BRAT_SUFFIX, CRAFT_SUFFIX = ".txt", ".ann", ".bionlp"
+BIONLP_SUFFIXES = (CRAFT_SUFFIX, ".a1", ".a2")
+SUFFIXES = (BRAT_SUFFIX, *BIONLP_SUFFIXES)
+SPAN_LINE = re.compile(r"(T\S*)\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*) *;? *(?:\t(.*)| (\D.*))?")
+_LINK_LINE = re.compile(r"N\S*\s+\S+\s+(?:Annotation:)?(\S+)\s+(?:Referent:)?([^\t]+)(?:\t(.*))?")
+# Relations, events, attributes, modifiers, equivalences and notes.
+_OTHER_LINE = re.compile(r"[REAM]\d\S*\s|\*\s|#")
+
+
+class Bundle(NamedTuple):
+    """The files of one document. Each file of annotations comes with the set of its folder."""
+
+    text: Path | None
+    annotations: dict[Path, str]
+
+    @property
+    def files(self) -> list[Path]:
+        return [*filter(None, [self.text]), *self.annotations]
+
+
+class _Span(NamedTuple):
+    key: str
+    fragments: Fragments
+    label: str
+    quoted: str
+
+
+def get_suffix(path: Path) -> str:
+    return strip_gzip(path).suffix.lower()
+
+
+def gather_bundles(files: Iterable[Path], folder: Path) -> list[Bundle]:
+    """The stand-off documents among the files that were found under a folder."""
+    files = list(files)
+    texts = {(f.parent, name_document(f)): f for f in files if get_suffix(f) == TEXT_SUFFIX}
+    groups: defaultdict[tuple[Path, str], dict[Path, str]] = defaultdict(dict)
+    for file in files:
+        key, set_name = (file.parent, name_document(file)), ""
+        if get_suffix(file) == CRAFT_SUFFIX and file.parent != folder:
+            set_name = unquote(file.parent.name)
+            key = key if key in texts else (file.parent.parent, key[1])
+        if get_suffix(file) in SUFFIXES:
+            groups[key][file] = set_name
+    return [Bundle(texts.get(key), annotations) for key, annotations in groups.items()]
+
+
+def find_bundle(path: Path) -> Bundle:
+    """The document of one named file, whose other files lie beside it."""
+
+    def find(*suffixes: str) -> list[Path]:
+        names = [name_document(path) + s + end for s in suffixes for end in ("", GZIP_SUFFIX)]
+        return [file for name in names if (file := path.with_name(name)).is_file()]
+
+    suffix = get_suffix(path)
+    if suffix == TEXT_SUFFIX:
+        return Bundle(path, dict.fromkeys(find(*SUFFIXES), ""))
+    annotations = [path, *find(".a1", ".a2")] if suffix in (".a1", ".a2") else [path]
+    return Bundle(next(iter(find(TEXT_SUFFIX)), None), dict.fromkeys(annotations, ""))
+
+
+def read_standoff(path: Path) -> Iterator[Document]:
+    return read_bundle(find_bundle(path))
+
+
+def read_standoff_text(path: Path) -> Iterator[Document]:
+    text = find_bundle(path).text
+    if text is None:
+        raise InputError(f"{name_source(path)}: there is no {TEXT_SUFFIX} file beside it.")
+    return read_bundle(Bundle(text, {}))
+
+
+def read_bundle(bundle: Bundle) -> Iterator[Document]:
+    """The one document. Without a text file it has no text, and offsets cannot be checked."""
+    text = next(read_text(bundle.text)).text if bundle.text else None
+    # The .a1 and .a2 files of a document share their numbering.
+    scopes: defaultdict[object, list[Path]] = defaultdict(list)
+    for file in bundle.annotations:
+        scopes[None if get_suffix(file) in (".a1", ".a2") else file].append(file)
+    mentions = [
+        mention._replace(set=mention.set or bundle.annotations[files[0]])
+        for files in scopes.values()
+        for mention in _read_mentions(files, text)
+    ]
+    yield Document(unquote(name_document(bundle.files[0])), text or "", mentions)
+
+
+def read_quoted_mentions(files: list[Path]) -> list[Mention]:
+    """Each span line unchecked, with the words that it quotes as the mention's name."""
+    spans, _ = _read_lines(files, None)
+    return [Mention(span.fragments, unquote(span.label), name=span.quoted) for span in spans]
+
+
+def _read_lines(
+    files: list[Path], text: str | None
+) -> tuple[list[_Span], dict[str, dict[str, str]]]:
+    """The spans, and for each span's key the names of its concepts by ID."""
+    spans: list[_Span] = []
+    links: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    link_places = {}
+    for place, data in (line for file in files for line in read_lines(file)):
+        line = decode(data, place).strip()
+        if found := SPAN_LINE.fullmatch(line):
+            fragments, quoted = _parse_offsets(found[3], place), found[4] or found[5] or ""
+            if text is not None:
+                check_wording(text, fragments, quoted, place)
+            spans.append(_Span(found[1], fragments, found[2], quoted))
+        elif found := _LINK_LINE.fullmatch(line):
+            concept_id = unquote(found[2].strip())
+            links[found[1]][concept_id] = (found[3] or "").strip()
+            link_places[found[1]] = place
+        elif line and not _OTHER_LINE.match(line):
+            raise InputError(
+                f"{place}: expected 'T1<TAB>type start end[;start end]<TAB>text' or "
+                f"'N1<TAB>Reference T1 ID<TAB>name', found {line[:60]!r}."
+            )
+    for key in sorted(links.keys() - {span.key for span in spans}):
+        if key.startswith("T"):
+            raise InputError(f"{link_places[key]}: there is no mention {key} for this ID.")
+    return spans, links
+
+
+def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
+    spans, links = _read_lines(files, text)
+    types_are_ids = get_suffix(files[0]) == CRAFT_SUFFIX
+    for key, fragments, label, _ in spans:
+        if key in links:
+            yield from (Mention(fragments, unquote(label), *link) for link in links[key].items())
+        elif types_are_ids or is_curie(label):
+            yield Mention(fragments, "", "" if label == NO_ID else unquote(label))
+        else:
+            yield Mention(fragments, unquote(label))
+
+
+def _parse_offsets(field: str, place: str) -> Fragments:
+    offsets = [int(offset) for offset in re.findall(r"\d+", field)]
+    fragments = tuple(sorted(zip(offsets[::2], offsets[1::2])))
+    if any(start >= end for start, end in fragments):
+        raise InputError(f"{place}: a span needs a start and a later end, found {field!r}.")
+    return fragments

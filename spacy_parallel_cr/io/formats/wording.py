@@ -1,0 +1,29 @@
+"""The words that a stand-off line quotes, which show whether its offsets are right."""
+
+import re
+
+from ...errors import InputError
+from ...mentions import Fragments
+
+
+def flatten(text: str) -> str:
+    """The text on one line and in one column, with every offset kept."""
+    return re.sub("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]", " ", text)
+
+
+def check_wording(text: str, fragments: Fragments, quoted: str, place: str) -> None:
+    span = ";".join(f"{start}-{end}" for start, end in fragments)
+    if max(end for _, end in fragments) > len(text):
+        raise InputError(f"{place}: {span} ends after the text, which has {len(text)} characters.")
+    found = " ".join(text[start:end] for start, end in fragments)
+    covering = text[fragments[0][0] : fragments[-1][1]]
+    if quoted.strip() and reduce_words(quoted) not in (reduce_words(found), reduce_words(covering)):
+        raise InputError(
+            f"{place}: the mention says {quoted!r}, but the text at {span} is {found!r}. Offsets "
+            "must count the characters of the text as it is saved, line ends included."
+        )
+
+
+def reduce_words(words: str) -> str:
+    # Corpora differ in how they join fragments and spell quotation marks.
+    return re.sub(r"\W", "", words).casefold()

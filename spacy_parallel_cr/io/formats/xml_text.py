@@ -1,0 +1,44 @@
+"""Turn marked-up prose into a document's text and passages."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..document import Document, Passage
+from .xml_records import Element
+
+_XML_SPACE = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
+
+
+def collapse_space(text: str) -> str:
+    """Line ends and indentation in XML are layout. Other spaces, such as U+00A0, are text."""
+    return _XML_SPACE.sub(" ", text).strip(" ")
+
+
+def get_text(element: Element | None) -> str:
+    return "" if element is None else collapse_space("".join(element.itertext()))
+
+
+def find_text(element: Element, *paths: str) -> str:
+    """The first text that one of these paths leads to."""
+    texts = (get_text(found) for path in paths for found in element.iterfind(path))
+    return next(filter(None, texts), "")
+
+
+def parse_year(date: str) -> int | None:
+    found = re.search(r"\d{4}", date)
+    return int(found[0]) if found else None
+
+
+def join_passages(
+    document_id: str, parts: Iterable[tuple[str, str]], meta: dict[str, Any]
+) -> Document:
+    """A document with one line for each (type, text). Empty parts and metadata are left out."""
+    passages, texts, start = [], [], 0
+    for kind, text in parts:
+        if text:
+            passages.append(Passage(kind, start, start + len(text)))
+            texts.append(text)
+            start += len(text) + 1
+    known = {key: value for key, value in meta.items() if value}
+    return Document(document_id, "\n".join(texts), meta=known, passages=passages)

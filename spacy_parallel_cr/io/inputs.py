@@ -1,0 +1,177 @@
+"""Find the files that a user names, and read their documents."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from .document import Document
+from .format_table import MENTION_READERS, READERS, Reader, choose_by_name, choose_by_suffix
+from .formats.recognition import recognise
+from .formats.standoff import BRAT_SUFFIX, Bundle, find_bundle, gather_bundles, read_bundle
+from .formats.text import find_foreign_signature
+from .streams import STANDARD_STREAM, name_source, peek_source, strip_gzip
+
+# What a job keeps beside its shards.
+JOURNAL = ".parallel-cr-job"
+FAILURES = "failures.ndjson"
+_STANDOFF = ("brat", "bionlp")
+
+
+class Source(NamedTuple):
+    path: Path
+    format: str
+    # False if the user named the format.
+    is_inferred: bool = True
+    # A stand-off document is several files.
+    bundle: Bundle | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return self.bundle.files if self.bundle else [self.path]
+
+
+def find_sources(
+    paths: Iterable[Path],
+    format_name: str | None,
+    readers: Mapping[str, Reader],
+    warn: Callable[[str], None],
+    option: str = "--from",
+) -> list[Source]:
+    """The files that these readers can read, in order. A named format holds for every file."""
+    chosen = format_name and choose_by_name(format_name, readers, option)
+    sources, seen = [], set()
+    for path in paths:
+        is_folder = path != STANDARD_STREAM and path.is_dir()
+        files = list_files(path)
+        found = _sort_folder(files, path, chosen) if is_folder else [_sort_file(path, chosen)]
+        usable = [source for source in found if source.format in readers]
+        if not usable:
+            fault = "no file here is" if is_folder else "this file is not"
+            raise InputError(
+                f"{name_source(path)}: {fault} in a format that can be read here "
+                f"({', '.join(readers)}). If it is all the same, say which with {option}."
+            )
+        if skipped := [source.path for source in found if source.format not in readers]:
+            warn(f"{path}: skipped {len(skipped)} file(s) of other formats, such as {skipped[0]}.")
+        for source in usable:
+            # A pattern such as corpus/* names each file of a stand-off document.
+            if not (source.bundle and frozenset(source.files) in seen):
+                sources.append(source)
+            if source.bundle:
+                seen.add(frozenset(source.files))
+    return sources
+
+
+def _sort_folder(files: list[Path], folder: Path, chosen: str | None) -> list[Source]:
+    if chosen and chosen not in _STANDOFF:
+        return [Source(file, chosen, is_inferred=False) for file in files]
+    bundles = gather_bundles(files, folder)
+    bundled = {file for bundle in bundles for file in bundle.files}
+    others = [
+        Source(file, "" if chosen else _infer_format(file)) for file in files if file not in bundled
+    ]
+    return sorted([*map(_make_source, bundles), *others], key=lambda source: source.path)
+
+
+def _sort_file(path: Path, chosen: str | None) -> Source:
+    has_suffix = bool(strip_gzip(path).suffix)
+    name = chosen or _infer_format(path) or ("" if has_suffix else "text")
+    if name in _STANDOFF or (name == "text" and not chosen and has_suffix):
+        bundle = find_bundle(path)
+        if name != "text" or (bundle.text == path and bundle.annotations):
+            return _make_source(bundle)
+    return Source(path, name, is_inferred=not chosen)
+
+
+def _make_source(bundle: Bundle) -> Source:
+    is_brat = any(BRAT_SUFFIX in file.suffixes for file in bundle.annotations)
+    return Source(bundle.files[0], "brat" if is_brat else "bionlp", bundle=bundle)
+
+
+def _infer_format(path: Path) -> str:
+    """By content, or else by name. The result is empty if neither tells."""
+    by_name = choose_by_suffix(path, READERS)
+    if by_name in _STANDOFF:
+        return by_name
+    try:
+        return recognise(peek_source(path)) or by_name or ""
+    except (InputError, OSError):
+        # Reading it will meet the same fault, and report it in its turn.
+        return by_name or "text"
+
+
+def list_files(path: Path) -> list[Path]:
+    if path == STANDARD_STREAM:
+        return [path]
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    if not path.is_dir():
+        return [path]
+    files = sorted(_walk(path, ()))
+    if not files:
+        raise InputError(f"{path}: the folder has no files.")
+    return files
+
+
+def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
+    """Unlike `rglob`, this follows links and does not pass over a folder that it cannot open."""
+    real = folder.resolve()
+    if real in ancestors:
+        return
+    with os.scandir(folder) as entries:
+        visible = [entry for entry in entries if not entry.name.startswith(".")]
+    for entry in visible:
+        path = folder / entry.name
+        if entry.name == FAILURES and (folder / JOURNAL).exists():
+            continue
+        yield from _walk(path, (*ancestors, real)) if entry.is_dir() else [path]
+
+
+def read_annotated(
+    paths: Iterable[Path],
+    format_name: str | None,
+    warn: Callable[[str], None],
+    fail: Callable[[str], None],
+) -> Iterator[Document]:
+    """Documents with their mentions, from any annotated format. Deleted records are left out."""
+    sources = find_sources(paths, format_name, MENTION_READERS, warn)
+    documents = read_sources(sources, MENTION_READERS, fail)
+    return (document for document in documents if not document.deleted)
+
+
+def read_sources(
+    sources: Iterable[Source], readers: Mapping[str, Reader], fail: Callable[[str], None]
+) -> Iterator[Document]:
+    """The documents that can be read. `fail` is told of each of the others."""
+    for source in sources:
+        for document in read_source(source, readers):
+            if isinstance(document, InputError):
+                fail(str(document))
+            else:
+                yield document
+
+
+def read_source(source: Source, readers: Mapping[str, Reader]) -> Iterator[Document | InputError]:
+    """A source's documents, with an error in the place of whatever cannot be read."""
+    name, read = name_source(source.path), readers[source.format]
+    # A stand-off reader for texts alone looks for no other file.
+    bundle = source.bundle if read is READERS["brat"] else None
+    try:
+        for document in read_bundle(bundle) if bundle else read(source.path):
+            if source.format == "text" and source.is_inferred and isinstance(document, Document):
+                _check_plain(document, name)
+            yield document
+    except InputError as error:
+        yield error
+    except OSError as error:
+        yield InputError(f"{error.filename or name}: cannot be read: {error.strerror}.")
+
+
+def _check_plain(document: Document, name: Path) -> None:
+    if signature := find_foreign_signature(document.text):
+        raise InputError(
+            f"{name}: starts with {signature!r}, so it seems not to be plain text. Name its "
+            "format with --from."
+        )

@@ -1,0 +1,202 @@
+"""The one place that stores mentions on a Doc and reads them back."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import repeat
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.attrs import IDX, LENGTH
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens.underscore import Underscore, get_ext_args
+
+from ..errors import InputError, check_format_version
+from ..mentions import CONCEPTS, Mention
+from .scispacy import KB_ENTS, get_key, keep_kb_ents
+
+FORMAT_VERSION = 1
+# Ends the ID of an entity of ours whose `kb_ents` a linker has assigned.
+_LINKED = "+"
+
+# Assigning a filtered list to `doc.spans[key]` drops the group's attrs, which its spans still need.
+_ATTRS: WeakKeyDictionary[Doc, dict[str, dict[str, Any]]] = WeakKeyDictionary()
+
+
+def set_mentions(
+    doc: Doc, mentions: Iterable[Mention], key: str = CONCEPTS, *, sets: Iterable[str] | None = None
+) -> None:
+    """Store mentions as the span group `key`, each widened to whole tokens.
+
+    `sets` names the annotation sets that were looked for, whether or not any was found.
+    """
+    register_extensions()
+    records = sorted(mentions)
+    group = SpanGroup(doc, name=key, spans=_make_spans(doc, key, records) if records else [])
+    group.attrs = {
+        "version": FORMAT_VERSION,
+        "sets": None if sets is None else list(sets),
+        "mentions": records,
+    }
+    had_entities = key == CONCEPTS and key in doc.spans and any(map(_is_ours, doc.ents))
+    doc.spans[key] = group
+    _ATTRS.setdefault(doc, {})[key] = group.attrs
+    if had_entities:
+        set_entities(doc)
+
+
+def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> list[Span]:
+    token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
+    _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
+    fragments, labels, ids, *_ = zip(*records)
+    starts = np.searchsorted(token_starts + lengths, [own[0][0] for own in fragments], "right")
+    ends = np.searchsorted(token_starts, [own[-1][1] for own in fragments])
+    # spaCy keys extension values by offsets alone, so each span's ID points to its record.
+    span_ids = [f"{key}#{i}" for i in range(len(records))]
+    no_vectors = repeat(None), repeat(None)
+    ranges = starts.tolist(), ends.tolist()
+    return list(map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids))
+
+
+def _is_ours(entity: Span) -> bool:
+    return entity.id_.startswith(f"{CONCEPTS}#")
+
+
+def _check_offsets(mentions: Iterable[Mention], length: int) -> None:
+    for mention in mentions:
+        previous = 0
+        for start, end in mention.fragments or [(0, 0)]:
+            if not previous <= start < end <= length:
+                raise InputError(
+                    f"The mention of {mention.id or mention.set} has the offsets "
+                    f"{mention.fragments}. They must rise, within the text's {length} characters."
+                )
+            previous = start
+
+
+def get_mentions(doc: Doc, key: str = CONCEPTS) -> list[Mention]:
+    """Read the span group `key` as mentions. Plain spans give their offsets, label and KB ID.
+
+    A Doc with no "concepts" group gives its entities in its place.
+    """
+    if key not in doc.spans:
+        return [_read_span(span) for span in doc.ents] if key == CONCEPTS else []
+    group = doc.spans[key]
+    records = group.attrs.get("mentions")
+    if records is None or len(records) != len(group):
+        return [_read_span(span) for span in group]
+    check_format_version(group.attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
+    return [_restore(record) for record in records]
+
+
+def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
+    """The annotation sets that the group covers, or None if it does not say."""
+    return doc.spans[key].attrs.get("sets") if key in doc.spans else None
+
+
+def set_entities(doc: Doc) -> None:
+    """Add the flat view of the concepts to `doc.ents`, around other components' entities."""
+    earlier = doc.ents
+    entities = [span for span in earlier if not _is_ours(span)]
+    linked = {(s.start, s.end) for s in earlier if _is_ours(s) and s.id_.endswith(_LINKED)}
+    taken = bytearray(len(doc))
+    for span in entities:
+        taken[span.start : span.end] = b"\1" * len(span)
+    group = doc.spans[CONCEPTS]
+    for span, _ in sorted(zip(group, group.attrs["mentions"]), key=_flat_rank):
+        if 1 not in taken[span.start : span.end]:
+            taken[span.start : span.end] = b"\1" * len(span)
+            if (span.start, span.end) in linked:
+                span.id_ += _LINKED
+            entities.append(span)
+    if len(doc):
+        doc.set_ents(entities)
+
+
+def _flat_rank(pair: tuple[Span, Mention]) -> tuple[bool, bool, int, float]:
+    mention = pair[1]
+    return not mention.id, len(mention.fragments) > 1, -mention.length, -mention.score
+
+
+def _read_span(span: Span) -> Mention:
+    plain = (((span.start_char, span.end_char),), span.label_, span.kb_id_)
+    return _find_record(span) or Mention(*plain)
+
+
+def _find_record(span: Span) -> Mention | None:
+    key, _, number = span.id_.removesuffix(_LINKED).rpartition("#")
+    attrs = span.doc.spans[key].attrs if key in span.doc.spans else {}
+    attrs = attrs or _ATTRS.get(span.doc, {}).get(key, {})
+    if not number.isdecimal() or int(number) >= len(attrs.get("mentions", ())):
+        return None
+    check_format_version(attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
+    record = _restore(attrs["mentions"][int(number)])
+    unedited = record.set == span.label_ and record.id == span.kb_id_
+    in_place = record.start < span.end_char and span.start_char < record.end
+    return record if unedited and in_place else None
+
+
+def _restore(record: Sequence[Any]) -> Mention:
+    if isinstance(record, Mention):
+        return record
+    # Serialisation turns tuples into lists.
+    fragments, set_name, concept_id, name, score, source, alternatives = record
+    return Mention(
+        tuple(map(tuple, fragments)),
+        set_name,
+        concept_id,
+        name,
+        score,
+        tuple(source),
+        tuple(map(tuple, alternatives)),
+    )
+
+
+def _get_field(field: str, span: Span) -> Any:
+    record = _find_record(span)
+    if record is None:
+        return None
+    value = getattr(record, field)
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
+    record = _find_record(span)
+    if record is None or span.id_.endswith(_LINKED):
+        return span.doc.user_data.setdefault(get_key(KB_ENTS, span), [])
+    return [(record.id, record.score), *record.alternatives] if record.id else []
+
+
+def _set_kb_ents(span: Span, value: list[tuple[str, float]]) -> None:
+    """scispaCy's linker assigns to entities. Our span groups keep their own values."""
+    span.doc.user_data[get_key(KB_ENTS, span)] = value
+    if _find_record(span) is None or span.id_.endswith(_LINKED):
+        return
+    # The value is kept by offsets, which cannot tell the entity from the groups' spans.
+    linked = span.id_ + _LINKED
+    for token in span:
+        if token.ent_id == span.id:
+            token.ent_id_ = linked
+    span.id_ = linked
+
+
+_FIELD_EXTENSIONS = {
+    "concept_name": "name",
+    "concept_score": "score",
+    "concept_source": "source",
+    "fragments": "fragments",
+}
+
+
+_EXTENSIONS = {
+    **{name: get_ext_args(getter=partial(_get_field, f)) for name, f in _FIELD_EXTENSIONS.items()},
+    KB_ENTS: get_ext_args(getter=_get_kb_ents, setter=_set_kb_ents),
+}
+
+
+def register_extensions() -> None:
+    Underscore.span_extensions.update(_EXTENSIONS)
+    keep_kb_ents()
+
+
+register_extensions()

@@ -1,0 +1,117 @@
+"""What the harmoniser remembers of its training documents, all of it as hashes and counts."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ..arrays import Array, find_sorted, join_sorted, search_hashes
+from ..ontology.lexicon import Lexicon
+from .queries import Affixes
+from .table import NOBODY
+
+_FILTER_SIZE = 1 << 20
+
+
+class Counts(NamedTuple):
+    """For each signature, how often its candidates occurred, and how often they were right."""
+
+    keys: Array
+    values: Array  # one more row, of zeros, for the unknown
+
+    def get(self, signatures: Array) -> Array:
+        keys = self.shorten(signatures)
+        rows = search_hashes(self.keys, keys)
+        if len(self.keys):
+            rows[self.keys.take(rows, mode="clip") != keys] = -1
+        return self.values.take(rows, 0).astype(np.float32)
+
+    @staticmethod
+    def shorten(signatures: Array) -> Array:
+        return (signatures >> np.uint64(32)).astype(np.uint32)
+
+
+class Binding(NamedTuple):
+    """One set's remembered concepts in a lexicon. -1 stands for one that the other side lacks."""
+
+    numbers: Array  # by place in the memory
+    sorted_numbers: Array
+    places: Array  # by position in `sorted_numbers`
+
+
+@dataclass
+class Memory:
+    # Each set's annotated concepts. A concept's place is its position in all lists together.
+    concepts: dict[str, list[str]]
+    # The sorted keys of annotated wordings, each with a concept's place.
+    keys: Array
+    places: Array
+    counts: Counts
+    affixes: Affixes
+    # The span tagger's heads.
+    heads: list[str]
+    # In training: the one document that each wording and concept comes from, and one to forget.
+    wording_owners: Array | None = None
+    concept_owners: Array | None = None
+    hidden: int | None = None
+    _bindings: WeakKeyDictionary[Lexicon, dict[str, Binding]] = field(
+        default_factory=WeakKeyDictionary
+    )
+
+    def look_up(self, keys: Array) -> tuple[Array, Array, Array]:
+        """Each (position in `keys`, concept's place, owner) of a remembered wording."""
+        passed = np.flatnonzero(self._filter[keys.astype(np.int64) & (_FILTER_SIZE - 1)])
+        rows, entries = join_sorted(self.keys, keys[passed])
+        if self.wording_owners is None:
+            return passed[rows], self.places[entries], np.full(len(rows), NOBODY)
+        known = self.wording_owners[entries] != self.hidden
+        return passed[rows[known]], self.places[entries[known]], self.wording_owners[entries[known]]
+
+    def bind(self, set_name: str, lexicon: Lexicon) -> Binding:
+        bindings = self._bindings.setdefault(lexicon, {})
+        if set_name not in bindings:
+            numbers = np.array(
+                [
+                    lexicon.find_current(concept_id) if name == set_name else -1
+                    for name, ids in self.concepts.items()
+                    for concept_id in ids
+                ],
+                np.int64,
+            )
+            places = np.flatnonzero(numbers >= 0)
+            places = places[np.argsort(numbers[places], kind="stable")]
+            bindings[set_name] = Binding(numbers, numbers[places], np.append(places, -1))
+        return bindings[set_name]
+
+    def find_places(self, set_name: str, lexicon: Lexicon, numbers: Array) -> Array:
+        """The place of each of a lexicon's concepts, or -1 if it was not annotated."""
+        binding = self.bind(set_name, lexicon)
+        places = binding.places[find_sorted(binding.sorted_numbers, numbers)]
+        if self.concept_owners is None:
+            return places
+        return np.where(self.concept_owners[places] == self.hidden, -1, places)
+
+    @cached_property
+    def _filter(self) -> Array:
+        present = np.zeros(_FILTER_SIZE, bool)
+        present[self.keys.astype(np.int64) & (_FILTER_SIZE - 1)] = True
+        return present
+
+    def describe(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        meta = {
+            "concepts": self.concepts,
+            "heads": self.heads,
+            "affixes": [*map(sorted, self.affixes)],
+        }
+        arrays = {"wordings": self.keys, "places": self.places}
+        return meta, arrays | {"signatures": self.counts.keys, "counts": self.counts.values}
+
+    @classmethod
+    def restore(cls, meta: dict[str, Any], arrays: dict[str, Array]) -> "Memory":
+        counts = Counts(arrays["signatures"], arrays["counts"])
+        affixes = Affixes(*map(frozenset, meta["affixes"]))
+        return cls(
+            meta["concepts"], arrays["wordings"], arrays["places"], counts, affixes, meta["heads"]
+        )

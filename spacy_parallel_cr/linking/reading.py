@@ -1,0 +1,89 @@
+"""Everything that is known about a batch of documents before their candidates are scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..ontology.lexicon import Lexicon
+from ..text.abbreviations import Uses, find_uses
+from ..text.batches import Batch
+from .dictionary import Dictionary
+from .evidence import IdEvidence, SpanEvidence
+from .memory import Memory
+
+
+@dataclass
+class Reading:
+    """Sets are referred to by their position in `sets`, in the taggers' evidence too."""
+
+    tokens: Batch
+    sets: Sequence[str]
+    dictionary: Dictionary
+    memory: Memory
+    span_evidence: SpanEvidence | None
+    id_evidence: IdEvidence | None
+    # Training and the ablation turn these off.
+    remembers: bool = True
+    finds_abbreviations: bool = True
+    finds_discontinuous: bool = True
+
+    @cached_property
+    def lexicons(self) -> list[Lexicon]:
+        return [self.dictionary.lexicons[name] for name in self.sets]
+
+    @cached_property
+    def remembered_sets(self) -> Array:
+        """Each set's position in the memory, or -1."""
+        known = list(self.memory.concepts) if self.remembers else []
+        return np.array([known.index(name) if name in known else -1 for name in self.sets], int)
+
+    @cached_property
+    def uses(self) -> Uses:
+        definitions = self.tokens.find_definitions() if self.finds_abbreviations else []
+        return find_uses(self.tokens, definitions)
+
+    @cached_property
+    def local_stems(self) -> Array:
+        """The stem of each token with its section, sorted."""
+        return np.sort(self.tokens.keys.localise(self.tokens.keys.word_stems))
+
+    @cached_property
+    def spans(self) -> SpanEvidence:
+        nothing = np.zeros(0, np.int32)
+        evidence = self.span_evidence or SpanEvidence([], nothing, nothing, np.zeros((0, 5), "f"))
+        rows, heads = self._renumber(evidence)
+        return evidence._replace(
+            heads=heads, tokens=evidence.tokens[rows], tags=evidence.tags[rows]
+        )
+
+    @cached_property
+    def ids(self) -> IdEvidence:
+        """Its concepts are numbers in the lexicons. One that they lack is -1."""
+        nothing, table = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
+        evidence = self.id_evidence or IdEvidence(
+            [], nothing, nothing, nothing, table, table, [], []
+        )
+        rows, heads = self._renumber(evidence)
+        cells = evidence.concepts[rows] * len(self.sets) + heads[:, None]
+        distinct, positions = np.unique(cells.ravel(), return_inverse=True)
+        pairs = (divmod(cell, len(self.sets)) for cell in distinct.tolist())
+        numbers = [self.lexicons[head].find_current(evidence.ids[i]) for i, head in pairs]
+        return evidence._replace(
+            heads=heads,
+            tokens=evidence.tokens[rows],
+            nil=evidence.nil[rows],
+            concepts=np.array(numbers, np.int64)[positions].reshape(cells.shape),
+            probabilities=evidence.probabilities[rows],
+        )
+
+    def has_head(self, evidence: SpanEvidence | IdEvidence) -> Array:
+        return np.array([name in evidence.sets for name in self.sets], bool)
+
+    def _renumber(self, evidence: SpanEvidence | IdEvidence) -> tuple[Array, Array]:
+        positions = [self.sets.index(name) if name in self.sets else -1 for name in evidence.sets]
+        heads = np.array(positions, np.int64)[evidence.heads]
+        rows = np.argsort(heads, kind="stable")[np.count_nonzero(heads < 0) :]
+        return rows, heads[rows]

@@ -1,0 +1,80 @@
+"""The pool of worker processes that jobs, training and the studies share."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, Self, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from .errors import InputError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+class Pool:
+    """Each worker uses one core. None outlives the `with` block, or a parent that is killed."""
+
+    def __init__(self, size: int, start_method: str = "spawn", **options: Any) -> None:
+        context = multiprocessing.get_context(start_method)
+        self._start = lambda: ProcessPoolExecutor(size, context, _prepare_worker, **options)
+        self._strangers = set(multiprocessing.active_children())
+        self._executor = self._start()
+
+    def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
+        """If a worker has died, earlier futures raise BrokenProcessPool, and new workers start."""
+        try:
+            return self._executor.submit(function, *arguments)
+        except BrokenProcessPool:
+            self._executor.shutdown()
+            self._executor = self._start()
+            return self._executor.submit(function, *arguments)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: type | None, *_: object) -> None:
+        if error_type:
+            # Nobody waits for their work any more.
+            for worker in set(multiprocessing.active_children()) - self._strangers:
+                worker.kill()
+        self._executor.shutdown(cancel_futures=True)
+
+
+def run_tasks(
+    function: Callable[[Task], Result], tasks: Iterable[Task], n_workers: int, **options: Any
+) -> Iterator[Result]:
+    """The results, in the order in which they are finished."""
+    try:
+        with Pool(n_workers, **options) as pool:
+            for future in as_completed([pool.submit(function, task) for task in tasks]):
+                yield future.result()
+    except BrokenProcessPool:
+        raise InputError(
+            "A worker has died, perhaps for lack of memory. Run the command again with fewer "
+            "workers."
+        ) from None
+
+
+def use_one_thread() -> threadpool_limits:
+    """More threads gain nothing on matrices this small, and would change their rounding."""
+    return threadpool_limits(1, "blas")
+
+
+def _prepare_worker() -> None:
+    use_one_thread()
+    # The parent hears Ctrl-C too, and ends the pool.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
