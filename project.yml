@@ -130,7 +130,7 @@ commands:
   - name: calibrate
     help: Train the harmoniser on held-out predictions, and report cross-validated scores
     script:
-      - "${vars.step} calibrate ${vars.folds} ${vars.workers}"
+      - "${vars.step} calibrate ${vars.steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [assets/craft.yml, assets/aggregate.yml, corpus/lexicons, training/final]
     outputs: [training/pipeline, metrics/cross-validation.json]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 
@@ -11,10 +12,20 @@ from .components.loading import BUNDLED as _BUNDLED
 from .components.loading import load_pipeline as _load_pipeline
 from .errors import InputError
 from .evaluation.metric import score_mentions
-from .io.spans import get_mentions, set_mentions
+from .io.displacy import to_displacy
+from .io.spans import get_mentions, realign_mentions, set_mentions
 from .mentions import Mention
 
-__all__ = ["InputError", "Mention", "get_mentions", "load", "score_mentions", "set_mentions"]
+__all__ = [
+    "InputError",
+    "Mention",
+    "get_mentions",
+    "load",
+    "realign_mentions",
+    "score_mentions",
+    "set_mentions",
+    "to_displacy",
+]
 __version__ = version("spacy-parallel-cr")
 
 
@@ -27,6 +38,8 @@ def load(
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
     classes: bool = False,
+    disable: str | Iterable[str] = (),
+    **spacy_options: Any,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -37,6 +50,8 @@ def load(
     strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
     threshold: The lowest score to report. By default, mentions are chosen for the best F1.
     classes: Also report GeneProtein, Chemical and Variant, whose mentions have no ID.
+    disable: Components to load but not run.
+    spacy_options: `enable`, `exclude`, `config` and `vocab`, as in `spacy.load`.
     """
     return _load_pipeline(
         _BUNDLED,
@@ -47,4 +62,5 @@ def load(
         synonyms=synonyms,
         block=block,
         classes=classes,
+        **spacy_options | ({"disable": disable} if disable else {}),
     )

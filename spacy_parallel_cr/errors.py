@@ -8,10 +8,10 @@ class InputError(ValueError):
     """A file, option or pipeline cannot be used. The message says where and what to do."""
 
 
-def check_format_version(found: object, supported: int, what: str) -> None:
-    if found != supported:
+def check_format_version(found: object, latest: int, what: str) -> None:
+    if found not in range(1, latest + 1):
         raise InputError(
-            f"{what} has format version {found}, and this release reads version {supported}. "
+            f"{what} has format version {found}, and this release reads up to version {latest}. "
             "Upgrade spacy-parallel-cr."
         )
 

@@ -9,6 +9,8 @@ SPAN_TAGGER = "span_tagger"
 ID_TAGGER = "id_tagger"
 MATCHER = "ontology_matcher"
 HARMONISER = "harmoniser"
+# The three components that read the text in parallel.
+SOURCES = MATCHER, SPAN_TAGGER, ID_TAGGER
 
 Fragments = tuple[tuple[int, int], ...]
 
@@ -35,6 +37,13 @@ class Mention(NamedTuple):
     @property
     def length(self) -> int:
         return sum(end - start for start, end in self.fragments)
+
+
+class Found(NamedTuple):
+    """A document's mentions, and the sets that were looked for, if that is known."""
+
+    mentions: list[Mention]
+    sets: list[str] | None
 
 
 def group_by_set(mentions: Iterable[Mention]) -> defaultdict[str, list[Mention]]:

@@ -15,15 +15,18 @@ from tqdm import tqdm
 from typer import Argument, Option
 
 from ..errors import InputError, check_extra
+from ..io.atomic import write_chunks
 from ..io.document import Document
 from ..io.format_table import FORMATS, TEXT_READERS, WRITABLE, choose_by_name
 from ..io.inputs import find_sources
 from ..io.outputs import Output
 from ..io.streams import STANDARD_STREAM
-from ..jobs.recipe import Recipe, fingerprint
+from ..jobs.identity import fingerprint
+from ..jobs.recipe import Recipe
 from ..jobs.shards import Shards
 from ..jobs.stream import Item, annotate_items, keep_documents, read_items
 from ..jobs.workers import OwnProcess, Workers, start_processes
+from .explain import EXPLAINED_FORMATS, explain
 from .messages import reporting
 from .options import OutputFormat, parse_ontologies, parse_sets
 
@@ -85,6 +88,9 @@ def annotate(
         bool, Option("--retry", help="Resume, and redo the shards that had failures.")
     ] = False,
     compress: Annotated[bool, Option("--compress", help="Write the shards gzipped.")] = False,
+    explains: Annotated[
+        bool, Option("--explain", help="Print every candidate, and why it was kept or dropped.")
+    ] = False,
 ) -> None:
     """Find mentions of ontology concepts in text."""
     with reporting() as messages:
@@ -101,6 +107,16 @@ def annotate(
         inputs = inputs or []
         sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn)
         path, is_job = Path(output_name), resume or retry or compress
+        typed = [] if text is None else [Document("text", text)]
+        if explains:
+            name = choose_by_name(output_format or "terminal", EXPLAINED_FORMATS, "--explain --to")
+            if path != STANDARD_STREAM or is_job or n_workers > 1 or scheduler is not None:
+                raise InputError(
+                    "--explain prints what it finds. Leave out --output and --workers."
+                )
+            documents = keep_documents(chain(typed, read_items(sources)), messages.fail)
+            write_chunks(explain(recipe.load(), documents, name, messages), sys.stdout.buffer)
+            return
         output: Output | Shards
         if shard_format := _choose_shard_format(output_name, output_format, inputs, is_job):
             if text is not None:
@@ -126,7 +142,6 @@ def annotate(
             sources = output.plan(job, resume or retry, retry, messages.fail)
             if n_finished := len(output) - len(sources):
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
-        typed = [] if text is None else [Document("text", text)]
         with _start_workers(nlp, recipe, identify, n_workers, scheduler) as workers:
             items = annotate_items(chain(typed, read_items(sources)), workers, nlp.max_length)
             if sys.stderr.isatty() and not (path == STANDARD_STREAM and sys.stdout.isatty()):

@@ -17,9 +17,8 @@ from spacy.vocab import Vocab
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..components.harmoniser import UNCALIBRATED_STRATEGY
-from ..components.loading import BUNDLED, load_pipeline
-from ..components.matcher import OntologyMatcher, find_matcher, read_lexicons
+from ..components.loading import BUNDLED, get_matcher, load_pipeline
+from ..components.matcher import read_lexicons
 from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import SPLITS, Craft
 from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
@@ -31,22 +30,19 @@ from ..evaluation.reporter import Reporter
 from ..io.atomic import write_file
 from ..io.docbin import read_documents, to_doc, write_docs
 from ..io.spans import get_mentions
-from ..linking.strategies import STRATEGIES
+from ..linking.strategies import STRATEGIES, UNCALIBRATED_STRATEGY
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX
 from ..processes import Pool
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
-from ..training.assembly import assemble_pipeline, save_pipeline
-from ..training.calibration import calibrate_strategies, read_held_out
-from ..training.course import prepare_course
+from ..training.assembly import save_pipeline
 from ..training.hold_out import train_without
 from ..training.options import Options, set_strategy, write_config
+from ..training.recipe import FINAL, TrainingRecipe
 from ..training.runs import Run, train_runs
 from ..training.span_training import pretrain_encoder
-from ..training.taggers import FINAL, train_taggers
-from ..training.validation import train_and_validate
 
 MANIFEST = Path("assets/craft.yml")
 AGGREGATE = Path("assets/aggregate.yml")
@@ -137,23 +133,19 @@ def pretrain(config: Path, encoder: str, epochs: int, gpu: Gpu = -1) -> None:
 @app.command()
 def taggers(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
     """Train the taggers on the folds and on all training articles."""
+    _make_recipe(steps, folds, workers, gpu).train_taggers()
+
+
+def _make_recipe(steps: int, folds: int, workers: int, gpu: int) -> TrainingRecipe:
     final = Run(CONFIG, TRAIN, LEXICONS, TRAINING / FINAL, steps, gpu, ENCODER, CLASSES)
-    train_taggers(final, folds, workers)
+    return TrainingRecipe(final, folds, workers)
 
 
 @app.command()
-def calibrate(folds: int, workers: int) -> None:
+def calibrate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
     """Train the harmoniser on held-out predictions, and save the finished pipeline."""
-    manifest = _craft().manifest
-    matcher = OntologyMatcher()
-    matcher.initialize(lexicons=LEXICONS)
-    articles = read_held_out(TRAIN, TRAINING, folds)
-    strategies, fixed_scores = calibrate_strategies(articles, matcher)
-    course = prepare_course(articles, matcher)
-    learned, predictions = train_and_validate(course, articles, workers)
-    trained = TRAINING / FINAL / "model-last"
-    nlp, harmoniser = assemble_pipeline(trained, matcher.lexicons, list(manifest["ontologies"]))
-    harmoniser.calibration, harmoniser.learned = strategies, learned
+    manifest, recipe = _craft().manifest, _make_recipe(steps, folds, workers, gpu)
+    nlp = recipe.train_pipeline(list(manifest["ontologies"]))
     nlp.meta |= manifest["meta"]
     corpus = {"name": f"{manifest['credit']}, v{manifest['version']}"}
     nlp.meta["sources"] = [corpus | {key: manifest[key] for key in ("url", "license")}]
@@ -163,9 +155,8 @@ def calibrate(folds: int, workers: int) -> None:
         if entry.bundle
     ]
     save_pipeline(nlp, PIPELINE)
-    reporter = Reporter(METRICS, matcher.lexicons, manifest["published"])
-    gold = [article.gold for article in articles]
-    reporter.cross_validation(gold, predictions, fixed_scores, course.count_found())
+    reporter = Reporter(METRICS, get_matcher(nlp).lexicons, manifest["published"])
+    reporter.cross_validation(*recipe.cross_validate())
 
 
 @app.command()
@@ -175,8 +166,7 @@ def evaluate(gpu: Gpu = -1) -> None:
     nlp = load_pipeline(PIPELINE, "all")
     gold = read_documents(TEST)
     predictions = [get_mentions(nlp(article.text)) for article in tqdm(gold, "Annotating")]
-    lexicons = (find_matcher(nlp) or OntologyMatcher()).lexicons
-    reporter = Reporter(METRICS, lexicons, _craft().manifest["published"])
+    reporter = Reporter(METRICS, get_matcher(nlp).lexicons, _craft().manifest["published"])
     reporter.test(gold, predictions, read_documents(TRAIN))
 
 

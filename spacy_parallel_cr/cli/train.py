@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Option
 
-from ..components.matcher import OntologyMatcher, find_matcher
+from ..components.loading import get_matcher
 from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
@@ -18,6 +19,8 @@ from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology
 from .messages import reporting
 from .options import parse_ontologies
+
+STAGES = "parallel-cr-stages"
 
 
 def train(
@@ -39,15 +42,21 @@ def train(
         int | None, Option(min=10, metavar="N", help="Updates. Default: by the corpus's size.")
     ] = None,
     workers: Annotated[int, Option(min=1, metavar="N", help="Cores to use.")] = 2,
+    cache: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep the stages here, so that a second run redoes less."),
+    ] = None,
 ) -> None:
     """Train a pipeline on your own annotated corpus."""
     # spaCy's training code takes a while to import, and the other commands do not need it.
     from ..training.assembly import save_pipeline
-    from ..training.own_corpus import prepare_corpus, render_report, train_pipeline
+    from ..training.own_corpus import prepare_corpus, render_report, write_recipe
 
     with reporting() as messages:
         if output.exists() and (not output.is_dir() or any(output.iterdir())):
             raise InputError(f"{output} exists, and will not be overwritten. Name a new folder.")
+        if cache and cache.resolve().is_relative_to(output.resolve()):
+            raise InputError(f"--cache {cache} lies in the --output folder. Name another.")
         ontologies = {name: read_ontology(p) for name, p in parse_ontologies(ontology).items()}
 
         def read(path: Path) -> list[Document]:
@@ -60,10 +69,16 @@ def train(
         # A folder that cannot be made should be found out before the training.
         output.mkdir(parents=True, exist_ok=True)
         print(render_report(report), file=sys.stderr)
-        nlp = train_pipeline(training, ontologies, steps, workers)
+        with TemporaryDirectory(prefix="parallel-cr-", ignore_cleanup_errors=True) as scratch:
+            # A folder of our own within it, since stages replace whatever has their name.
+            stages = (cache or Path(scratch)) / STAGES
+            recipe = write_recipe(training, ontologies, stages, steps=steps, workers=workers)
+            nlp = recipe.train_pipeline()
+        nlp.meta["name"] = "parallel_cr_custom"
         save_pipeline(nlp, output)
+        messages.tell(f"Saved the pipeline in {output}. Its scores on {dev_path}:")
         gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
         items = annotate_items(dev, OwnProcess(nlp), nlp.max_length)
         pairs = ((gold[d.text], d.mentions) for d in keep_documents(items, messages.fail))
-        scores = score_mentions(pairs, (find_matcher(nlp) or OntologyMatcher()).lexicons)
+        scores = score_mentions(pairs, get_matcher(nlp).lexicons)
         write_chunks([render_scores(scores)], sys.stdout.buffer)

@@ -1,9 +1,9 @@
 """Run a pipeline over plain texts, for their concepts alone."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -11,16 +11,11 @@ from spacy.tokens import Doc
 from ..errors import InputError
 from ..io.document import Document
 from ..io.spans import get_mentions, get_sets
-from ..mentions import CONCEPTS, Mention
-from .loading import find_working_pipeline, skip_source_spans
+from ..mentions import CONCEPTS, Found
+from .loading import find_working_pipeline, list_harmonisers, skip_source_spans
 
 MAX_NEW_WORDS = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-class Found(NamedTuple):
-    mentions: list[Mention]
-    sets: list[str] | None
 
 
 class Annotator:
@@ -30,6 +25,7 @@ class Annotator:
         skip_source_spans(nlp)
         self.nlp = nlp
         self._pipelines = {nlp, find_working_pipeline(nlp)}
+        self._keys = dict.fromkeys([pipe.spans_key for pipe in list_harmonisers(nlp)] or [CONCEPTS])
         self._zone = ExitStack()
         self._max_words = -1
 
@@ -37,10 +33,16 @@ class Annotator:
         """For each text, what was found or else what went wrong."""
         self._bound_vocabulary()
         try:
-            return [_read(doc) for doc in self.nlp.pipe(texts, batch_size=len(texts) or 1)]
+            return [self._read(doc) for doc in self.nlp.pipe(texts, batch_size=len(texts) or 1)]
         except Exception as error:
             if len(texts) > 1:
-                return [result for text in texts for result in self.annotate([text])]
+                results = [result for text in texts for result in self.annotate([text])]
+                if all(isinstance(result, Found) for result in results):
+                    warnings.warn(
+                        f"A batch failed with {error!r}, but none of its texts did alone.",
+                        stacklevel=1,
+                    )
+                return results
             # A pipeline that cannot work at all says so itself.
             if isinstance(error, InputError):
                 raise
@@ -54,11 +56,15 @@ class Annotator:
                 self._zone.enter_context(pipeline.memory_zone())
             self._max_words = len(self.nlp.vocab) + MAX_NEW_WORDS
 
-
-def _read(doc: Doc) -> Found:
-    if CONCEPTS not in doc.spans:
-        raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
-    return Found(get_mentions(doc), get_sets(doc))
+    def _read(self, doc: Doc) -> Found:
+        keys = [key for key in self._keys if key in doc.spans]
+        if not keys:
+            raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
+        mentions = sorted(mention for key in keys for mention in get_mentions(doc, key))
+        return Found(
+            mentions,
+            [name for key in keys for name in get_sets(doc, key) or ()] or get_sets(doc, keys[0]),
+        )
 
 
 def find_fault(document: Document, max_length: int) -> str | None:

@@ -25,6 +25,10 @@ class BatchPipe(Pipe):
                     self.annotate(docs)
             except Exception:
                 # One at a time, so that the error handler gets only the Doc at fault.
-                yield from super().pipe(docs)
+                done = list(super().pipe(docs))
+                if len(done) == len(docs):
+                    # No Doc is at fault, so the fault is in how they are read together.
+                    raise
+                yield from done
             else:
                 yield from docs

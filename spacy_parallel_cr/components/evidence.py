@@ -5,7 +5,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Array
 from ..io.spans import get_mentions, get_sets
-from ..linking.evidence import OUTSIDE, IdEvidence, SpanEvidence, tag_sequence
+from ..linking.evidence import N_TAGS, OUTSIDE, IdEvidence, SpanEvidence, tag_sequence
 from ..mentions import ID_TAGGER, SPAN_TAGGER
 from ..text.simplify import TokenSpan, simplify
 from ..text.tokenizer import get_tokens
@@ -27,7 +27,7 @@ def read_span_evidence(doc: Doc) -> SpanEvidence | None:
     if stored := doc.spans[SPAN_TAGGER].attrs.get("evidence"):
         return SpanEvidence(**stored)
     sets, heads, tokens, spans = _read_plain_group(doc, SPAN_TAGGER)
-    tags = np.zeros((len(tokens), 5), np.float32)
+    tags = np.zeros((len(tokens), N_TAGS), np.float32)
     chosen = [tag for span in spans for tag in tag_sequence(span.end - span.start)]
     tags[np.arange(len(tokens)), chosen] = scores = _token_scores(spans)
     tags[:, OUTSIDE] = 1 - scores

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
-from ..mentions import CONCEPTS, ID_TAGGER, MATCHER, SPAN_TAGGER
+from ..mentions import SOURCES
 from ..text.expansion import Expansion
 from ..text.tokenizer import Tokens, get_tokens
 
@@ -45,10 +45,9 @@ class AbbreviationRestorer:
         if expanded not in _ORIGINALS:
             raise InputError(f"{self.name!r} has nothing to restore. Add an {EXPANDER!r} first.")
         doc, expansion = _ORIGINALS[expanded]
-        for key in (SPAN_TAGGER, ID_TAGGER, MATCHER, CONCEPTS):
-            if key in expanded.spans:
-                mentions = expansion.restore(get_mentions(expanded, key))
-                set_mentions(doc, mentions, key, sets=get_sets(expanded, key))
-        if CONCEPTS in expanded.spans:
-            set_entities(doc)
+        for key in expanded.spans:
+            if (sets := get_sets(expanded, key)) is not None:
+                set_mentions(doc, expansion.restore(get_mentions(expanded, key)), key, sets=sets)
+                if key not in SOURCES:
+                    set_entities(doc, key)
         return doc

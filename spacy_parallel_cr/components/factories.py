@@ -6,8 +6,11 @@ from typing import Any
 from spacy.language import Language
 from thinc.api import Model
 
+from ..io.spans import realign_mentions
+from ..mentions import CONCEPTS
+from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN
 from ..text.simplify import Unification, Unnesting
-from .encoder import ConceptEncoder
+from .encoder import ConceptEncoder, share_encoder
 from .expansion import EXPANDER, RESTORER, AbbreviationExpander, AbbreviationRestorer
 from .files import UserFiles
 from .harmoniser import Harmoniser
@@ -16,19 +19,24 @@ from .matcher import OntologyMatcher
 from .span_tagger import SpanTagger
 
 DEFAULT_ENCODER_MODEL = {
-    "@architectures": "spacy_parallel_cr.HashCNN.v1",
+    "@architectures": HASH_CNN,
     "width": 128,
     "embed_width": 64,
     "rows": 20000,
     "dilations": [1, 2, 1],
     "word_dropout": 0.15,
 }
+# A job's fingerprint leaves these out while they have their defaults, so that older jobs resume.
+LATER_SETTINGS = {"classes": False, "spans_key": CONCEPTS, "overwrite": False}
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
 
 def _tagger_config(architecture: str, scorer: dict[str, str]) -> dict[str, Any]:
     return {
-        "model": {"@architectures": architecture, "tok2vec": DEFAULT_ENCODER_MODEL},
+        "model": {
+            "@architectures": architecture,
+            "tok2vec": DEFAULT_ENCODER_MODEL | {"@architectures": LISTENER_OR_HASH_CNN},
+        },
         "sets": None,
         "unification": "first-span",
         "unnesting": "keep-longer",
@@ -66,7 +74,7 @@ def make_span_tagger(
 ) -> SpanTagger:
     return SpanTagger(
         nlp.vocab,
-        model,
+        share_encoder(nlp, model),
         name,
         sets=sets,
         unification=unification,
@@ -92,7 +100,7 @@ def make_id_tagger(
 ) -> IdTagger:
     return IdTagger(
         nlp.vocab,
-        model,
+        share_encoder(nlp, model),
         name,
         sets=sets,
         unification=unification,
@@ -129,6 +137,7 @@ def make_ontology_matcher(
         "sets": None,
         "strategy": "learned",
         "threshold": None,
+        **LATER_SETTINGS,
         "scorer": _concept_scorer("concepts"),
         **_NO_FILES,
     },
@@ -140,6 +149,9 @@ def make_harmoniser(
     sets: list[str] | None,
     strategy: str | dict[str, str],
     threshold: float | None,
+    classes: bool,
+    spans_key: str,
+    overwrite: bool,
     scorer: Callable | None,
     ontologies: dict[str, str] | None,
     synonyms: str | list[str] | None,
@@ -147,7 +159,16 @@ def make_harmoniser(
 ) -> Harmoniser:
     files = UserFiles.of(ontologies, synonyms, block)
     return Harmoniser(
-        nlp, name, sets=sets, strategy=strategy, threshold=threshold, scorer=scorer, files=files
+        nlp,
+        name,
+        sets=sets,
+        strategy=strategy,
+        threshold=threshold,
+        classes=classes,
+        spans_key=spans_key,
+        overwrite=overwrite,
+        scorer=scorer,
+        files=files,
     )
 
 
@@ -159,3 +180,6 @@ def make_abbreviation_expander(nlp: Language, name: str) -> AbbreviationExpander
 @Language.factory(RESTORER, assigns=["doc.spans", "doc.ents"])
 def make_abbreviation_restorer(nlp: Language, name: str) -> AbbreviationRestorer:
     return AbbreviationRestorer(name)
+
+
+Language.component("realign_mentions", assigns=["doc.spans"], func=realign_mentions)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile, groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import srsly
 from spacy.language import Language
@@ -11,35 +11,57 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import InputError, check_format_version, check_sets
-from ..io import arrayfile
 from ..io.atomic import write_file
 from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
 from ..linking.curation import give_way
+from ..linking.engine import link
 from ..linking.evidence import join_id_evidence, join_span_evidence
+from ..linking.explanation import Verdict, read_verdicts, settle
 from ..linking.reading import Reading
 from ..linking.scorer import CandidateScorer
-from ..linking.selection import make_mentions
-from ..linking.strategies import STRATEGIES, Votes, harmonise, keep_best_hits
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention, group_by_set
+from ..linking.strategies import (
+    BEST_FIXED,
+    LEARNED,
+    STRATEGIES,
+    UNCALIBRATED_STRATEGY,
+    Votes,
+    harmonise,
+    keep_best_hits,
+)
+from ..mentions import (
+    CONCEPTS,
+    HARMONISER,
+    ID_TAGGER,
+    MATCHER,
+    SOURCES,
+    SPAN_TAGGER,
+    Found,
+    Mention,
+    group_by_set,
+)
 from ..text.batches import make_batches
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
 from .evidence import describe_layout, read_id_evidence, read_span_evidence
 from .files import UserFiles
-from .loading import BUNDLED, add_files, load_pipeline, pipeline_from_bytes, select_sets
+from .loading import (
+    BUNDLED,
+    add_files,
+    list_classes,
+    list_default_sets,
+    load_pipeline,
+    pipeline_from_bytes,
+    select_sets,
+)
 from .matcher import OntologyMatcher, find_matcher
 from .tagger import Tagger
 from .vectors import drop_vectors
 
 FORMAT_VERSION = 1
-LEARNED = "learned"
-BEST_FIXED = "best-fixed"
-UNCALIBRATED_STRATEGY = "spans-first"
-SOURCES = (MATCHER, SPAN_TAGGER, ID_TAGGER)
 
 
 class Harmoniser(BatchPipe):
-    """Writes every mention to `doc.spans["concepts"]`, and their flat view to `doc.ents`.
+    """Writes every mention to `doc.spans[spans_key]`, and their flat view to `doc.ents`.
 
     Without the three components, it runs the bundled pipeline.
     """
@@ -52,6 +74,9 @@ class Harmoniser(BatchPipe):
         sets: Sequence[str] | None = None,
         strategy: str | Mapping[str, str] = LEARNED,
         threshold: float | None = None,
+        classes: bool = False,
+        spans_key: str = CONCEPTS,
+        overwrite: bool = False,
         scorer: Callable | None = None,
         files: UserFiles | None = None,
     ) -> None:
@@ -60,6 +85,9 @@ class Harmoniser(BatchPipe):
         self.sets = files.extend_sets(sets) if files else sets
         self.strategy = strategy
         self.threshold = threshold
+        self.classes = classes
+        self.spans_key = spans_key
+        self.overwrite = overwrite
         self.scorer = scorer
         self.check_settings()
         # Until these are trained, the bundled pipeline's are used.
@@ -82,6 +110,18 @@ class Harmoniser(BatchPipe):
             isinstance(self.threshold, int | float) and 0 <= self.threshold <= 1
         ):
             raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
+        if self.spans_key in ("", *SOURCES):
+            raise InputError(f"The spans_key {self.spans_key!r} is not free. Choose another.")
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The annotation sets that it reports."""
+        working = self._inner if self.stands_alone() else self.nlp
+        sets = list_default_sets(working) if self.sets is None else self.sets
+        waiting = self._files.ontologies if self._files else ()
+        return tuple(
+            dict.fromkeys([*sets, *waiting, *(list_classes(working) if self.classes else ())])
+        )
 
     @property
     def is_learned(self) -> bool:
@@ -99,25 +139,58 @@ class Harmoniser(BatchPipe):
         for groups, run in groupby(docs, _describe_groups):
             alike = list(run)
             results = self._harmonise(alike) if groups and reads_groups else self._run_inner(alike)
-            for doc, (mentions, sets) in zip(alike, results):
-                set_mentions(doc, mentions, sets=sets)
-                set_entities(doc)
+            for doc, found in zip(alike, results):
+                self._store(doc, found)
                 # A disabled tagger leaves its vectors unread.
                 if is_last:
                     drop_vectors(doc)
 
-    def _run_inner(self, docs: Sequence[Doc]) -> Iterator[tuple[list[Mention], list[str]]]:
+    def _store(self, doc: Doc, found: Found) -> None:
+        mentions, sets, key = found.mentions, found.sets or [], self.spans_key
+        if self.overwrite and len(doc):
+            doc.set_ents([], default="missing")
+        # Another harmoniser's sets stay. A group that lists no sets is no harmoniser's.
+        others = [] if self.overwrite else [s for s in get_sets(doc, key) or () if s not in sets]
+        if others:
+            mentions = mentions + [m for m in get_mentions(doc, key) if m.set in others]
+        set_mentions(doc, mentions, key, sets=[*others, *sets])
+        set_entities(doc, key)
+
+    def explain(self, doc: Doc) -> list[Verdict]:
+        """What became of each candidate, in a Doc that the pipeline has annotated."""
+        if self.stands_alone():
+            self._configure(inner := self.get_inner())
+            return cast(Harmoniser, inner.get_pipe(HARMONISER)).explain(inner(doc.text))
+        verdicts: list[Verdict] = []
+        (found,) = self._harmonise([doc], verdicts)
+        return settle(verdicts, found.mentions)
+
+    def _run_inner(self, docs: Sequence[Doc]) -> Iterator[Found]:
         self._check_order()
         inner = self.get_inner()
         self._configure(inner)
         for annotated in inner.pipe(get_tokens(doc).to_doc(inner.vocab) for doc in docs):
-            yield get_mentions(annotated), get_sets(annotated) or []
+            yield Found(get_mentions(annotated), get_sets(annotated))
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:
             return {}
         matcher = find_matcher(self._inner or self.nlp)
-        return self.scorer(examples, hierarchies=matcher.lexicons if matcher else {})
+        settings: dict[str, Any] = {"hierarchies": matcher.lexicons if matcher else {}}
+        if self.spans_key != CONCEPTS:
+            settings["spans_key"] = self.spans_key
+        scores = self.scorer(examples, **settings)
+        # These are the names that `spacy evaluate` prints unasked, unless they are a recogniser's.
+        weights = (
+            self.nlp.get_pipe_meta(name).default_score_weights for name in self.nlp.pipe_names
+        )
+        if not any("ents_f" in (some or ()) for some in weights):
+            names = {
+                f"ents_{end}": f"spans_{self.spans_key}_{end}"
+                for end in ("p", "r", "f", "per_type")
+            }
+            scores |= {name: scores[own] for name, own in names.items() if own in scores}
+        return scores
 
     def _list_following(self) -> Iterable[tuple[str, Any]]:
         return dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
@@ -127,7 +200,9 @@ class Harmoniser(BatchPipe):
             if isinstance(pipe, Tagger | OntologyMatcher):
                 raise InputError(f"Put {name!r} before {self.name!r} in the pipeline.")
 
-    def _harmonise(self, docs: Sequence[Doc]) -> Iterator[tuple[list[Mention], list[str]]]:
+    def _harmonise(
+        self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None
+    ) -> Iterator[Found]:
         """Each Doc's mentions and sets. All have span groups for the same sets."""
         doc = docs[0]
         if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
@@ -145,23 +220,29 @@ class Harmoniser(BatchPipe):
             check_sets(self.sets, {*sets, *_list_sets(doc, SPAN_TAGGER)})
             classes = [name for name in self.sets if name not in sets]
             sets = [name for name in self.sets if name in sets]
+        if self.classes:
+            classes = list(dict.fromkeys([*classes, *list_classes(self.nlp)]))
         learned = [
             name
             for name in sets
             if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
         ]
         others = [name for name in sets if name not in learned]
-        for doc, mentions in zip(docs, self._apply_learned(docs, learned, matcher)):
+        for doc, mentions in zip(docs, self._apply_learned(docs, learned, matcher, verdicts)):
             found: list[Mention] = []
             if others:
                 found += _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
             if classes:
                 found += [m for m in get_mentions(doc, SPAN_TAGGER) if m.set in classes]
             mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
-            yield self._curate(doc, mentions, sets), sets + classes
+            yield Found(self._curate(doc, mentions, sets), sets + classes)
 
     def _apply_learned(
-        self, docs: Sequence[Doc], sets: list[str], matcher: OntologyMatcher
+        self,
+        docs: Sequence[Doc],
+        sets: list[str],
+        matcher: OntologyMatcher,
+        verdicts: list[Verdict] | None,
     ) -> list[list[Mention]]:
         mentions: list[list[Mention]] = [[] for _ in docs]
         if not sets:
@@ -170,14 +251,20 @@ class Harmoniser(BatchPipe):
         spans = [*filter(None, map(read_span_evidence, docs))]
         ids = [*filter(None, map(read_id_evidence, docs))]
         for batch in make_batches([get_tokens(doc) for doc in docs]):
-            span_evidence = join_span_evidence(batch, spans) if spans else None
-            id_evidence = join_id_evidence(batch, ids) if ids else None
             reading = Reading(
-                batch, sets, matcher.dictionary, model.memory, span_evidence, id_evidence
+                batch,
+                sets,
+                matcher.dictionary,
+                model.spec,
+                model.memory,
+                span_evidence=join_span_evidence(batch, spans) if spans else None,
+                id_evidence=join_id_evidence(batch, ids) if ids else None,
+                outcomes=None if verdicts is None else [],
             )
-            by_text = make_mentions(reading, model.score(reading), self.threshold)
-            for number, some in by_text.items():
+            for number, some in link(reading, model, self.threshold).items():
                 mentions[number] += some
+            if verdicts is not None:
+                verdicts += read_verdicts(reading)
         return mentions
 
     def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
@@ -224,7 +311,7 @@ class Harmoniser(BatchPipe):
 
     def _get_learned(self) -> CandidateScorer:
         if self.learned is None:
-            self.learned = _read_learned(BUNDLED / HARMONISER / LEARNED)
+            self.learned = CandidateScorer.from_disk(BUNDLED / HARMONISER / LEARNED)
         return self.learned
 
     def get_inner(self) -> Language:
@@ -242,6 +329,7 @@ class Harmoniser(BatchPipe):
         for _, pipe in inner.pipeline:
             if isinstance(pipe, Harmoniser):
                 pipe.strategy, pipe.threshold = self.strategy, self.threshold
+                pipe.classes = self.classes
 
     def stands_alone(self) -> bool:
         pipes = (pipe for _, pipe in self.nlp.components)
@@ -272,7 +360,7 @@ class Harmoniser(BatchPipe):
         cfg, learned, inner = srsly.msgpack_loads(bytes_data)
         self._restore(cfg, self.name)
         self._files = None
-        self.learned = learned and CandidateScorer.from_bytes(learned)
+        self.learned = learned and CandidateScorer(learned)
         if inner:
             self._inner = pipeline_from_bytes(*inner)
         return self
@@ -292,14 +380,10 @@ class Harmoniser(BatchPipe):
         cfg: Any = srsly.read_json(folder / "cfg")
         self._restore(cfg, folder)
         self._files = None
-        self.learned = _read_learned(folder / LEARNED) if cfg[LEARNED] else None
+        self.learned = CandidateScorer.from_disk(folder / LEARNED) if cfg[LEARNED] else None
         if cfg["pipeline"]:
             self._inner = load_pipeline(folder / "pipeline")
         return self
-
-
-def _read_learned(path: Path) -> CandidateScorer:
-    return CandidateScorer.from_bytes(arrayfile.map_file(path), path)
 
 
 def _describe_groups(doc: Doc) -> list[object]:

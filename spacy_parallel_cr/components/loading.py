@@ -1,6 +1,8 @@
 """Open a pipeline and choose the annotation sets that it reports."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,14 +10,14 @@ from spacy import util
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from .files import Paths, UserFiles
 from .matcher import OntologyMatcher, find_matcher
 from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MAX_LENGTH = 5_000_000
-_FACTORIES = (SPAN_TAGGER, ID_TAGGER, MATCHER, HARMONISER)
+_FACTORIES = (*SOURCES, HARMONISER)
 _ENCODER = "concept_encoder"
 
 
@@ -29,11 +31,12 @@ def load_pipeline(
     synonyms: Paths = None,
     block: Paths = None,
     classes: bool = False,
+    **spacy_options: Any,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
     files = UserFiles.of(ontologies, synonyms, block)
     try:
-        nlp = util.load_model(name)
+        nlp = util.load_model(name, **spacy_options)
     except OSError as error:
         raise InputError(
             f"{name}: not a pipeline's folder or the name of an installed one. {error}"
@@ -64,12 +67,27 @@ def load_pipeline(
     return nlp
 
 
-def list_classes(nlp: Language) -> list[str]:
+def list_default_sets(nlp: Language | None) -> list[str]:
+    """What a harmoniser reports if it is given no sets. None stands for the bundled pipeline."""
+    if nlp is None:
+        return _read_bundled_sets()[HARMONISER]
+    pipes = [_find_pipes(nlp, factory).values() for factory in (MATCHER, ID_TAGGER)]
+    return [s for pipe in chain(*pipes) for s in pipe.labels if pipe.sets is None or s in pipe.sets]
+
+
+def list_classes(nlp: Language | None) -> list[str]:
     """The span tagger's heads for which no other component has IDs."""
-    pipes = _find_pipes(nlp).values()
-    taggers = [pipe for pipe in pipes if isinstance(pipe, SpanTagger)]
-    linked = {label for pipe in pipes if pipe not in taggers for label in pipe.labels}
-    return [label for pipe in taggers for label in pipe.labels if linked and label not in linked]
+    if nlp is None:
+        return [s for s in _read_bundled_sets()[SPAN_TAGGER] if s not in list_default_sets(None)]
+    linked = _list_labels(nlp, MATCHER, ID_TAGGER)
+    return [label for label in _list_labels(nlp, SPAN_TAGGER) if linked and label not in linked]
+
+
+@cache
+def _read_bundled_sets() -> dict[str, list[str]]:
+    """spaCy asks for a component's labels often, and that should not load a pipeline."""
+    components = util.load_config(BUNDLED / "config.cfg")["components"]
+    return {name: components[name]["sets"] for name in (HARMONISER, SPAN_TAGGER)}
 
 
 def _report_classes(nlp: Language) -> None:
@@ -82,8 +100,8 @@ def _report_classes(nlp: Language) -> None:
 
 def find_working_pipeline(nlp: Language) -> Language:
     """The pipeline itself, or the one that its harmoniser runs if that stands alone."""
-    for name, pipe in _find_pipes(nlp).items():
-        if nlp.get_pipe_meta(name).factory == HARMONISER and pipe.stands_alone():
+    for pipe in list_harmonisers(nlp):
+        if pipe.stands_alone():
             return pipe.get_inner()
     return nlp
 
@@ -113,8 +131,9 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
     pipes = [*_find_pipes(working).values(), *_find_pipes(nlp).values()]
     reported = next((pipe.sets for pipe in reversed(pipes) if pipe.sets is not None), None)
     described, classes = {}, list_classes(working)
-    for name in sorted({label for pipe in pipes for label in pipe.labels}):
+    for name in sorted(_list_labels(working, *SOURCES)):
         is_reported = name not in classes if reported is None else name in reported
+        is_reported |= name in classes and any(pipe.classes for pipe in list_harmonisers(nlp))
         entry: dict[str, Any] = {"reported": is_reported, "class": name in classes}
         if name in matcher.lexicons:
             entry |= matcher.lexicons[name].describe(name)
@@ -125,20 +144,18 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
 
 
 def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
-    for name, pipe in _find_pipes(nlp).items():
-        if nlp.get_pipe_meta(name).factory == HARMONISER:
-            vars(pipe).update(settings)
-            pipe.check_settings()
-            nlp.get_pipe_config(name).update(settings)
+    for name, pipe in _find_pipes(nlp, HARMONISER).items():
+        vars(pipe).update(settings)
+        pipe.check_settings()
+        nlp.get_pipe_config(name).update(settings)
 
 
 def skip_source_spans(nlp: Language) -> None:
     """Leave the three components' groups empty of the spans that the harmoniser does not read."""
-    pipes = _find_pipes(nlp)
-    harmonisers = [pipes.pop(n) for n in list(pipes) if nlp.get_pipe_meta(n).factory == HARMONISER]
+    harmonisers = list_harmonisers(nlp)
     if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
-        reports_classes = not set(harmonisers[0].sets or ()).isdisjoint(list_classes(nlp))
-        for pipe in pipes.values():
+        reports_classes = not set(harmonisers[0].labels).isdisjoint(list_classes(nlp))
+        for pipe in _find_pipes(nlp, *SOURCES).values():
             pipe.lists_spans = reports_classes and isinstance(pipe, SpanTagger)
 
 
@@ -158,8 +175,7 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
     pipes = _find_pipes(nlp)
     if sets is not None:
         sets = list(dict.fromkeys(sets))
-        known = {label for pipe in pipes.values() for label in pipe.labels}
-        if known:
+        if known := _list_labels(nlp, *SOURCES):
             check_sets(sets, known)
     for name, pipe in pipes.items():
         pipe.sets = sets
@@ -168,5 +184,15 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
         nlp.get_pipe_config(name)["sets"] = pipe.sets
 
 
-def _find_pipes(nlp: Language) -> dict[str, Any]:
-    return {n: pipe for n, pipe in nlp.components if nlp.get_pipe_meta(n).factory in _FACTORIES}
+def list_harmonisers(nlp: Language) -> list[Any]:
+    return list(_find_pipes(nlp, HARMONISER).values())
+
+
+def _list_labels(nlp: Language, *factories: str) -> dict[str, None]:
+    return dict.fromkeys(s for pipe in _find_pipes(nlp, *factories).values() for s in pipe.labels)
+
+
+def _find_pipes(nlp: Language, *factories: str) -> dict[str, Any]:
+    """Our components by name, or those of them that these factories made."""
+    wanted = factories or _FACTORIES
+    return {n: pipe for n, pipe in nlp.components if nlp.get_pipe_meta(n).factory in wanted}

@@ -1,18 +1,16 @@
 """Which ontology names does the text contain?"""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise, repeat, starmap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..arrays import first_of_runs
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import set_mentions
 from ..linking.curation import Curation
@@ -20,9 +18,7 @@ from ..linking.dictionary import Dictionary
 from ..mentions import MATCHER, Mention
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
-from ..ontology.matching import Hits, Level
 from ..ontology.rules import Rule, read_blocked, read_synonyms
-from ..text.batches import Batch, make_batches
 from ..text.tokenizer import Tokens, get_tokens
 from .batch_pipe import BatchPipe
 from .files import UserFiles
@@ -125,10 +121,7 @@ class OntologyMatcher(BatchPipe):
         self._check_ontologies()
         sets = [name for name in self.lexicons if self.sets is None or name in self.sets]
         texts = [get_tokens(doc) for doc in docs]
-        found: list[list[Mention]] = [[] for _ in docs]
-        for batch in make_batches(texts) if self.lists_spans and sets else ():
-            for number, mentions in self._match(batch, sorted(sets)):
-                found[number] += mentions
+        found = self.dictionary.match(texts, sets if self.lists_spans else [])
         for doc, tokens, mentions in zip(docs, texts, found):
             set_mentions(doc, self._curate(tokens, mentions, sets), MATCHER, sets=sets)
 
@@ -138,38 +131,6 @@ class OntologyMatcher(BatchPipe):
             taken = {(mention.fragments, mention.set) for mention in synonyms}
             return synonyms + [m for m in mentions if (m.fragments, m.set) not in taken]
         return mentions
-
-    def _match(self, batch: Batch, sets: list[str]) -> Iterator[tuple[int, list[Mention]]]:
-        """Each text's number and its mentions, in order. They are many, and so made in bulk."""
-        by_set = [
-            hits.take((hits.levels <= Level.SPELLING) & (batch.reporters[hits.starts] >= 0))
-            for hits in self.dictionary.find_hits(batch, sets)
-        ]
-        hits = Hits(*map(np.concatenate, zip(*by_set)))
-        positions = np.repeat(np.arange(len(sets)), [len(some.starts) for some in by_set])
-        order = np.lexsort([-hits.scores, positions, hits.ends, hits.starts])
-        hits, positions = hits.take(order), positions[order]
-        cells, rows = np.unique(hits.concepts * len(sets) + positions, return_inverse=True)
-        labels = [
-            (sets[position], *self.lexicons[sets[position]].label(sets[position], concept))
-            for concept, position in zip(*(c.tolist() for c in np.divmod(cells, len(sets))))
-        ]
-        set_names, ids, names = np.array(labels, object).reshape(-1, 3)[rows].T
-        scores = hits.scores.astype(float).round(4)
-        ranked = tuple(zip(ids.tolist(), scores.tolist()))
-        firsts = np.flatnonzero(first_of_runs(hits.starts, hits.ends, positions))
-        starts, ends = batch.starts[hits.starts[firsts]], batch.ends[hits.ends[firsts] - 1]
-        others = map(slice, (firsts + 1).tolist(), [*firsts[1:].tolist(), len(ranked)])
-        records = zip(
-            zip(zip(starts.tolist(), ends.tolist())),
-            *(column[firsts].tolist() for column in (set_names, ids, names, scores)),
-            repeat((MATCHER,)),
-            map(ranked.__getitem__, others),
-        )
-        mentions = list(map(Mention._make, records))
-        bounds = hits.starts[firsts].searchsorted(batch.bounds).tolist()
-        for section, (first, end) in zip(batch.sections, pairwise(bounds)):
-            yield section.text_number, mentions[first:end]
 
     def _check_ontologies(self) -> None:
         self.read_files()
@@ -192,8 +153,7 @@ class OntologyMatcher(BatchPipe):
         return cfg, distinct
 
     def _join(self, cfg: Mapping[str, Any], read: Callable[[int], Lexicon], source: object) -> Self:
-        if cfg.get("format_version") != FORMAT_VERSION:
-            check_format_version(cfg.get("format_version"), CURATED_VERSION, str(source))
+        check_format_version(cfg.get("format_version"), CURATED_VERSION, str(source))
         synonyms, blocked = (starmap(Rule, cfg.get(key, ())) for key in ("synonyms", "blocked"))
         self.curation, self._unread = Curation(synonyms, blocked), []
         distinct = {number: read(number) for number in set(cfg["lexicons"].values())}

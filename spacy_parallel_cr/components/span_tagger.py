@@ -9,7 +9,14 @@ from spacy.tokens import Doc
 from ..arrays import Array
 from ..io.spans import set_mentions
 from ..linking.decoding import decode_spans
-from ..linking.evidence import MIN_PROBABILITY, OUTSIDE, SpanEvidence, tag_sequence
+from ..linking.evidence import (
+    MIN_PROBABILITY,
+    N_TAGS,
+    ODDS_SCALE,
+    OUTSIDE,
+    SpanEvidence,
+    tag_sequence,
+)
 from ..mentions import SPAN_TAGGER, Mention
 from ..models.heads import reset_head
 from ..text.simplify import TokenSpan
@@ -17,7 +24,6 @@ from ..text.tokenizer import Tokens, get_tokens
 from .evidence import store_evidence
 from .tagger import Labels, Tagger, softmax
 
-N_TAGS = 5
 _SOURCE = (SPAN_TAGGER,)
 
 
@@ -48,7 +54,7 @@ class SpanTagger(Tagger):
         rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < margins[:, heads].T)
         tags = softmax(logits[tokens, np.array(heads, int)[rows]])
         sets = [self.labels[head] for head in heads]
-        odds = (margins * 8).clip(-127, 127).astype(np.int8)
+        odds = (margins * ODDS_SCALE).clip(-127, 127).astype(np.int8)
         rows, tokens = rows.astype(np.int32), tokens.astype(np.int32)
         return SpanEvidence(sets, rows, tokens, tags, list(self.labels), odds)
 

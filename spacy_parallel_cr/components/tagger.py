@@ -10,6 +10,7 @@ import srsly
 from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
@@ -18,6 +19,8 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import get_mentions, get_sets
+from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN
+from ..models.listener import LISTENER
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
@@ -91,6 +94,8 @@ class Tagger(TrainablePipe):
             )
         self._reset_heads(encoder.get_dim("nO"))
         declare_requirements(encoder, nlp)
+        if nlp is not None and nlp.has_pipe(self.name):
+            _settle_encoder(nlp.get_pipe_config(self.name)["model"], encoder)
 
     def __call__(self, doc: Doc) -> Doc:
         tagged = super().__call__(doc)
@@ -208,6 +213,15 @@ class Tagger(TrainablePipe):
     def _restore(self, cfg: Any, source: object) -> None:
         check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
         self._set_labels(cfg["labels"])
+
+
+def _settle_encoder(config: dict[str, Any], encoder: Model) -> None:
+    """Say in the config which encoder was trained, whatever the pipeline has when it is loaded."""
+    if config.get("tok2vec", {}).get("@architectures") == LISTENER_OR_HASH_CNN:
+        if isinstance(encoder, Tok2VecListener):
+            config["tok2vec"] = {"@architectures": LISTENER, "upstream": encoder.upstream_name}
+        else:
+            config["tok2vec"] = config["tok2vec"] | {"@architectures": HASH_CNN}
 
 
 def check_trained(model: Model, name: str) -> None:

@@ -107,5 +107,5 @@ class Reporter:
 
     def _write(self, name: str, scores: dict[str, Any], tables: list[str]) -> None:
         write_file(["\n".join(tables)], self.folder / f"{name}.md")
-        srsly.write_json(self.folder / f"{name}.json", scores)
+        write_file([srsly.json_dumps(scores, indent=2)], self.folder / f"{name}.json")
         print(*tables, sep="\n")

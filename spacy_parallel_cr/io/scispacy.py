@@ -1,12 +1,14 @@
 """What scispaCy's components keep on a Doc, read and kept safe without importing scispaCy."""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 from typing import Any
 
 from spacy.tokens import Doc, Span
 from spacy.tokens.underscore import Underscore, get_ext_args
 
 KB_ENTS = "kb_ents"
+_HAS_SCISPACY = find_spec("scispacy") is not None
 
 Offsets = tuple[int, int]
 
@@ -63,10 +65,12 @@ class _SpanExtensions(dict):
 
 
 def keep_kb_ents() -> None:
-    """Have our `kb_ents`, which does all that a plain one does, outlast scispaCy's registration.
+    """Where scispaCy is installed, have our `kb_ents` outlast its linker's registration.
 
-    Each new linker registers its own by force, and spaCy has no hook for that. Registering ours
-    again when a component runs would not reach Docs that were made before, or in other processes.
+    Each new linker registers a plain `kb_ents` by force, and spaCy has no hook for that. Ours does
+    all that a plain one does, and is registered again when a component runs. But that is too late
+    for a Doc that was made before, and never happens in the parent of `nlp.pipe(n_process=2)`.
+    Nor can we fill the plain one: it keeps one value for all spans with the same offsets.
     """
-    if not isinstance(Underscore.span_extensions, _SpanExtensions):
+    if _HAS_SCISPACY and not isinstance(Underscore.span_extensions, _SpanExtensions):
         Underscore.span_extensions = _SpanExtensions(Underscore.span_extensions)

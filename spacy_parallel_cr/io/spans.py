@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
-from spacy.tokens.underscore import Underscore, get_ext_args
 
 from ..errors import InputError, check_format_version
 from ..mentions import CONCEPTS, Mention
@@ -31,18 +30,25 @@ def set_mentions(
     `sets` names the annotation sets that were looked for, whether or not any was found.
     """
     register_extensions()
-    records = sorted(mentions)
-    group = SpanGroup(doc, name=key, spans=_make_spans(doc, key, records) if records else [])
-    group.attrs = {
-        "version": FORMAT_VERSION,
-        "sets": None if sets is None else list(sets),
-        "mentions": records,
-    }
-    had_entities = key == CONCEPTS and key in doc.spans and any(map(_is_ours, doc.ents))
-    doc.spans[key] = group
-    _ATTRS.setdefault(doc, {})[key] = group.attrs
+    had_entities = key in doc.spans and any(_is_from(key, entity) for entity in doc.ents)
+    listed = None if sets is None else list(sets)
+    _store(doc, key, {"version": FORMAT_VERSION, "sets": listed, "mentions": sorted(mentions)})
     if had_entities:
-        set_entities(doc)
+        set_entities(doc, key)
+
+
+def realign_mentions(doc: Doc) -> Doc:
+    """Point our span groups at the right tokens again, after tokens were merged or split."""
+    for key, group in list(doc.spans.items()):
+        if "version" in group.attrs and len(group.attrs.get("mentions", ())) == len(group):
+            _store(doc, key, group.attrs | {"mentions": get_mentions(doc, key)})
+    return doc
+
+
+def _store(doc: Doc, key: str, attrs: dict[str, Any]) -> None:
+    spans = _make_spans(doc, key, attrs["mentions"]) if attrs["mentions"] else []
+    group = doc.spans[key] = SpanGroup(doc, name=key, spans=spans)
+    _ATTRS.setdefault(doc, {})[key] = group.attrs = attrs
 
 
 def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> list[Span]:
@@ -58,8 +64,8 @@ def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> list[Span]:
     return list(map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids))
 
 
-def _is_ours(entity: Span) -> bool:
-    return entity.id_.startswith(f"{CONCEPTS}#")
+def _is_from(key: str, entity: Span) -> bool:
+    return entity.id_.startswith(f"{key}#")
 
 
 def _check_offsets(mentions: Iterable[Mention], length: int) -> None:
@@ -94,15 +100,15 @@ def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
     return doc.spans[key].attrs.get("sets") if key in doc.spans else None
 
 
-def set_entities(doc: Doc) -> None:
-    """Add the flat view of the concepts to `doc.ents`, around other components' entities."""
+def set_entities(doc: Doc, key: str = CONCEPTS) -> None:
+    """Add the flat view of a group to `doc.ents`, around other components' entities."""
     earlier = doc.ents
-    entities = [span for span in earlier if not _is_ours(span)]
-    linked = {(s.start, s.end) for s in earlier if _is_ours(s) and s.id_.endswith(_LINKED)}
+    entities = [span for span in earlier if not _is_from(key, span)]
+    linked = {(s.start, s.end) for s in earlier if _is_from(key, s) and s.id_.endswith(_LINKED)}
     taken = bytearray(len(doc))
     for span in entities:
         taken[span.start : span.end] = b"\1" * len(span)
-    group = doc.spans[CONCEPTS]
+    group = doc.spans[key]
     for span, _ in sorted(zip(group, group.attrs["mentions"]), key=_flat_rank):
         if 1 not in taken[span.start : span.end]:
             taken[span.start : span.end] = b"\1" * len(span)
@@ -180,22 +186,20 @@ def _set_kb_ents(span: Span, value: list[tuple[str, float]]) -> None:
     span.id_ = linked
 
 
-_FIELD_EXTENSIONS = {
-    "concept_name": "name",
-    "concept_score": "score",
-    "concept_source": "source",
-    "fragments": "fragments",
-}
-
-
-_EXTENSIONS = {
-    **{name: get_ext_args(getter=partial(_get_field, f)) for name, f in _FIELD_EXTENSIONS.items()},
-    KB_ENTS: get_ext_args(getter=_get_kb_ents, setter=_set_kb_ents),
+_EXTENSIONS: dict[str, dict[str, Any]] = {
+    "concept_name": {"getter": partial(_get_field, "name")},
+    "concept_score": {"getter": partial(_get_field, "score")},
+    "concept_source": {"getter": partial(_get_field, "source")},
+    "fragments": {"getter": partial(_get_field, "fragments")},
+    KB_ENTS: {"getter": _get_kb_ents, "setter": _set_kb_ents},
 }
 
 
 def register_extensions() -> None:
-    Underscore.span_extensions.update(_EXTENSIONS)
+    """Also when a component runs, since another library may have taken one of the names."""
+    for name, functions in _EXTENSIONS.items():
+        if functions["getter"] not in (Span.get_extension(name) or ()):
+            Span.set_extension(name, force=True, **functions)
     keep_kb_ents()
 
 

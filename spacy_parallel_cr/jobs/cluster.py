@@ -12,8 +12,8 @@ from typing import Any
 from distributed import Client, Future, KilledWorker
 from distributed.client import ClosedClientError
 
-from ..components.annotating import Found
 from ..errors import InputError
+from ..mentions import Found
 from .recipe import Assignment, Recipe
 from .workers import WorkerDied, Workers
 

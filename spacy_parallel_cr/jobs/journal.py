@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..errors import InputError, check_format_version
 from ..io.atomic import naming_file, write_file
 from ..io.inputs import FAILURES, JOURNAL
+from .identity import RESULTS_RELEASE
 
 FORMAT_VERSION = 1
 
@@ -47,24 +48,36 @@ class Journal:
         try:
             header, *records = map(json.loads, _read_lines(self._path))
             check_format_version(header.get("format_version"), FORMAT_VERSION, str(self._path))
-            self._check_same_job(header["job"])
+            self._check_same_job(header["job"], header.get("results_release", "0.1.0"))
             yield from (Entry(**record) for record in records)
         except InputError:
             raise
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise InputError(f"{self._path}: damaged ({error}). Choose another --output.") from None
 
-    def _check_same_job(self, earlier: dict[str, Any]) -> None:
-        if changed := [key for key, value in self._job.items() if earlier.get(key) != value]:
-            options = [f"{key} {earlier.get(key) or 'not given'}" for key in changed if "-" in key]
-            difference = ", ".join(options) or "another pipeline, ontology, table or release"
-            raise InputError(
-                f"{self._folder} was written with {difference}, and the two would be mixed. "
-                "Resume it as it was begun, or choose another --output."
-            )
+    def _check_same_job(self, earlier: dict[str, Any], results_release: str) -> None:
+        before, now = _keep_given(earlier), _keep_given(self._job)
+        changed = [key for key in before | now if before.get(key) != now.get(key)]
+        options = [
+            f"{key} {before.get(key, 'not given')}" for key in changed if key.startswith("--")
+        ]
+        if results_release != RESULTS_RELEASE:
+            difference = f"release {results_release}, which reports other results than this one"
+        elif changed:
+            difference = ", ".join(options) or "another pipeline, ontology or table"
+        else:
+            return
+        raise InputError(
+            f"{self._folder} was written with {difference}, and the two would be mixed. "
+            "Resume it as it was begun, or choose another --output."
+        )
 
     def open(self) -> None:
-        header = {"format_version": FORMAT_VERSION, "job": self._job}
+        header = {
+            "format_version": FORMAT_VERSION,
+            "results_release": RESULTS_RELEASE,
+            "job": self._job,
+        }
         records = [header, *(entry._asdict() for entry in self.entries.values())]
         write_file(map(_render, records), self._path, is_durable=True)
         self._drop_failures(lambda shard: shard not in self.entries)
@@ -87,6 +100,12 @@ class Journal:
             write_file((line for line in lines if not is_outdated(_get_shard(line))), self.failures)
             if not self.failures.stat().st_size:
                 self.failures.unlink()
+
+
+def _keep_given(job: dict[str, Any]) -> dict[str, Any]:
+    """An option that was not given is as good as one that the release did not have yet."""
+    # A threshold of 0 is given, though it equals False.
+    return {key: v for key, v in job.items() if v is not False and v not in (None, "", [], {})}
 
 
 def _get_shard(line: bytes) -> str:

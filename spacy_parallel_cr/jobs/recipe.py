@@ -1,19 +1,18 @@
 """How a job's pipeline is loaded, in a form that can be sent to a worker."""
 
-import hashlib
-import json
 import threading
 from dataclasses import dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
-from ..components.annotating import Annotator, Found
+from ..components.annotating import Annotator
 from ..components.loading import BUNDLED, load_pipeline
 from ..errors import InputError
+from ..mentions import Found
 from ..processes import use_one_thread
+from .identity import fingerprint
 
 # A scheduler's workers may serve two jobs at a time.
 MAX_LOADED = 2
@@ -53,16 +52,6 @@ class Recipe:
             self.threshold,
             self.classes,
         )
-
-
-def fingerprint(nlp: Language) -> str:
-    """Equal for pipelines with the same code, settings, weights, ontologies and tables."""
-    settings = [version("spacy-parallel-cr"), nlp.config["nlp"], nlp.config["components"]]
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    for _, pipe in nlp.pipeline:
-        if hasattr(pipe, "to_bytes"):
-            digest.update(pipe.to_bytes(exclude=["vocab"]))
-    return digest.hexdigest()
 
 
 class Assignment:

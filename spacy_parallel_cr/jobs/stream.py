@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ..components.annotating import Found, find_fault
+from ..components.annotating import find_fault
 from ..io.document import Document
 from ..io.format_table import TEXT_READERS
 from ..io.inputs import Source, read_source
+from ..mentions import Found
 from .workers import WorkerDied, Workers
 
 # About one batch of the components'.

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from spacy.language import Language
 
-from ..components.annotating import Annotator, Found
+from ..components.annotating import Annotator
+from ..mentions import Found
 from ..processes import Pool, use_one_thread
 from .recipe import Assignment, Recipe, keep_loaded
 

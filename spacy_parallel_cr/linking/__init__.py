@@ -1,0 +1,1 @@
+"""Decide the mentions of a text: candidates, features, scores, selection. Start at engine.py."""

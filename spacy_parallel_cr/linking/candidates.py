@@ -1,162 +1,67 @@
-"""Propose candidates: pairs of fragments and a concept, of which few will be mentions."""
+"""Run a spec's routes, weed out what they found, and merge the rest into candidates."""
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges, first_of_runs, rank_in_runs
-from ..ontology.lexicon import Probe
-from ..ontology.matching import shapes, sift, take_in_brackets
+from ..arrays import Array, first_of_runs, rank_in_runs
+from ..ontology.matching import shapes
 from ..ontology.terms import Scope
 from ..text.keys import Kind
-from .guesses import guess_from_taggers
-from .look_up import Proposals, search_lexicon, search_memory
-from .queries import cut_words, expand_short_forms, split_phrases
 from .reading import Reading
+from .routes import ROUTES, came_by, supported_by
+from .routes.look_up import look_up_everywhere, look_up_in_own_set
+from .routes.search import Search, Step
 from .surfaces import Surfaces
-from .table import (
-    IN_LEXICON,
-    IN_MEMORY,
-    NOBODY,
-    Route,
-    count_characters,
-    make_rows,
-    place_keys,
-    stack,
-)
-
-MAX_REMEMBERED_WORDS = 8
-MAX_CONCEPTS_A_PLACE = 12
-MAX_AMBIGUOUS_LENGTH = 4
+from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
 
 
 def propose(reading: Reading) -> Array:
     """The candidates of all sets, each once, sorted by set and place."""
     if len(reading.tokens) == len(reading.tokens.sections):
         return stack([])
-    found = stack([*_match_phrases(reading), *_recall_phrases(reading), *_ask_queries(reading)])
-    found = found[~_is_too_short(reading, found) & ~_is_recased_acronym(reading, found)]
-    found = stack([found, *guess_from_taggers(reading, found)])
-    found = stack([found, _copy_to_short_forms(reading, found)])
-    keys = reading.tokens.keys
-    wanted = ~reading.dictionary.is_stopped(keys, found["start"], found["end"])
-    found = _merge(found[wanted])
-    return found[~_is_vetoed(reading, found)]
+    search = Search(reading)
+    for step in Step:
+        search.found[step] = _run_step(search, step)
+    found = stack(list(search.found.values()))
+    is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
+    found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))
+    is_overruled = _is_overruled(reading, found)
+    return _drop(reading, found, is_overruled, "the text defines this short form otherwise")
+
+
+def _run_step(search: Search, step: Step) -> Array:
+    reading, tables = search.reading, []
+    for name, route in ROUTES.items():
+        if (
+            route.step == step
+            and name in reading.spec.routes
+            and name not in reading.skipped_routes
+        ):
+            rows = route.find(search)
+            rows["route"], rows["support"] = route.code, 1 << route.code
+            tables.append(rows)
+    found = stack(tables)
+    if step == Step.WORDINGS:
+        found = look_up_everywhere(reading, found)
+    elif step == Step.GUESSED_WORDINGS:
+        found = look_up_in_own_set(reading, found)
+    if step in (Step.PHRASES, Step.WORDINGS):
+        found = _drop(reading, found, _is_too_short(reading, found), "too short")
+        found = _drop(reading, found, _is_recased_acronym(reading, found), "not in capitals")
+    return found
+
+
+def _drop(reading: Reading, found: Array, is_dropped: Array, reason: str) -> Array:
+    reading.note(reason, found, is_dropped)
+    return found[~is_dropped] if is_dropped.any() else found
 
 
 def _is_too_short(reading: Reading, found: Array) -> Array:
     """Nearly every letter, and pair of letters, is somebody's name for a gene or a chemical."""
     keys, lengths = reading.tokens.keys, count_characters(reading.tokens, found)
-    is_piece, is_lower = found["route"] == Route.PIECE, keys.kinds[found["start"]] == Kind.LOWER
+    is_piece, is_lower = came_by(found, "piece"), keys.kinds[found["start"]] == Kind.LOWER
     is_joined = keys.joined[found["start"]] | keys.joined[found["end"]]
     unseen = (lengths == 1) | (lengths == 2) & (is_piece | is_lower)
-    return np.where(found["support"] & IN_MEMORY, (lengths == 1) & is_joined & ~is_piece, unseen)
-
-
-def _match_phrases(reading: Reading) -> Proposals:
-    tokens, keys = reading.tokens, reading.tokens.keys
-    for position, hits in enumerate(reading.dictionary.find_hits(tokens, reading.sets)):
-        # These would be too short, and are most of the hits in some texts.
-        hits = hits.take(tokens.ends[hits.ends - 1] - tokens.starts[hits.starts] > 1)
-        yield make_rows(
-            Route.PHRASE,
-            hits.starts,
-            hits.ends,
-            keys.wordings(hits.starts, hits.ends),
-            set=position,
-            concept=hits.concepts,
-            level=hits.levels,
-            scope=hits.scopes,
-            name_shape=hits.name_shapes,
-            support=1 << Route.PHRASE | IN_LEXICON,
-        )
-
-
-def _recall_phrases(reading: Reading) -> Proposals:
-    """Runs of words, and single signs, that were annotated in training."""
-    keys = reading.tokens.keys
-    phrases = keys.phrases(MAX_REMEMBERED_WORDS)
-    starts, ends = take_in_brackets(keys, phrases.starts, phrases.ends)
-    signs = np.flatnonzero(keys.is_kind(Kind.DASH, Kind.OTHER))
-    starts, ends = np.append(starts, signs), np.append(ends, signs + 1)
-    probe = np.concatenate([keys.plain(starts, ends), phrases.stems, phrases.spellings])
-    positions, places, owners = reading.memory.look_up(probe)
-    as_written = positions < len(starts)
-    rows = np.where(as_written, positions, (positions - len(starts)) % max(len(phrases.starts), 1))
-    starts, ends = starts[rows], ends[rows]
-    is_function = keys.kinds == Kind.FUNCTION
-    is_tidy = (
-        ~is_function[starts] & ~is_function[ends - 1] & (keys.pauses[starts] == keys.pauses[ends])
-    )
-    wanted = (as_written | is_tidy) & (keys.enclosures[starts] == keys.enclosures[ends])
-    starts, ends = starts[wanted], ends[wanted]
-    queries = make_rows(Route.PHRASE, starts, ends, keys.wordings(starts, ends))
-    yield from search_memory(
-        reading, queries, (np.arange(len(starts)), places[wanted], owners[wanted])
-    )
-
-
-def _ask_queries(reading: Reading) -> Proposals:
-    tokens = reading.tokens
-    tables = [
-        expand_short_forms(tokens.keys, reading.uses),
-        cut_words(tokens, reading.memory.affixes),
-    ]
-    if reading.finds_discontinuous:
-        tables.append(split_phrases(tokens.keys))
-    queries = stack(tables)
-    keys = np.concatenate([queries["stems"], queries["spelling"]])
-    passed = np.flatnonzero(sift(keys, reading.lexicons))
-    probe = Probe.of(keys[passed])
-    for lexicon in dict.fromkeys(reading.lexicons):
-        positions, entries = lexicon.look_up(probe)
-        hits = queries[passed[positions] % max(len(queries), 1)]
-        for position, own in enumerate(reading.lexicons):
-            if own is lexicon:
-                yield search_lexicon(reading, position, hits, entries)
-    positions, places, owners = reading.memory.look_up(keys)
-    yield from search_memory(reading, queries, (positions % max(len(queries), 1), places, owners))
-
-
-def _copy_to_short_forms(reading: Reading, found: Array) -> Array:
-    """Give each use of a short form the candidates that make up most of its long form."""
-    uses = reading.uses
-    found = found[(found["gap_start"] == found["end"]) & (found["right_trim"] == 0)]
-    found = found[np.argsort(found["end"], kind="stable")]
-    firsts = found["end"].searchsorted(uses.long_ends)
-    use, rows = expand_ranges(firsts, found["end"].searchsorted(uses.long_ends, "right"))
-    count_words = reading.tokens.keys.count_words
-    n_words = count_words(found["start"][rows], found["end"][rows])
-    surplus = n_words - count_words(uses.long_starts[use], uses.long_ends[use])
-    wanted = (surplus <= 1) & (n_words + surplus > 0) | (surplus == -1)
-    use, copies, surplus = use[wanted], found[rows[wanted]], surplus[wanted]
-    copies["start"] = uses.starts[use]
-    copies["gap_start"] = copies["gap_end"] = copies["end"] = uses.ends[use]
-    copies["left_trim"] = 0
-    copies["clue"] = (surplus.clip(-2, 1) + 2) * len(Route) + copies["route"]
-    copies["route"] = Route.DEFINED
-    copies["support"] = copies["support"] & (IN_LEXICON | IN_MEMORY) | 1 << Route.DEFINED
-    return copies
-
-
-def _is_vetoed(reading: Reading, found: Array) -> Array:
-    """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
-    keys, (long_starts, long_ends) = reading.tokens.keys, Surfaces(reading, found).long_forms
-    lengths = count_characters(reading.tokens, found)
-    # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
-    is_ambiguous = (lengths <= MAX_AMBIGUOUS_LENGTH) & (long_ends > 0)
-    is_ambiguous &= keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
-    is_spelt_out = found["support"] & (1 << Route.DEFINED | 1 << Route.EXPANDED) != 0
-    is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
-    is_acronym &= found["support"] & IN_MEMORY == 0
-    vetoed = np.zeros(len(found), bool)
-    for row in np.flatnonzero(is_ambiguous & ~is_spelt_out).tolist():
-        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
-        lexicon = reading.lexicons[position]
-        # A name that has the short form says little against it.
-        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
-        # A shared last word, such as "disease", says little for it.
-        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
-        vetoed[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
-    return vetoed
+    return np.where(found["in_memory"], (lengths == 1) & is_joined & ~is_piece, unseen)
 
 
 def _is_recased_acronym(reading: Reading, found: Array) -> Array:
@@ -166,24 +71,50 @@ def _is_recased_acronym(reading: Reading, found: Array) -> Array:
     return is_acronym & is_recased & (reading.remembered_sets[found["set"]] < 0)
 
 
-def _merge(found: Array) -> Array:
+def _is_overruled(reading: Reading, found: Array) -> Array:
+    """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
+    keys, (long_starts, long_ends) = reading.tokens.keys, Surfaces(reading, found).long_forms
+    lengths = count_characters(reading.tokens, found)
+    # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
+    is_ambiguous = (lengths <= reading.spec.caps.ambiguous_length) & (long_ends > 0)
+    is_ambiguous &= keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
+    is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
+    is_acronym &= ~found["in_memory"]
+    overruled = np.zeros(len(found), bool)
+    for row in np.flatnonzero(is_ambiguous & ~supported_by(found, "defined", "expanded")).tolist():
+        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
+        lexicon = reading.lexicons[position]
+        # A name that has the short form says little against it.
+        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
+        # A shared last word, such as "disease", says little for it.
+        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
+        overruled[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
+    return overruled
+
+
+def _merge(reading: Reading, found: Array) -> Array:
     """Of the rows for one place and concept, keep the most direct, with the support of all."""
     if not len(found):
         return found
-    places = place_keys(found)
-    closeness = (found["route"].astype(np.int64) * 8 + found["level"]) * 8 + found["scope"]
-    order = np.lexsort([closeness, found["concept"], places])
-    found, places, closeness = found[order], places[order], closeness[order]
+    places, distances = place_keys(found), _rank_directness(reading.spec.routes, found)
+    order = np.lexsort([distances, found["concept"], places])
+    found, places, distances = found[order], places[order], distances[order]
     firsts = np.flatnonzero(first_of_runs(places, found["concept"]))
-    merged, places = found[firsts], places[firsts]
-    merged["support"] = np.bitwise_or.reduceat(found["support"], firsts)
-    owners = np.minimum.reduceat(found["owner"], firsts)
-    merged["owner"] = np.where(
-        owners == np.maximum.reduceat(found["owner"], firsts), owners, NOBODY
-    )
-    is_vouched = (merged["support"] & (IN_MEMORY | 1 << Route.TAGGED | 1 << Route.ID_RUN)) != 0
-    columns = [merged[name] for name in ("right_trim", "left_trim", "gap_end", "gap_start")]
-    position = (merged["set"].astype(np.int64) << 48) + (merged["start"].astype(np.int64) << 16)
-    position += merged["start"] - merged["end"]
-    order = np.lexsort([closeness[firsts], ~is_vouched, *columns, position])
-    return merged[order[rank_in_runs(places[order]) < MAX_CONCEPTS_A_PLACE]]
+    merged = found[firsts]
+    for name in ("support", "in_lexicon", "in_memory"):
+        merged[name] = np.bitwise_or.reduceat(found[name], firsts)
+    lowest, highest = (pick.reduceat(found["owner"], firsts) for pick in (np.minimum, np.maximum))
+    merged["owner"] = np.where(lowest == highest, lowest, NOBODY)
+    is_vouched = merged["in_memory"] | supported_by(merged, "tagged", "id_run")
+    order = order_by_place(merged, distances[firsts], ~is_vouched)
+    is_surplus = rank_in_runs(places[firsts[order]]) >= reading.spec.caps.concepts_a_place
+    return _drop(reading, merged[order], is_surplus, "too many concepts match these words better")
+
+
+def _rank_directness(routes: list[str], found: Array) -> Array:
+    """Lowest for the most direct route, then for the closest name, then for its scope."""
+    codes = [ROUTES[name].code for name in routes]
+    ranks = np.zeros(max(codes) + 1, np.int64)
+    ranks[codes] = np.arange(len(codes))
+    columns = ranks[found["route"]], found["level"], found["scope"]
+    return np.ravel_multi_index(columns, (len(codes), NO_LEVEL + 1, len(Scope)))

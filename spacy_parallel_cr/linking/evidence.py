@@ -13,9 +13,22 @@ import numpy as np
 from ..arrays import Array
 from ..text.batches import Batch
 
-OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
+N_TAGS = 5
+OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(N_TAGS)
 # A token that is less likely than this to be in a mention gets no row.
 MIN_PROBABILITY = 0.01
+# Log odds are kept as bytes, in eighths.
+ODDS_SCALE = 8
+
+
+class Runs(NamedTuple):
+    """Runs of tokens that a tagger takes for mentions."""
+
+    heads: Array
+    starts: Array
+    ends: Array
+    mean_probabilities: Array
+    first_rows: Array
 
 
 class SpanEvidence(NamedTuple):
@@ -23,20 +36,18 @@ class SpanEvidence(NamedTuple):
     heads: Array  # each row's position in `sets`
     tokens: Array
     tags: Array  # P(O), P(B), P(I), P(E), P(S)
-    # For every token and every head, asked for or not: the log odds of a mention, in eighths.
+    # For every token and every head, asked for or not: the log odds of a mention, times ODDS_SCALE.
     all_sets: Sequence[str] = ()
     odds: Array = np.zeros((0, 0), np.int8)
 
-    def runs(self, threshold: float = 0.5) -> tuple[Array, Array, Array, Array]:
-        """The tagged spans: their heads, first tokens, end tokens and mean probabilities."""
+    def runs(self, threshold: float = 0.5) -> Runs:
+        """The tagged spans."""
         rows = np.flatnonzero(self.tags[:, OUTSIDE] < 1 - threshold)
         tags = self.tags[rows]
         relevant = 1 - tags[:, OUTSIDE]
         closes = (tags[:, END] + tags[:, SINGLE]) / relevant
         opens = (tags[:, BEGIN] + tags[:, SINGLE]) / relevant
-        heads, tokens = self.heads[rows], self.tokens[rows]
-        firsts, lasts, means = _find_runs(heads, tokens, closes[:-1] + opens[1:] > 1, relevant)
-        return heads[firsts], tokens[firsts], tokens[lasts] + 1, means
+        return _find_runs(self, rows, closes[:-1] + opens[1:] > 1, relevant)
 
     def excerpt(self, start: int, end: int) -> "SpanEvidence":
         rows = (start <= self.tokens) & (self.tokens < end)
@@ -54,19 +65,22 @@ class IdEvidence(NamedTuple):
     ids: list[str]
     names: list[str]
 
-    def runs(self) -> tuple[Array, Array, Array, Array, Array]:
-        """The runs of one concept: heads, first tokens, end tokens, mean probabilities, rows."""
+    def runs(self) -> Runs:
+        """The runs of one concept."""
         rows = np.flatnonzero(self.probabilities[:, 0] > self.nil)
-        heads, tokens = self.heads[rows], self.tokens[rows]
         changes = np.diff(self.concepts[rows, 0]) != 0
-        firsts, lasts, means = _find_runs(heads, tokens, changes, self.probabilities[rows, 0])
-        return heads[firsts], tokens[firsts], tokens[lasts] + 1, means, rows[firsts]
+        return _find_runs(self, rows, changes, self.probabilities[rows, 0])
 
     def excerpt(self, start: int, end: int) -> "IdEvidence":
         rows = (start <= self.tokens) & (self.tokens < end)
         columns = self.nil[rows], self.concepts[rows], self.probabilities[rows]
         tokens = self.tokens[rows] - start
         return IdEvidence(self.sets, self.heads[rows], tokens, *columns, self.ids, self.names)
+
+
+_NO_ROWS, _NO_CELLS = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
+NO_SPANS = SpanEvidence([], _NO_ROWS, _NO_ROWS, np.zeros((0, N_TAGS), np.float32))
+NO_IDS = IdEvidence([], _NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_CELLS, _NO_CELLS, [], [])
 
 
 def join_span_evidence(batch: Batch, by_text: Sequence[SpanEvidence]) -> SpanEvidence:
@@ -102,12 +116,15 @@ def _join_rows(batch: Batch, parts: Sequence[SpanEvidence | IdEvidence]) -> tupl
     return heads[rows], tokens[rows], rows
 
 
-def _find_runs(heads: Array, tokens: Array, cuts: Array, values: Array) -> tuple[Array, ...]:
-    if not len(tokens):
-        return tokens, tokens, values
+def _find_runs(table: SpanEvidence | IdEvidence, rows: Array, cuts: Array, values: Array) -> Runs:
+    """`cuts` says whether a run ends between each two of the rows."""
+    heads, tokens = table.heads[rows], table.tokens[rows]
+    if not len(rows):
+        return Runs(heads, tokens, tokens, values, rows)
     cuts = cuts | (np.diff(heads) != 0) | (np.diff(tokens) != 1)
     firsts, lasts = np.flatnonzero(np.append(True, cuts)), np.flatnonzero(np.append(cuts, True))
-    return firsts, lasts, np.add.reduceat(values, firsts) / (lasts - firsts + 1)
+    means = np.add.reduceat(values, firsts) / (lasts - firsts + 1)
+    return Runs(heads[firsts], tokens[firsts], tokens[lasts] + 1, means, rows[firsts])
 
 
 def tag_sequence(length: int) -> list[int]:

@@ -9,10 +9,24 @@ import numpy as np
 
 from ..arrays import Array, find_sorted, join_sorted, search_hashes
 from ..ontology.lexicon import Lexicon
-from .queries import Affixes
 from .table import NOBODY
 
 _FILTER_SIZE = 1 << 20
+
+
+class Affixes(NamedTuple):
+    """The lower-case starts and ends of words at which mentions were seen to be cut."""
+
+    starts: frozenset[str]
+    ends: frozenset[str]
+
+
+class Recalled(NamedTuple):
+    """A row for each key that was looked up and each concept that it was annotated with."""
+
+    positions: Array
+    slots: Array
+    owners: Array
 
 
 class Counts(NamedTuple):
@@ -36,18 +50,18 @@ class Counts(NamedTuple):
 class Binding(NamedTuple):
     """One set's remembered concepts in a lexicon. -1 stands for one that the other side lacks."""
 
-    numbers: Array  # by place in the memory
+    numbers: Array  # by slot in the memory
     sorted_numbers: Array
-    places: Array  # by position in `sorted_numbers`
+    slots: Array  # by position in `sorted_numbers`
 
 
 @dataclass
 class Memory:
-    # Each set's annotated concepts. A concept's place is its position in all lists together.
+    # Each set's annotated concepts. A concept's slot is its position in all lists together.
     concepts: dict[str, list[str]]
-    # The sorted keys of annotated wordings, each with a concept's place.
+    # The sorted keys of annotated wordings, each with a concept's slot.
     keys: Array
-    places: Array
+    slots: Array
     counts: Counts
     affixes: Affixes
     # The span tagger's heads.
@@ -60,14 +74,14 @@ class Memory:
         default_factory=WeakKeyDictionary
     )
 
-    def look_up(self, keys: Array) -> tuple[Array, Array, Array]:
-        """Each (position in `keys`, concept's place, owner) of a remembered wording."""
+    def look_up(self, keys: Array) -> Recalled:
         passed = np.flatnonzero(self._filter[keys.astype(np.int64) & (_FILTER_SIZE - 1)])
         rows, entries = join_sorted(self.keys, keys[passed])
         if self.wording_owners is None:
-            return passed[rows], self.places[entries], np.full(len(rows), NOBODY)
+            return Recalled(passed[rows], self.slots[entries], np.full(len(rows), NOBODY))
         known = self.wording_owners[entries] != self.hidden
-        return passed[rows[known]], self.places[entries[known]], self.wording_owners[entries[known]]
+        rows, entries = rows[known], entries[known]
+        return Recalled(passed[rows], self.slots[entries], self.wording_owners[entries])
 
     def bind(self, set_name: str, lexicon: Lexicon) -> Binding:
         bindings = self._bindings.setdefault(lexicon, {})
@@ -80,18 +94,18 @@ class Memory:
                 ],
                 np.int64,
             )
-            places = np.flatnonzero(numbers >= 0)
-            places = places[np.argsort(numbers[places], kind="stable")]
-            bindings[set_name] = Binding(numbers, numbers[places], np.append(places, -1))
+            slots = np.flatnonzero(numbers >= 0)
+            slots = slots[np.argsort(numbers[slots], kind="stable")]
+            bindings[set_name] = Binding(numbers, numbers[slots], np.append(slots, -1))
         return bindings[set_name]
 
-    def find_places(self, set_name: str, lexicon: Lexicon, numbers: Array) -> Array:
-        """The place of each of a lexicon's concepts, or -1 if it was not annotated."""
+    def find_slots(self, set_name: str, lexicon: Lexicon, numbers: Array) -> Array:
+        """The slot of each of a lexicon's concepts, or -1 if it was not annotated."""
         binding = self.bind(set_name, lexicon)
-        places = binding.places[find_sorted(binding.sorted_numbers, numbers)]
+        slots = binding.slots[find_sorted(binding.sorted_numbers, numbers)]
         if self.concept_owners is None:
-            return places
-        return np.where(self.concept_owners[places] == self.hidden, -1, places)
+            return slots
+        return np.where(self.concept_owners[slots] == self.hidden, -1, slots)
 
     @cached_property
     def _filter(self) -> Array:
@@ -105,7 +119,7 @@ class Memory:
             "heads": self.heads,
             "affixes": [*map(sorted, self.affixes)],
         }
-        arrays = {"wordings": self.keys, "places": self.places}
+        arrays = {"wordings": self.keys, "places": self.slots}
         return meta, arrays | {"signatures": self.counts.keys, "counts": self.counts.values}
 
     @classmethod

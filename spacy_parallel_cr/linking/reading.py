@@ -1,8 +1,9 @@
 """Everything that is known about a batch of documents before their candidates are scored."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,19 @@ from ..ontology.lexicon import Lexicon
 from ..text.abbreviations import Uses, find_uses
 from ..text.batches import Batch
 from .dictionary import Dictionary
-from .evidence import IdEvidence, SpanEvidence
+from .evidence import NO_IDS, NO_SPANS, IdEvidence, SpanEvidence
 from .memory import Memory
+from .spec import Spec
+
+
+class Outcome(NamedTuple):
+    """What became of some candidates, for `--explain`."""
+
+    reason: str
+    candidates: Array
+    scores: Array | None = None
+    # For each, the candidate that it lost to.
+    winners: Array | None = None
 
 
 @dataclass
@@ -22,13 +34,23 @@ class Reading:
     tokens: Batch
     sets: Sequence[str]
     dictionary: Dictionary
+    spec: Spec
     memory: Memory
     span_evidence: SpanEvidence | None
     id_evidence: IdEvidence | None
     # Training and the ablation turn these off.
     remembers: bool = True
     finds_abbreviations: bool = True
-    finds_discontinuous: bool = True
+    skipped_routes: Collection[str] = ()
+    # If this is a list, each step of the engine adds what it has decided.
+    outcomes: list[Outcome] | None = None
+
+    def note(
+        self, reason: str, candidates: Array, rows: Array, scores: Array | None = None
+    ) -> None:
+        if self.outcomes is not None:
+            own_scores = None if scores is None else scores[rows]
+            self.outcomes.append(Outcome(reason, candidates[rows], own_scores))
 
     @cached_property
     def lexicons(self) -> list[Lexicon]:
@@ -52,8 +74,7 @@ class Reading:
 
     @cached_property
     def spans(self) -> SpanEvidence:
-        nothing = np.zeros(0, np.int32)
-        evidence = self.span_evidence or SpanEvidence([], nothing, nothing, np.zeros((0, 5), "f"))
+        evidence = self.span_evidence or NO_SPANS
         rows, heads = self._renumber(evidence)
         return evidence._replace(
             heads=heads, tokens=evidence.tokens[rows], tags=evidence.tags[rows]
@@ -62,10 +83,7 @@ class Reading:
     @cached_property
     def ids(self) -> IdEvidence:
         """Its concepts are numbers in the lexicons. One that they lack is -1."""
-        nothing, table = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
-        evidence = self.id_evidence or IdEvidence(
-            [], nothing, nothing, nothing, table, table, [], []
-        )
+        evidence = self.id_evidence or NO_IDS
         rows, heads = self._renumber(evidence)
         cells = evidence.concepts[rows] * len(self.sets) + heads[:, None]
         distinct, positions = np.unique(cells.ravel(), return_inverse=True)

@@ -1,118 +1,69 @@
-"""The trained part of the strategy `learned`: a memory, and networks that score candidates."""
+"""The trained part of the strategy `learned`: a spec, a memory and networks, as one file."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from ..arrays import Array, rank_in_runs
-from ..errors import check_format_version
+from ..errors import InputError, check_format_version
 from ..io import arrayfile
-from .candidates import propose
-from .context import describe_context
-from .features import describe
+from .features.context import CONTEXT_FEATURES
+from .features.encoding import FEATURES
 from .memory import Memory
-from .perceptron import Perceptron
-from .reading import Reading
-from .signatures import is_hopeless
-from .surfaces import Surfaces
-from .table import place_keys
+from .network import Network
+from .routes import ROUTES
+from .spec import RELEASED_SPEC, Spec
 
-FORMAT_VERSION = 1
-MIN_FIRST_PROBABILITY = 0.005
-MIN_FIRST_CREDIT = 0.3
-MAX_KEPT_A_PLACE = 5
+# Version 1 has no spec.
+FORMAT_VERSION = 3
 
 
-class Scored(NamedTuple):
-    candidates: Array
-    # That fragments and concept are exactly right.
-    probabilities: Array
-    # The similarity that the metric is expected to award.
-    credits: Array
-
-
-@dataclass
 class CandidateScorer:
     """The first network looks at each candidate alone. The others see the likely ones together."""
 
-    memory: Memory
-    first: Perceptron
-    second: list[Perceptron]
-
-    def score(self, reading: Reading) -> Scored:
-        candidates = propose(reading)
-        rows, features = describe_hopeful(reading, candidates)
-        return self.rescore(reading, candidates[rows], features)
-
-    def rescore(self, reading: Reading, candidates: Array, features: Array) -> Scored:
-        if len(candidates):
-            rows, features = shortlist(reading, candidates, features, self.first)
-            candidates = candidates[rows]
-        if not len(candidates):
-            return Scored(candidates, np.zeros(0), np.zeros(0))
-        outputs = np.mean([o for o, _ in _predict(reading, candidates, features, self.second)], 0)
-        return Scored(candidates, *outputs.T)
-
-    def to_bytes(self) -> bytes:
-        meta, arrays = self.memory.describe()
-        networks = [self.first, *self.second]
-        for n, network in enumerate(networks):
-            arrays |= {f"{n}.{i}": w.astype(np.float16) for i, w in enumerate(network.layers)}
-        depths = [len(network.layers) for network in networks]
-        return arrayfile.pack({"format_version": FORMAT_VERSION, "depths": depths, **meta}, arrays)
-
-    @classmethod
-    def from_bytes(
-        cls, data: arrayfile.Buffer, source: object = "The harmoniser"
-    ) -> "CandidateScorer":
+    def __init__(self, data: arrayfile.Buffer, source: object = "The harmoniser") -> None:
+        self._data = data
         meta, arrays = arrayfile.unpack(data, source)
         check_format_version(meta.get("format_version"), FORMAT_VERSION, str(source))
-        first, *second = (
-            Perceptron([arrays[f"{n}.{i}"] for i in range(depth)])
-            for n, depth in enumerate(meta["depths"])
+        self.spec = _read_spec(meta["spec"], source) if "spec" in meta else RELEASED_SPEC
+        self.memory = Memory.restore(meta, arrays)
+        self.first, *self.second = (
+            Network([arrays[f"{number}.{layer}"] for layer in range(depth)])
+            for number, depth in enumerate(meta["depths"])
         )
-        return cls(Memory.restore(meta, arrays), first, second)
+
+    @classmethod
+    def of(cls, spec: Spec, memory: Memory, networks: list[Network]) -> Self:
+        meta, arrays = memory.describe()
+        for number, network in enumerate(networks):
+            arrays |= {f"{number}.{i}": w.astype(np.float16) for i, w in enumerate(network.layers)}
+        meta |= {"format_version": FORMAT_VERSION, "spec": asdict(spec)}
+        return cls(arrayfile.pack(meta | {"depths": [len(n.layers) for n in networks]}, arrays))
+
+    @classmethod
+    def from_disk(cls, path: Path) -> Self:
+        return cls(arrayfile.map_file(path), path)
+
+    def to_bytes(self) -> bytes:
+        return bytes(self._data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return CandidateScorer.from_bytes, (self.to_bytes(),)
+        return CandidateScorer, (self.to_bytes(),)
 
 
-def _predict(
-    reading: Reading, candidates: Array, features: Array, networks: list[Perceptron]
-) -> list[tuple[Array, Array]]:
-    """One section at a time, since the rounding of a product of matrices depends on their size."""
-    sections = reading.tokens.keys.sections[candidates["start"]]
-    order = np.argsort(sections, kind="stable")
-    cuts = np.flatnonzero(np.diff(sections[order])) + 1
-    results = [network.allocate_results(len(features)) for network in networks]
-    for rows in np.split(order, cuts):
-        block = features[rows]
-        for network, (outputs, hidden) in zip(networks, results):
-            outputs[rows], hidden[rows] = network.predict(block)
-    return results
-
-
-def describe_hopeful(reading: Reading, candidates: Array) -> tuple[Array, Array]:
-    """The rows that are worth scoring, and their features."""
-    rows = np.flatnonzero(~is_hopeless(Surfaces(reading, candidates)))
-    return rows, describe(Surfaces(reading, candidates[rows])) if len(rows) else np.zeros((0, 0))
-
-
-def shortlist(
-    reading: Reading, candidates: Array, features: Array, network: Perceptron
-) -> tuple[Array, Array]:
-    """The rows that the first network does not rule out, and their features for the second."""
-    features = np.ascontiguousarray(features)
-    ((outputs, hidden),) = _predict(reading, candidates, features, [network])
-    probabilities, credits = outputs.T
-    rows = np.flatnonzero((probabilities > MIN_FIRST_PROBABILITY) | (credits > MIN_FIRST_CREDIT))
-    places = place_keys(candidates[rows])
-    order = np.lexsort([-probabilities[rows], places])
-    rows = np.sort(rows[order[rank_in_runs(places[order]) < MAX_KEPT_A_PLACE]])
-    if not len(rows):
-        return rows, features[rows]
-    context = describe_context(
-        Surfaces(reading, candidates[rows]), probabilities[rows], hidden[rows]
-    )
-    return rows, np.column_stack([features[rows], context, credits[rows]])
+def _read_spec(saved: dict[str, Any], source: object) -> Spec:
+    known = {
+        "routes": ROUTES.keys(),
+        "caps": asdict(RELEASED_SPEC.caps).keys(),
+        "features": FEATURES.keys(),
+        "context_features": CONTEXT_FEATURES.keys(),
+    }
+    unknown = [part for part in saved if part not in known]
+    unknown += [name for part in known for name in saved[part] if name not in known[part]]
+    if unknown:
+        raise InputError(
+            f"{source} was trained with {', '.join(unknown)}, which this release does not have. "
+            "Upgrade spacy-parallel-cr."
+        )
+    return Spec.from_dict(saved)

@@ -1,82 +1,73 @@
 """Keep the best candidates that are consistent with each other, as mentions."""
 
 from collections import defaultdict
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention
-from .context import find_overlaps
+from ..mentions import HARMONISER, SOURCES, Mention
 from .evidence import OUTSIDE
-from .reading import Reading
-from .scorer import Scored
+from .features.votes import mean_ids, mean_tag
+from .overlaps import find_overlaps
+from .reading import Outcome, Reading
 from .surfaces import Surfaces
-from .table import IN_LEXICON, to_fragments
-from .votes import mean_concept, mean_tag
+from .table import to_fragments
 
-# A mention raises F1 if its expected credit is about half of F1 or more.
-MIN_CREDIT = 0.47
-# The metric rewards a related concept, which is of no use to a reader if it is surely wrong.
-MIN_PROBABILITY = 0.15
-# Two mentions may overlap if their probabilities are too high for only one to be right.
-MIN_JOINT_PROBABILITY = 1.2
+REPORTED = "reported"
+# The score from which a concept is listed among a mention's alternatives.
 MIN_ALTERNATIVE = 0.01
+# The probability from which a tagger is named among a mention's sources.
 MIN_SUPPORT = 0.25
-_SOURCES = [
-    tuple(name for bit, name in enumerate([MATCHER, SPAN_TAGGER, ID_TAGGER]) if bits >> bit & 1)
-    or (HARMONISER,)
-    for bits in range(8)
-]
+
+
+class Scored(NamedTuple):
+    candidates: Array
+    probabilities: Array
+    credits: Array
+
+
+class Choice(NamedTuple):
+    """Rows of candidates."""
+
+    chosen: list[int]
+    # For each that passed, the others that have its fragments.
+    alternatives: dict[int, list[int]]
+    # For each that passed and was not chosen, the one that it lost to.
+    winners: dict[int, int]
 
 
 def make_mentions(
     reading: Reading, scored: Scored, threshold: float | None
 ) -> defaultdict[int, list[Mention]]:
     """Each text's mentions. With no threshold, those that are expected to raise F1."""
-    scores = scored.probabilities.astype(float).round(4)
+    caps, scores = reading.spec.caps, scored.probabilities.astype(float).round(4)
+    lowest = caps.min_probability if threshold is None else threshold
+    passes = scores >= lowest
+    reading.note(f"its score is below {lowest:g}", scored.candidates, ~passes, scores)
     if threshold is None:
-        passes = (scored.credits >= MIN_CREDIT) & (scores >= MIN_PROBABILITY)
-    else:
-        passes = scores >= threshold
+        is_risky = passes & (scored.credits < caps.min_credit)
+        reading.note("too unsure: it would probably lower F1", scored.candidates, is_risky, scores)
+        passes &= ~is_risky
     rows = np.flatnonzero(passes | (scores >= MIN_ALTERNATIVE))
     candidates, scores = scored.candidates[rows], scores[rows]
-    chosen, alternatives = _select(candidates, scores, passes[rows])
-    reporters = reading.tokens.reporters[candidates["start"]].tolist()
-    chosen = [row for row in chosen if reporters[row] >= 0]
-    mentions: defaultdict[int, list[Mention]] = defaultdict(list)
-    if not chosen:
-        return mentions
-    picked, all_scores, concepts = (
-        candidates[chosen],
-        scores.tolist(),
-        candidates["concept"].tolist(),
-    )
-    columns = (
-        to_fragments(reading.tokens, picked),
-        picked["set"].tolist(),
-        _find_sources(reading, picked),
-    )
-    for row, fragments, position, source in zip(chosen, *columns):
-        name, label = reading.sets[position], reading.lexicons[position].label
-        score = all_scores[row]
-        others = [(label(name, concepts[i])[0], all_scores[i]) for i in alternatives.get(row, ())]
-        ranked = tuple(sorted((o for o in others if o[1] <= score), key=lambda other: -other[1]))
-        concept_id, concept_name = label(name, concepts[row])
-        mention = Mention(fragments, name, concept_id, concept_name, score, source, ranked)
-        mentions[reporters[row]].append(mention)
-    return mentions
+    choice = _select(candidates, scores, passes[rows], caps.min_joint_probability)
+    if reading.outcomes is not None:
+        losers, winners = list(choice.winners), list(choice.winners.values())
+        reading.outcomes += [
+            Outcome("lost to", candidates[losers], scores[losers], candidates[winners]),
+            Outcome(REPORTED, candidates[choice.chosen], scores[choice.chosen]),
+        ]
+    return _to_mentions(reading, candidates, scores.tolist(), choice)
 
 
-def _select(
-    candidates: Array, scores: Array, passes: Array
-) -> tuple[list[int], dict[int, list[int]]]:
-    """The chosen rows, and for each the others that have its fragments."""
+def _select(candidates: Array, scores: Array, passes: Array, min_joint: float) -> Choice:
     own, other, is_inside, is_around = find_overlaps(candidates)
     same_tokens = is_inside & is_around
-    conflict = same_tokens | (scores[own] + scores[other] < MIN_JOINT_PROBABILITY)
-    conflict |= (is_inside | is_around) & (
-        candidates["concept"][own] == candidates["concept"][other]
-    )
+    same_concept = candidates["concept"][own] == candidates["concept"][other]
+    conflict = same_tokens | (scores[own] + scores[other] < min_joint)
+    conflict |= (is_inside | is_around) & same_concept
     same_place = same_tokens.copy()
     for trim in "left_trim", "right_trim":
         same_place &= candidates[trim][own] == candidates[trim][other]
@@ -85,10 +76,13 @@ def _select(
         for related in (conflict & passes[own] & passes[other], same_place & passes[own])
     )
     chosen: set[int] = set()
+    winners = {}
     for row in np.flatnonzero(passes)[np.argsort(-scores[passes], kind="stable")].tolist():
-        if row not in rivals or chosen.isdisjoint(rivals[row]):
+        if row in rivals and (stronger := chosen.intersection(rivals[row])):
+            winners[row] = min(stronger)
+        else:
             chosen.add(row)
-    return sorted(chosen), alternatives
+    return Choice(sorted(chosen), alternatives, winners)
 
 
 def _group(keys: Array, values: Array) -> dict[int, list[int]]:
@@ -98,10 +92,36 @@ def _group(keys: Array, values: Array) -> dict[int, list[int]]:
     return groups
 
 
+def _to_mentions(
+    reading: Reading, candidates: Array, scores: list[float], choice: Choice
+) -> defaultdict[int, list[Mention]]:
+    mentions: defaultdict[int, list[Mention]] = defaultdict(list)
+    reporters = reading.tokens.reporters[candidates["start"]].tolist()
+    rows = [row for row in choice.chosen if reporters[row] >= 0]
+    if not rows:
+        return mentions
+    chosen, concepts = candidates[rows], candidates["concept"].tolist()
+    for row, position, fragments, source in zip(
+        rows,
+        chosen["set"].tolist(),
+        to_fragments(reading.tokens, chosen),
+        _find_sources(reading, chosen),
+    ):
+        name, label = reading.sets[position], reading.lexicons[position].label
+        others = [i for i in choice.alternatives.get(row, ()) if scores[i] <= scores[row]]
+        others.sort(key=lambda other: -scores[other])
+        ranked = tuple((label(name, concepts[other])[0], scores[other]) for other in others)
+        concept_id, concept_name = label(name, concepts[row])
+        mention = Mention(fragments, name, concept_id, concept_name, scores[row], source, ranked)
+        mentions[reporters[row]].append(mention)
+    return mentions
+
+
 def _find_sources(reading: Reading, candidates: Array) -> list[tuple[str, ...]]:
     surfaces = Surfaces(reading, candidates)
     first = surfaces.starts, surfaces.gap_starts
-    bits = 1 * (candidates["support"] & IN_LEXICON != 0)
-    bits += 2 * (mean_tag(surfaces, OUTSIDE, *first) >= MIN_SUPPORT)
-    bits += 4 * (mean_concept(surfaces, *first)[0] >= MIN_SUPPORT)
-    return [_SOURCES[some] for some in bits.tolist()]
+    by_spans = mean_tag(surfaces, OUTSIDE, *first) >= MIN_SUPPORT
+    by_ids = mean_ids(surfaces, *first).own_concept >= MIN_SUPPORT
+    votes = list(zip(candidates["in_lexicon"].tolist(), by_spans.tolist(), by_ids.tolist()))
+    sources = {vote: tuple(compress(SOURCES, vote)) or (HARMONISER,) for vote in set(votes)}
+    return [sources[vote] for vote in votes]

@@ -17,6 +17,9 @@ from ..text.keys import Kind
 from ..text.tokenizer import Tokens
 from .evidence import OUTSIDE, IdEvidence, SpanEvidence
 
+LEARNED = "learned"
+BEST_FIXED = "best-fixed"
+UNCALIBRATED_STRATEGY = "spans-first"
 Labelling = dict[int, str]
 # With no tagger to vouch for it, a hit needs this score.
 MIN_UNSUPPORTED_SCORE = 0.6
@@ -28,6 +31,24 @@ class Hit(NamedTuple):
     start: int
     end: int
     scores: Mapping[str, float]  # by ID, best first
+
+
+class TagVote(NamedTuple):
+    """The span tagger's probabilities for a token."""
+
+    outside: float = 1.0
+    best_tag: float = 0.0
+
+
+class IdVote(NamedTuple):
+    """The ID tagger's probabilities for a token."""
+
+    nil: float = 1.0
+    scores: Mapping[str, float] = {}  # by ID, best first
+
+    @property
+    def best(self) -> float:
+        return max(self.scores.values(), default=0)
 
 
 class Votes:
@@ -52,9 +73,8 @@ class Votes:
         self.names = {match.id: match.name for match in matches}
         self.spans: list[range] = []
         self.possible_spans: list[range] = []
-        # For each token: P(O) and the best other tag's; P(NIL) and the likeliest concepts'.
-        self.tags: dict[int, tuple[float, float]] = {}
-        self.concepts: dict[int, tuple[float, dict[str, float]]] = {}
+        self.tags: dict[int, TagVote] = {}
+        self.concepts: dict[int, IdVote] = {}
         if spans and set_name in spans.sets:
             self._read_spans(spans, spans.sets.index(set_name))
         if ids and set_name in ids.sets:
@@ -62,19 +82,23 @@ class Votes:
 
     def _read_spans(self, evidence: SpanEvidence, head: int) -> None:
         rows = evidence.heads == head
-        own = SpanEvidence(evidence.sets, *(column[rows] for column in evidence[1:4]))
-        self.spans, self.possible_spans = (
-            list(map(range, starts.tolist(), ends.tolist()))
-            for _, starts, ends, _ in (own.runs(), own.runs(MIN_CONFIRMED_PROBABILITY))
+        own = SpanEvidence(
+            evidence.sets, evidence.heads[rows], evidence.tokens[rows], evidence.tags[rows]
         )
-        tags = zip(own.tags[:, OUTSIDE].tolist(), own.tags[:, 1:].max(1).tolist())
+        self.spans, self.possible_spans = (
+            list(map(range, runs.starts.tolist(), runs.ends.tolist()))
+            for runs in (own.runs(), own.runs(MIN_CONFIRMED_PROBABILITY))
+        )
+        tags = map(TagVote, own.tags[:, OUTSIDE].tolist(), own.tags[:, 1:].max(1).tolist())
         self.tags = dict(zip(own.tokens.tolist(), tags))
 
     def _read_ids(self, evidence: IdEvidence, head: int) -> None:
         rows = evidence.heads == head
         columns = evidence.tokens, evidence.nil, evidence.concepts, evidence.probabilities
         for token, nil, concepts, scores in zip(*(column[rows].tolist() for column in columns)):
-            self.concepts[token] = nil, {evidence.ids[c]: p for c, p in zip(concepts, scores) if p}
+            self.concepts[token] = IdVote(
+                nil, {evidence.ids[c]: p for c, p in zip(concepts, scores) if p}
+            )
             self.names.setdefault(evidence.ids[concepts[0]], evidence.names[concepts[0]])
 
     @cached_property
@@ -103,11 +127,10 @@ class Votes:
             scores |= {i: max(score, scores.get(i, 0)) for i, score in hit.scores.items()}
         return scores
 
-    def disputes(self) -> Iterator[tuple[int, float, float, float, float]]:
-        """Where one tagger alone sees a mention: the token, P(O), P(tag), P(NIL), P(concept)."""
+    def disputes(self) -> Iterator[tuple[int, TagVote, IdVote]]:
+        """The tokens in which one tagger alone sees a mention, with both votes."""
         for token in self.span_at.keys() ^ ids_only(self).keys():
-            nil, concepts = self.concepts.get(token, (1.0, {}))
-            yield token, *self.tags.get(token, (1.0, 0.0)), nil, max(concepts.values(), default=0)
+            yield token, self.tags.get(token, TagVote()), self.concepts.get(token, IdVote())
 
 
 def spans_only(votes: Votes) -> Labelling:
@@ -131,15 +154,15 @@ def spans_only(votes: Votes) -> Labelling:
 def ids_only(votes: Votes) -> Labelling:
     """The tagged tokens of one word, such as "Pax" and "6", take their likeliest concept."""
     words: list[list[int]] = []
-    for token, (nil, concepts) in votes.concepts.items():
-        if max(concepts.values(), default=0) > nil:
+    for token, vote in votes.concepts.items():
+        if vote.best > vote.nil:
             if words and words[-1][-1] == token - 1 and votes.tokens.keys.joined[token]:
                 words[-1].append(token)
             else:
                 words.append([token])
     labels: Labelling = {}
     for word in words:
-        scores = [votes.concepts[token][1] for token in word]
+        scores = [votes.concepts[token].scores for token in word]
         best = max(chain(*scores), key=lambda i: sum(some.get(i, 0) for some in scores))  # noqa: B023
         labels.update(dict.fromkeys(word, best))
     return labels
@@ -156,25 +179,22 @@ def ids_first(votes: Votes) -> Labelling:
 def mutual(votes: Votes) -> Labelling:
     """In a dispute, the likelier consistent pair wins: O with NIL, or a tag with a concept."""
     labels = ids_only(votes)
-    for token, outside, tag, nil, concept in votes.disputes():
+    for token, tags, ids in votes.disputes():
         labels.pop(token, None)
-        if tag * concept > outside * nil:
-            labels[token] = next(iter(votes.concepts[token][1]))
+        if tags.best_tag * ids.best > tags.outside * ids.nil:
+            labels[token] = next(iter(ids.scores))
     return labels
 
 
 def override(votes: Votes) -> Labelling:
     """In a dispute, the more confident tagger wins."""
     labels = ids_only(votes)
-    for token, outside, tag, nil, concept in votes.disputes():
+    for token, tags, ids in votes.disputes():
         if token in labels:
-            if outside > concept:
+            if tags.outside > ids.best:
                 del labels[token]
-        elif tag > nil:
-            _, scores = votes.concepts.get(token, (1.0, {}))
-            candidates = votes.dictionary_scores(token) or scores
-            if candidates:
-                labels[token] = max(candidates, key=lambda i: scores.get(i, 0))
+        elif tags.best_tag > ids.nil and (known := votes.dictionary_scores(token) or ids.scores):
+            labels[token] = max(known, key=lambda i: ids.scores.get(i, 0))
     return labels
 
 
@@ -225,10 +245,10 @@ def _make_mention(votes: Votes, run: range, concept_id: str) -> Mention | None:
     matched = votes.dictionary_scores(visible[0])
     if concept_id in matched:
         support[MATCHER] = matched[concept_id]
-    relevant = [1 - votes.tags.get(token, (1.0,))[0] for token in run]
+    relevant = [1 - votes.tags.get(token, TagVote()).outside for token in run]
     if max(relevant) > MIN_CONFIRMED_PROBABILITY:
         support[SPAN_TAGGER] = fmean(relevant)
-    tagged = [votes.concepts.get(token, (1.0, {}))[1] for token in run]
+    tagged = [votes.concepts.get(token, IdVote()).scores for token in run]
     if any(next(iter(scores), None) == concept_id for scores in tagged):
         support[ID_TAGGER] = fmean(scores.get(concept_id, 0) for scores in tagged)
     score = fmean(support.values()) if support else 0.0

@@ -8,12 +8,17 @@ import numpy as np
 from ..arrays import Array, find_sorted, first_of_runs
 from ..ontology.matching import Level
 from ..text.hashing import combine
+from ..text.keys import Kind
 from .reading import Reading
-from .table import IN_MEMORY, Route, cells, place_keys
+from .routes import came_by
+from .table import Ranges, cells, place_keys
+
+_TRIMS = 256, 256
+_ANY_NUMBER = 1
 
 
 class Surfaces:
-    """The candidates must be in the order in which `propose` gives them."""
+    """What features are made of. The candidates are in the order in which `propose` gives them."""
 
     def __init__(self, reading: Reading, candidates: Array) -> None:
         self.reading = reading
@@ -23,13 +28,15 @@ class Surfaces:
             candidates[name].astype(np.int64) for name in names
         )
         self.is_split = self.gap_starts < self.ends
+        # A place is a set and some fragments. This marks the first candidate of each.
         self.new_place = first_of_runs(place_keys(candidates))
-        keys = reading.tokens.keys
+        keys = self.keys = reading.tokens.keys
         self.sections = keys.sections[self.starts]
         first, second = (self.starts, self.gap_starts), (self.gap_ends, self.ends)
-        trims = candidates["left_trim"].astype(np.int64) * 256 + candidates["right_trim"]
+        trims = np.ravel_multi_index((candidates["left_trim"], candidates["right_trim"]), _TRIMS)
         self.n_words = keys.count_words(*first) + keys.count_words(*second)
         plain = keys.plain(*first) + keys.plain(*second)
+        # Keys of the text as it is written, and whatever its case, number and spacing.
         self.exact = combine(plain, keys.cased(*first), keys.cased(*second), trims)
         spelling = np.where(self.n_words > 0, keys.spelling(*first), plain)
         self.spelling = combine(spelling, keys.spelling(*second), trims)
@@ -38,9 +45,7 @@ class Surfaces:
     def is_nested(self) -> Array:
         """Whether a longer run of words that is a name or was annotated covers it."""
         rows = self.candidates
-        is_solid = (rows["route"] == Route.PHRASE) & (
-            (rows["level"] <= Level.SPELLING) | (rows["support"] & IN_MEMORY != 0)
-        )
+        is_solid = came_by(rows, "phrase") & ((rows["level"] <= Level.SPELLING) | rows["in_memory"])
         # Rows are sorted by start, and then longest first.
         ends = cells(self.sets, self.ends)
         reach = np.maximum.accumulate(np.append(-1, np.where(is_solid, ends, -1)))
@@ -58,23 +63,53 @@ class Surfaces:
         return [slice(start, end) for start, end in pairwise(bounds)]
 
     @cached_property
-    def long_forms(self) -> tuple[Array, Array]:
+    def long_forms(self) -> Ranges:
         """For a defined short form, the range of its long form. For others, an empty one."""
         uses = self.reading.uses
         ranges = cells(uses.starts, uses.ends)
         order = np.argsort(ranges)
         use = np.append(order, -1)[find_sorted(ranges[order], cells(self.starts, self.ends))]
-        return np.append(uses.long_starts, 0)[use], np.append(uses.long_ends, 0)[use]
+        return Ranges(np.append(uses.long_starts, 0)[use], np.append(uses.long_ends, 0)[use])
 
     @cached_property
-    def places(self) -> Array:
-        """Each concept's place in the memory, or -1."""
-        reading, places = self.reading, np.full(len(self.sets), -1)
+    def memory_sets(self) -> Array:
+        """Each set's position in the memory, or -1 if training did not know it."""
+        return self.reading.remembered_sets[self.sets]
+
+    @cached_property
+    def slots(self) -> Array:
+        """Each concept's slot in the memory, or -1 if training did not see it."""
+        reading, slots = self.reading, np.full(len(self.sets), -1)
         for i in np.flatnonzero(reading.remembered_sets >= 0).tolist():
             rows = self.set_rows[i]
             numbers = self.candidates["concept"][rows]
-            places[rows] = reading.memory.find_places(reading.sets[i], reading.lexicons[i], numbers)
-        return places
+            slots[rows] = reading.memory.find_slots(reading.sets[i], reading.lexicons[i], numbers)
+        return slots
+
+    @cached_property
+    def spelt_concepts(self) -> Array:
+        """Equal for candidates with one spelling, one remembered concept and the same nesting."""
+        return combine(self.spelling, self.slots, self.is_nested)
+
+    @cached_property
+    def forms(self) -> Array:
+        """For each token of the batch: a word's stem, or a sign. All numbers are alike."""
+        stems = np.where(self.keys.is_word, self.keys.word_stems, 0)
+        forms = np.where(self.keys.is_kind(Kind.NUMBER), _ANY_NUMBER, stems)
+        return np.where(forms == 0, self.keys.word_plain, forms)
+
+    @cached_property
+    def left_forms(self) -> Array:
+        return self._read_neighbour(-1)
+
+    @cached_property
+    def right_forms(self) -> Array:
+        return self._read_neighbour(1)
+
+    def _read_neighbour(self, step: int) -> Array:
+        # Punctuation says more together with what follows it: "Cre-mediated".
+        near, far = self.neighbour(self.forms, step), self.neighbour(self.forms, 2 * step)
+        return np.where(self.neighbour(self.keys.is_word, step), near, near + far)
 
     def neighbour(self, values: Array, step: int) -> Array:
         """The value of the token `step` before the start, if negative, or else after the end."""

@@ -1,6 +1,6 @@
-"""The table that holds queries and, once they have a set and a concept, candidates."""
+"""The table of candidates. A row that has no concept yet is a wording to be looked up."""
 
-from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,29 +11,8 @@ from ..text.hashing import combine
 from ..text.keys import Wordings
 from ..text.tokenizer import TokenTable
 
-
-class Route(IntEnum):
-    """How a candidate was arrived at, most direct first."""
-
-    PHRASE = 0  # the words as they stand
-    PIECE = 1  # a part of a word: post|natal
-    EXPANDED = 2  # with a short form spelt out: "ES cells"
-    SPLIT = 3  # two fragments: "axial (and appendicular) skeleton"
-    DEFINED = 4  # a short form with a candidate of its long form
-    CARRIED = 5  # a part of a longer wording of the document: "streak"
-    LENGTHENED = 6  # a tagged span with one word added
-    SHORTENED = 7  # a tagged span less one word
-    DERIVED = 8  # a tagged span with another ending
-    REWORDED = 9  # a tagged span with a synonym for one word
-    TAGGED = 10  # a tagged span with one of the ID tagger's concepts
-    ID_RUN = 11  # a run of the ID tagger
-
-
-# A candidate's `support` has a bit for each of its routes, and these for where it was found.
-IN_LEXICON = 1 << len(Route)
-IN_MEMORY = IN_LEXICON << 1
-N_SUPPORT_BITS = len(Route) + 2
 NO_LEVEL = len(Level)
+NO_FIT = -1
 NOBODY = -1
 
 CANDIDATE = np.dtype(
@@ -52,35 +31,43 @@ CANDIDATE = np.dtype(
         ("concept", "i4"),
         # In training, the one document whose annotations it is owed to.
         ("owner", "i4"),
+        # A bit for the code of each route that found it.
+        ("support", "u4"),
         ("set", "i2"),
-        ("support", "i2"),
+        # The code of the most direct of them.
+        ("route", "u1"),
+        # Where its wording was found.
+        ("in_lexicon", "?"),
+        ("in_memory", "?"),
         # Characters cut off the first and the last token.
         ("left_trim", "u1"),
         ("right_trim", "u1"),
-        ("route", "u1"),
         # Of the closest name in the lexicon.
         ("level", "u1"),
         ("scope", "u1"),
         ("name_shape", "u1"),
+        # For a short form, how well the candidate that it copies fits its long form.
+        ("fit", "i1"),
     ],
     align=True,
 )
 
 
+class Ranges(NamedTuple):
+    """Ranges of tokens."""
+
+    starts: Array
+    ends: Array
+
+
 def make_rows(
-    route: Route,
-    starts: Array,
-    ends: Array,
-    wordings: Wordings | None = None,
-    **columns: Array | int,
+    starts: Array, ends: Array, wordings: Wordings, **columns: Array | int | bool
 ) -> Array:
     rows = np.zeros(len(starts), CANDIDATE)
     rows["start"] = starts
     rows["gap_start"] = rows["gap_end"] = rows["end"] = ends
-    rows["route"], rows["support"] = route, 1 << route
-    rows["level"], rows["owner"] = NO_LEVEL, NOBODY
-    if wordings:
-        rows["stems"], rows["spelling"] = wordings.stems, wordings.spellings
+    rows["level"], rows["owner"], rows["fit"] = NO_LEVEL, NOBODY, NO_FIT
+    rows["stems"], rows["spelling"] = wordings.stems, wordings.spellings
     for name, values in columns.items():
         rows[name] = values
     return rows
@@ -98,6 +85,12 @@ def place_keys(rows: Array) -> Array:
     return combine(*(rows[name] for name in names))
 
 
+def order_by_place(rows: Array, *ties: Array) -> Array:
+    """By set and start, and then longest first. Within a place, by the last of `ties` first."""
+    inner = (rows[name] for name in ("right_trim", "left_trim", "gap_end", "gap_start"))
+    return np.lexsort([*ties, *inner, -rows["end"], cells(rows["set"], rows["start"])])
+
+
 def count_characters(tokens: TokenTable, rows: Array) -> Array:
     """The length of the fragments together."""
     second = tokens.ends[rows["end"] - 1] - tokens.starts.take(rows["gap_end"], mode="clip")
@@ -112,7 +105,10 @@ def to_fragments(tokens: TokenTable, rows: Array) -> list[Fragments]:
     gap_ends = tokens.starts.take(rows["gap_end"], mode="clip")
     is_split = rows["gap_start"] < rows["end"]
     columns = (column.tolist() for column in (starts, gap_starts, gap_ends, ends, is_split))
-    return [((a, b), (c, d)) if split else ((a, d),) for a, b, c, d, split in zip(*columns)]
+    return [
+        ((start, gap_start), (gap_end, end)) if split else ((start, end),)
+        for start, gap_start, gap_end, end, split in zip(*columns)
+    ]
 
 
 def cells(sets: Array, tokens: Array) -> Array:

@@ -17,11 +17,17 @@ from .embedding import EMBEDDING_PARAMS, embed, extract_features, initialize_emb
 
 # Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
 PIECE_LENGTH = 1024
+HASH_CNN = "spacy_parallel_cr.HashCNN.v1"
+LISTENER_OR_HASH_CNN = "spacy_parallel_cr.ListenerOrHashCNN.v1"
 
 
-@registry.architectures("spacy_parallel_cr.HashCNN.v1")
+@registry.architectures(HASH_CNN)
 def build_hash_cnn(
-    width: int, embed_width: int, rows: int, dilations: list[int], word_dropout: float
+    width: int = 128,
+    embed_width: int = 64,
+    rows: int = 20000,
+    dilations: Sequence[int] = (1, 2, 1),
+    word_dropout: float = 0.15,
 ) -> Model[list[Doc], list[Any]]:
     """Residual convolutions of three tokens each, spread by the given dilations.
 
@@ -37,6 +43,16 @@ def build_hash_cnn(
         params=dict.fromkeys(names),
         attrs={"dilations": list(dilations), "word_dropout": word_dropout, "dropout_rate": 0.0},
     )
+
+
+@registry.architectures(LISTENER_OR_HASH_CNN)
+def build_listener_or_hash_cnn(
+    width: int, embed_width: int, rows: int, dilations: list[int], word_dropout: float
+) -> Model[list[Doc], list[Any]]:
+    """A tagger's own encoder, which gives way to the pipeline's `concept_encoder` if it has one."""
+    model = build_hash_cnn(width, embed_width, rows, dilations, word_dropout)
+    model.name = LISTENER_OR_HASH_CNN
+    return model
 
 
 def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:

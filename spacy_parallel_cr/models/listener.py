@@ -7,8 +7,10 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
 
+LISTENER = "spacy_parallel_cr.Listener.v1"
 
-@registry.architectures("spacy_parallel_cr.Listener.v1")
+
+@registry.architectures(LISTENER)
 def build_listener(upstream: str = "concept_encoder") -> Model[list[Doc], list[Any]]:
     """spaCy's listener, whose width the `concept_encoder` named `upstream` fills in."""
     unknown: Any = None

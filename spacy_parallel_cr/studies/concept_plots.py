@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MultipleLocator, NullFormatter, PercentFormatter
 
-from ..components.harmoniser import LEARNED
 from ..io.formats.terminal import escape_controls
+from ..linking.strategies import LEARNED
 from .drawing import COLOURS, as_png
 from .frequencies import Frequency, accumulate_shares, group_rankings
 from .harmonisation import Scores

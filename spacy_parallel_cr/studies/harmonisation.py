@@ -7,14 +7,14 @@ from spacy.language import Language
 from tqdm import tqdm
 
 from ..components.annotating import find_fault
-from ..components.harmoniser import BEST_FIXED, LEARNED, Harmoniser
+from ..components.harmoniser import Harmoniser
 from ..components.loading import describe_sets, find_working_pipeline, select_sets
 from ..errors import InputError
 from ..evaluation.analysis import Compared, list_concepts
 from ..evaluation.metric import MEASURES, Hierarchy, score_mentions
 from ..evaluation.strategies import predict_by_strategy
 from ..evaluation.tables import Cell, Table
-from ..linking.strategies import STRATEGIES
+from ..linking.strategies import BEST_FIXED, LEARNED, STRATEGIES
 from ..mentions import Mention
 from .gold import Gold
 from .published import read_published

@@ -1,52 +1,33 @@
 """The taggers that the learning curves can be drawn for."""
 
 from collections.abc import Callable, Sequence
-from hashlib import sha256
 from importlib.metadata import version
-from pathlib import Path
 from typing import NamedTuple
 
-from .. import __version__
 from ..io.document import Document
 from ..mentions import Mention
+from ..training.runs import DEFAULT_CONFIG, TAGGER_CODE
 from ..training.span_training import train_span_tagger
-from ..training.taggers import DEFAULT_CONFIG
+from ..training.stages import find_code, fingerprint
 from .crf import train_crf
 from .names import TaggerName
-
-_PACKAGE = Path(__file__).parent.parent
 
 
 class Tagger(NamedTuple):
     train: Callable[[Sequence[Document], Sequence[str], int], Callable[[str], list[Mention]]]
     library: str
-    # The files that hold its settings and its method.
-    sources: Sequence[Path]
+    # The files that hold its method.
+    code: Sequence[str]
 
     def fingerprint(self) -> str:
         """Changes with the tagger, so that results of an earlier one are not taken for its own."""
-        digest = sha256(f"{__version__} {version(self.library)}".encode())
-        for source in self.sources:
-            digest.update(source.read_bytes())
-        return digest.hexdigest()
+        return fingerprint(version(self.library), DEFAULT_CONFIG, *find_code(*self.code))
 
 
-def _locate(*patterns: str) -> list[Path]:
-    return [path for pattern in ("text/*.py", *patterns) for path in sorted(_PACKAGE.glob(pattern))]
-
-
+_SPAN_CODE = "training/span_training.py", "linking/decoding.py", "linking/evidence.py"
 TAGGERS: dict[str, Tagger] = {
     TaggerName.CRF: Tagger(
-        train_crf, "python-crfsuite", _locate("studies/crf.py", "studies/word_features.py")
+        train_crf, "python-crfsuite", ["text/*.py", "studies/crf.py", "studies/word_features.py"]
     ),
-    TaggerName.SPAN_TAGGER: Tagger(
-        train_span_tagger,
-        "thinc",
-        [
-            DEFAULT_CONFIG,
-            *_locate("training/span_training.py", "components/span_tagger.py"),
-            *_locate("linking/decoding.py", "linking/evidence.py", "corpora/examples.py"),
-            *_locate("components/tagger.py", "models/*.py"),
-        ],
-    ),
+    TaggerName.SPAN_TAGGER: Tagger(train_span_tagger, "thinc", [*TAGGER_CODE, *_SPAN_CODE]),
 }

@@ -9,14 +9,17 @@ from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 
-from ..components.harmoniser import LEARNED, Harmoniser
+from ..components.harmoniser import Harmoniser
 from ..components.loading import select_sets
 from ..components.matcher import OntologyMatcher
 from ..io.atomic import replacing
+from ..linking.strategies import LEARNED
 from ..mentions import MATCHER
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..ontology.lexicon import Lexicon
+
+SPACY_VERSIONS = ">=3.8.0,<3.9.0"
 
 
 def assemble_pipeline(
@@ -40,6 +43,8 @@ def assemble_pipeline(
 def save_pipeline(nlp: Language, folder: Path) -> None:
     """Save the pipeline with 16-bit weights, to which its own are rounded too."""
     models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
+    # spaCy would ask for the very patch release that is installed here, and warn under any before.
+    nlp.meta["spacy_version"] = SPACY_VERSIONS
     for model in models:
         declare_requirements(model, nlp)
         cast_weights(model, "float16")

@@ -1,51 +1,29 @@
 """Choose each set's strategy on the taggers' held-out predictions."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc
-from spacy.vocab import Vocab
 from tqdm import tqdm
 
-from ..components.evidence import read_id_evidence, read_span_evidence
-from ..components.matcher import OntologyMatcher
 from ..evaluation.metric import Counts, SetMetric, summarise
-from ..io.docbin import ID_KEY, read_docs, read_documents
-from ..io.document import Document
-from ..io.spans import get_mentions
-from ..linking.strategies import STRATEGIES, Votes, harmonise
-from ..mentions import MATCHER, group_by_set
-from ..text.tokenizer import get_tokens
-from .runs import fold_folder
-from .taggers import HELD_OUT
+from ..linking.dictionary import Dictionary
+from ..linking.strategies import BEST_FIXED, STRATEGIES, Votes, harmonise
+from ..mentions import group_by_set
+from .articles import Article
 
 
-class HeldOut(NamedTuple):
-    """A gold document, and what taggers that were not trained on it made of its text."""
-
-    gold: Document
-    doc: Doc
-    fold: int
-
-
-def read_held_out(corpus: Path, training: Path, n_folds: int) -> list[HeldOut]:
-    gold = {document.id: document for document in read_documents(corpus)}
-    return [
-        HeldOut(gold[doc.user_data[ID_KEY]], doc, fold)
-        for fold in range(n_folds)
-        for doc in read_docs(fold_folder(training, fold) / HELD_OUT, Vocab())
-    ]
+class Calibration(NamedTuple):
+    # Each set's best strategy.
+    strategies: dict[str, str]
+    # The cross-validated scores of each strategy, and of that choice.
+    scores: dict[str, Any]
 
 
-def calibrate_strategies(
-    articles: Sequence[HeldOut], matcher: OntologyMatcher
-) -> tuple[dict[str, str], dict[str, Any]]:
-    """Each set's best strategy, and the cross-validated scores of that choice and of each."""
-    metrics = {name: SetMetric(name, lexicon) for name, lexicon in matcher.lexicons.items()}
+def calibrate_strategies(articles: Sequence[Article], dictionary: Dictionary) -> Calibration:
+    metrics = {name: SetMetric(name, lexicon) for name, lexicon in dictionary.lexicons.items()}
     counts = [
-        dict(_count_strategies(article, matcher, metrics))
-        for article in tqdm(articles, "Comparing strategies", unit="article")
+        dict(_count_strategies(article, dictionary, metrics))
+        for article in tqdm(articles, "Comparing strategies", unit="document")
     ]
 
     def choose(without_fold: int | None) -> dict[str, str]:
@@ -61,21 +39,19 @@ def calibrate_strategies(
         strategy: summarise({name: c[name][strategy] for name in c} for c in counts)
         for strategy in STRATEGIES
     }
-    scores["best-fixed"] = summarise(
+    scores[BEST_FIXED] = summarise(
         {name: c[name][choices[article.fold][name]] for name in c}
         for article, c in zip(articles, counts)
     )
-    return choose(None), scores
+    return Calibration(choose(None), scores)
 
 
 def _count_strategies(
-    article: HeldOut, matcher: OntologyMatcher, metrics: dict[str, SetMetric]
+    article: Article, dictionary: Dictionary, metrics: dict[str, SetMetric]
 ) -> Iterator[tuple[str, dict[str, Counts]]]:
-    doc = matcher(article.doc)
-    spans, ids = read_span_evidence(doc), read_id_evidence(doc)
-    gold, matches = group_by_set(article.gold.mentions), group_by_set(get_mentions(doc, MATCHER))
-    del doc.spans[MATCHER]
+    (matched,) = dictionary.match([article.tokens], list(metrics))
+    gold, matches = group_by_set(article.gold.mentions), group_by_set(sorted(matched))
     for name, metric in metrics.items():
-        votes = Votes(name, get_tokens(doc), matches[name], spans, ids)
+        votes = Votes(name, article.tokens, matches[name], article.spans, article.ids)
         yield name, {s: metric.count(gold[name], harmonise(votes, s)) for s in STRATEGIES}
-    get_tokens(doc).forget()
+    article.tokens.forget()

@@ -1,202 +1,193 @@
-"""The examples for the strategy `learned`, made of the taggers' held-out predictions."""
+"""The lessons for the strategy `learned`: each document as it is, handicapped, and in excerpts."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import srsly
 from tqdm import tqdm
 
-from ..arrays import Array
-from ..components.evidence import read_id_evidence, read_span_evidence
-from ..components.matcher import OntologyMatcher
+from ..arrays import Array, running_total
+from ..errors import InputError
 from ..evaluation.metric import SetMetric
 from ..linking.candidates import propose
+from ..linking.dictionary import Dictionary
+from ..linking.engine import describe
 from ..linking.memory import Memory
 from ..linking.reading import Reading
-from ..linking.scorer import describe_hopeful
+from ..linking.spec import Spec
 from ..linking.surfaces import Surfaces
-from ..linking.table import place_keys, stack, to_fragments
+from ..linking.table import to_fragments
 from ..mentions import Mention, group_by_set
 from ..text.batches import Batch
 from ..text.hashing import combine
-from ..text.tokenizer import Tokens, get_tokens
-from .calibration import HeldOut
-from .memorising import Ledger, Tally, memorise, tally_candidates
+from ..text.tokenizer import Tokens
+from .articles import Article
+from .examples import Examples
+from .memorising import Ledger, memorise, tally_document
 
-# How a new ontology is read.
-BARE = {"span_evidence": None, "id_evidence": None, "remembers": False}
-# What is hidden from the scorer in further copies of the documents, and in what share of them.
-HANDICAPS: list[tuple[dict[str, Any], float]] = [
-    (BARE, 0.5),
-    ({"span_evidence": None, "id_evidence": None}, 0.1),
-    ({"span_evidence": None}, 0.07),
-    ({"id_evidence": None}, 0.07),
-    ({"remembers": False}, 0.07),
-]
-# Users' texts are often far shorter than articles, so each lesson also gives one of an excerpt.
+
+class Handicap(NamedTuple):
+    """What is hidden from the scorer in a further copy of some share of the documents."""
+
+    hidden: dict[str, Any]
+    share: float
+
+
+HANDICAPS = {
+    "new ontology": Handicap({"span_evidence": None, "id_evidence": None, "remembers": False}, 0.5),
+    "no taggers": Handicap({"span_evidence": None, "id_evidence": None}, 0.1),
+    "no span tagger": Handicap({"span_evidence": None}, 0.07),
+    "no ID tagger": Handicap({"id_evidence": None}, 0.07),
+    "no memory": Handicap({"remembers": False}, 0.07),
+}
+# Users' texts are often far shorter than articles. In tokens.
 EXCERPT_LENGTHS = (15, 30, 60, 120, 250, 250)
+# Scores are means over the sets, so a small set's candidates count for more, up to this.
+MAX_SET_WEIGHT = 4
+# A wording that one document repeats is not that many independent examples.
+REPEAT_DAMPING = 0.5
+_LESSONS, _LEDGER = "lessons.json", "ledger"
 
 
 class Lesson(NamedTuple):
-    """The candidates of one reading of a document, with their features and targets."""
+    """One reading of a document."""
 
     document: int
-    reading: Reading
-    candidates: Array
-    features: Array
-    targets: Array
+    handicap: str | None = None
+    # A range of its tokens.
+    excerpt: Sequence[int] | None = None
+    # The range of its rows among the course's examples.
+    rows: Sequence[int] = (0, 0)
 
 
-@dataclass
 class Course:
-    """All that a scorer is trained on. The first lessons are the documents as they are."""
+    """`write` fills a folder with the examples and the counts, and `open` reads them there."""
 
     ledger: Ledger
     lessons: list[Lesson]
-    set_weights: Mapping[str, float]
-    n_documents: int
+    examples: Examples
 
-    def count_found(self) -> Counter[str]:
-        """For each set, the gold mentions that are among the candidates."""
-        return Counter(
-            lesson.reading.sets[position]
-            for lesson in self.lessons[: self.n_documents]
-            for position in lesson.candidates["set"][lesson.targets[:, 0] == 1].tolist()
+    def __init__(self, articles: Sequence[Article], dictionary: Dictionary, spec: Spec) -> None:
+        self.articles, self.dictionary, self.spec = articles, dictionary, spec
+        heads = articles[0].spans.all_sets if articles[0].spans else ()
+        self.memory = memorise([article.gold for article in articles], dictionary.lexicons, heads)
+        sizes = Counter(mention.set for article in articles for mention in article.gold.mentions)
+        self._set_weights = {
+            name: min((max(sizes.values()) / max(sizes[name], 1)) ** 0.5, MAX_SET_WEIGHT)
+            for name in dictionary.lexicons
+        }
+
+    def open(self, folder: Path) -> "Course":
+        self.ledger = Ledger.from_disk(self.memory, folder / _LEDGER)
+        self.lessons = [Lesson(*lesson) for lesson in srsly.read_json(folder / _LESSONS)]
+        self.examples = Examples.open(folder)
+        return self
+
+    def write(self, folder: Path) -> None:
+        progress = tqdm(self.articles, "Counting candidates", unit="document")
+        tallies = (
+            tally_document(self.read(Lesson(number)), number, article.gold.mentions)
+            for number, article in enumerate(progress)
         )
-
-
-def read_article(article: HeldOut, matcher: OntologyMatcher, memory: Memory) -> Reading:
-    doc, annotated = article.doc, article.gold.sets
-    sets = [name for name in matcher.labels if annotated is None or name in annotated]
-    evidence = read_span_evidence(doc), read_id_evidence(doc)
-    return Reading(Batch.of(get_tokens(doc)), sets, matcher.dictionary, memory, *evidence)
-
-
-def prepare_course(articles: Sequence[HeldOut], matcher: OntologyMatcher) -> Course:
-    metrics = {name: SetMetric(name, lexicon) for name, lexicon in matcher.lexicons.items()}
-    evidence = read_span_evidence(articles[0].doc)
-    heads = evidence.all_sets if evidence else ()
-    memory = memorise([article.gold for article in articles], matcher.labels, heads)
-    tallies, proposals = [], []
-    for number, article in enumerate(tqdm(articles, "Counting candidates", unit="document")):
-        reading = read_article(article, matcher, replace(memory, hidden=number))
-        candidates = propose(reading)
-        targets = judge(reading, candidates, article.gold.mentions, metrics)
-        proposals.append((candidates, targets))
-        tallies.append(_tally(replace(reading, memory=memory), number, candidates, article))
-        reading.tokens.forget()
-    ledger = Ledger(memory, tallies)
-    lessons, extra = [], []
-    random = np.random.default_rng(0)
-    for number, article in enumerate(tqdm(articles, "Describing candidates", unit="document")):
-        reading = read_article(article, matcher, ledger.without(number))
-        lessons.append(_make_lesson(number, reading, *proposals[number]))
-        others = [
-            replace(reading, **changes) for changes, share in HANDICAPS if random.random() < share
-        ]
-        variants = [(other, article.gold.mentions) for other in others]
-        n_tokens = len(_get_source(reading))
-        for whole, length in product([reading, *others], EXCERPT_LENGTHS):
-            start = int(random.integers(max(n_tokens - length, 1)))
-            if n_tokens > sum(EXCERPT_LENGTHS):
-                variants.append(_cut_excerpt(whole, article.gold.mentions, start, start + length))
-        for other, gold in variants:
-            candidates = propose(other)
-            extra.append(
-                _make_lesson(number, other, candidates, judge(other, candidates, gold, metrics))
+        Ledger.write(tallies, folder / _LEDGER)
+        lessons, n_rows = [], 0
+        for lesson, examples in self._teach(Ledger.from_disk(self.memory, folder / _LEDGER)):
+            examples.append_to(folder)
+            lessons.append(lesson._replace(rows=(n_rows, n_rows := n_rows + len(examples.weights))))
+        if not lessons:
+            raise InputError(
+                "The harmoniser has no candidate to learn from. Give it more documents."
             )
-        # The counts without this document and its look-up keys are large, and no longer needed.
-        for used in reading, *(other for other, _ in variants):
-            used.memory = memory
-            used.tokens.forget()
-    sizes = Counter(mention.set for article in articles for mention in article.gold.mentions)
-    # Scores are means over the sets, so a small set's candidates count for more.
-    weights = {name: min((max(sizes.values()) / max(sizes[name], 1)) ** 0.5, 4) for name in metrics}
-    return Course(ledger, lessons + extra, weights, len(articles))
+        srsly.write_json(folder / _LESSONS, list(map(list, lessons)))
+
+    def _teach(self, ledger: Ledger) -> Iterator[tuple[Lesson, Examples]]:
+        metrics = {name: SetMetric(name, own) for name, own in self.dictionary.lexicons.items()}
+        random = np.random.default_rng(0)
+        for number in tqdm(range(len(self.articles)), "Describing candidates", unit="document"):
+            memory = ledger.without(number)
+            for lesson in self._plan(number, random):
+                reading = self.read(lesson, memory)
+                candidates = propose(reading)
+                rows, features = describe(reading, candidates)
+                if len(candidates := candidates[rows]):
+                    targets = _judge(reading, candidates, self._list_gold(lesson), metrics)
+                    yield (
+                        lesson,
+                        Examples(candidates, features, targets, self.weigh(reading, candidates)),
+                    )
+
+    def _plan(self, number: int, random: np.random.Generator) -> Iterator[Lesson]:
+        drawn = [name for name, handicap in HANDICAPS.items() if random.random() < handicap.share]
+        yield from (Lesson(number, handicap) for handicap in [None, *drawn])
+        tokens = self.articles[number].tokens
+        sentences = np.append(0, Batch.of(tokens).keys.sentences[: len(tokens) - 1])
+        for handicap, length in product([None, *drawn], EXCERPT_LENGTHS):
+            start = int(random.integers(max(len(tokens) - length, 1)))
+            if len(tokens) > sum(EXCERPT_LENGTHS):
+                whole = sentences.searchsorted(
+                    [sentences[start], sentences[start + length - 1] + 1]
+                )
+                yield Lesson(number, handicap, whole.tolist())
+
+    def read(self, lesson: Lesson, memory: Memory | None = None) -> Reading:
+        """By default with a memory that has no counts, and has forgotten no document."""
+        gold, tokens, spans, ids, _ = self.articles[lesson.document]
+        if lesson.excerpt:
+            tokens = Tokens(tokens.text[slice(*tokens.offsets(*lesson.excerpt))])
+            spans, ids = (
+                spans and spans.excerpt(*lesson.excerpt),
+                ids and ids.excerpt(*lesson.excerpt),
+            )
+        sets = [name for name in self.dictionary.lexicons if gold.sets is None or name in gold.sets]
+        reading = Reading(
+            Batch.of(tokens), sets, self.dictionary, self.spec, memory or self.memory, spans, ids
+        )
+        return replace(reading, **HANDICAPS[lesson.handicap].hidden) if lesson.handicap else reading
+
+    def _list_gold(self, lesson: Lesson) -> list[Mention]:
+        article = self.articles[lesson.document]
+        if not lesson.excerpt:
+            return article.gold.mentions
+        first, last = article.tokens.offsets(*lesson.excerpt)
+        return [
+            m._replace(fragments=tuple((start - first, end - first) for start, end in m.fragments))
+            for m in article.gold.mentions
+            if first <= m.start and m.end <= last
+        ]
+
+    def weigh(self, reading: Reading, candidates: Array) -> Array:
+        alike = combine(
+            Surfaces(reading, candidates).spelling, candidates["set"], candidates["concept"]
+        )
+        _, groups, sizes = np.unique(alike, return_inverse=True, return_counts=True)
+        set_weights = np.array([self._set_weights[name] for name in reading.sets])
+        return set_weights[candidates["set"]] * sizes[groups] ** -REPEAT_DAMPING
 
 
-def _get_source(reading: Reading) -> Tokens:
-    return reading.tokens.sections[0].tokens
-
-
-def _cut_excerpt(
-    reading: Reading, gold: Sequence[Mention], start: int, end: int
-) -> tuple[Reading, list[Mention]]:
-    """The sentences that have these tokens, as a document of their own."""
-    source = _get_source(reading)
-    sentences = np.append(0, reading.tokens.keys.sentences[: len(source) - 1])
-    start, end = sentences.searchsorted([sentences[start], sentences[end - 1] + 1]).tolist()
-    first, last = source.offsets(start, end)
-    mentions = [
-        m._replace(fragments=tuple((a - first, b - first) for a, b in m.fragments))
-        for m in gold
-        if first <= m.start and m.end <= last
-    ]
-    spans, ids = reading.span_evidence, reading.id_evidence
-    return replace(
-        reading,
-        tokens=Batch.of(Tokens(source.text[first:last])),
-        span_evidence=spans and spans.excerpt(start, end),
-        id_evidence=ids and ids.excerpt(start, end),
-    ), mentions
-
-
-def _make_lesson(number: int, reading: Reading, candidates: Array, targets: Array) -> Lesson:
-    rows, features = describe_hopeful(reading, candidates)
-    features = np.ascontiguousarray(features, np.float16)
-    return Lesson(number, reading, candidates[rows], features, targets[rows])
-
-
-def _tally(reading: Reading, number: int, unseen: Array, article: HeldOut) -> Tally:
-    """Count the candidates that an unseen document would get, and those of its own wordings."""
-    own = propose(reading)
-    own = own[own["owner"] == number]
-    own_keys, unseen_keys = (combine(place_keys(rows), rows["concept"]) for rows in (own, unseen))
-    own = own[~np.isin(own_keys, unseen_keys)]
-    rows = stack([unseen, own])
-    ties = "right_trim", "left_trim", "gap_end", "gap_start"
-    order = np.lexsort([*(rows[name] for name in ties), -rows["end"], rows["start"], rows["set"]])
-    rows = rows[order]
-    gold = {
-        (m.set, m.fragments, reading.dictionary.lexicons[m.set].find_current(m.id))
-        for m in article.gold.mentions
-        if m.set in reading.sets
-    }
-    placed = {(name, fragments) for name, fragments, _ in gold}
-    names = [reading.sets[position] for position in rows["set"].tolist()]
-    found = list(zip(names, to_fragments(reading.tokens, rows), rows["concept"].tolist()))
-    is_right = np.array([candidate in gold for candidate in found], bool)
-    is_placed = np.array([candidate[:2] in placed for candidate in found], bool)
-    return tally_candidates(Surfaces(reading, rows), is_right, is_placed, order >= len(unseen))
-
-
-def judge(
+def _judge(
     reading: Reading, candidates: Array, gold: Sequence[Mention], metrics: Mapping[str, SetMetric]
 ) -> Array:
-    """For each candidate, whether it is exactly right, and its similarity to the closest gold."""
-    targets = np.zeros((len(candidates), 2), np.float32)
-    by_set = group_by_set(gold)
+    tokens, by_set = reading.tokens, group_by_set(gold)
+    starts, ends = tokens.starts[candidates["start"]], tokens.ends[candidates["end"] - 1]
+    credits = np.zeros(len(candidates), np.float32)
     for position, name in enumerate(reading.sets):
-        covered = np.zeros(len(_get_source(reading).text) + 1, int)
+        is_covered = np.zeros(ends.max(), bool)
         for mention in by_set[name]:
-            covered[mention.start + 1 : mention.end + 1] = 1
-        covered = covered.cumsum()
-        starts, ends = (
-            reading.tokens.starts[candidates["start"]],
-            reading.tokens.ends[candidates["end"] - 1],
-        )
+            is_covered[mention.start : mention.end] = True
+        covered = running_total(is_covered)
         rows = np.flatnonzero((candidates["set"] == position) & (covered[ends] > covered[starts]))
-        label = reading.lexicons[position].label
+        label, touching = reading.lexicons[position].label, candidates[rows]
         proposed = [
-            Mention(fragments, name, label(name, concept)[0])
+            Mention(fragments, name, *label(name, concept))
             for fragments, concept in zip(
-                to_fragments(reading.tokens, candidates[rows]), candidates["concept"][rows].tolist()
+                to_fragments(tokens, touching), touching["concept"].tolist()
             )
         ]
         for _, row, similarity in metrics[name].overlaps(by_set[name], proposed):
-            targets[rows[row], 1] = max(targets[rows[row], 1], similarity)
-    targets[:, 0] = targets[:, 1] == 1
-    return targets
+            credits[rows[row]] = max(credits[rows[row]], similarity)
+    return np.column_stack([credits == 1, credits])

@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import cast
 
 import spacy
 from spacy.language import Language
-from spacy.vocab import Vocab
 
 from ..components.harmoniser import Harmoniser
 from ..components.matcher import OntologyMatcher
-from ..io.docbin import to_doc
+from ..io.docbin import TOKENIZER
 from ..io.document import Document
+from ..linking.dictionary import Dictionary
+from ..linking.spec import CURRENT_SPEC
 from ..mentions import HARMONISER, MATCHER
 from ..ontology.lexicon import Lexicon
-from ..text.tokenizer import Tokenizer
-from .calibration import HeldOut
-from .course import prepare_course
-from .harmoniser import train_scorer
+from ..text.tokenizer import Tokens
+from .articles import Article
+from .course import Course
+from .networks import train_scorer
 
 
 def train_without(
@@ -27,19 +30,16 @@ def train_without(
 
     It has no taggers, as a new ontology has no use for them, and their encoder saw every set.
     """
-    matcher = OntologyMatcher()
-    matcher.lexicons = {
-        name: lexicon for name, lexicon in lexicons.items() if set_name not in lexicon.sets
-    }
-    vocab, articles = Vocab(), []
-    for document in documents:
-        gold = replace(
-            document, mentions=[m for m in document.mentions if m.set in matcher.lexicons]
-        )
-        articles.append(HeldOut(gold, to_doc(replace(gold, mentions=[]), Tokenizer(vocab)), 0))
-    tokenizer = {"@tokenizers": "spacy_parallel_cr.Tokenizer.v1"}
-    nlp = spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
+    others = {name: lexicon for name, lexicon in lexicons.items() if set_name not in lexicon.sets}
+    articles = [
+        Article(replace(d, mentions=[m for m in d.mentions if m.set in others]), Tokens(d.text))
+        for d in documents
+    ]
+    course = Course(articles, Dictionary(others), CURRENT_SPEC)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        course.write(folder := Path(scratch))
+        learned = train_scorer(course.open(folder), range(len(articles)), folder)
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
     cast(OntologyMatcher, nlp.add_pipe(MATCHER)).lexicons = {set_name: new}
-    learned = train_scorer(prepare_course(articles, matcher), set(range(len(articles))))
     cast(Harmoniser, nlp.add_pipe(HARMONISER)).learned = learned
     return nlp

@@ -9,21 +9,30 @@ is of second order: a document's annotations decide which of two counts another'
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Array, first_of_runs, running_total
+from ..arrays import Array, first_of_runs
+from ..io import arrayfile
+from ..io.atomic import write_file
 from ..io.document import Document
-from ..linking.memory import Counts, Memory
-from ..linking.queries import Affixes
-from ..linking.signatures import make_signatures, word_signatures
+from ..linking.candidates import propose
+from ..linking.curation import tokenize_together
+from ..linking.features.counts import NEVER, SIGNATURES, count_text, word_keys
+from ..linking.memory import Affixes, Counts, Memory
+from ..linking.reading import Reading
 from ..linking.surfaces import Surfaces
-from ..linking.table import NOBODY, cells
+from ..linking.table import NOBODY, cells, order_by_place, place_keys, stack, to_fragments
+from ..mentions import Mention
+from ..text.hashing import combine
 from ..text.keys import Kind, TextKeys
 from ..text.tokenizer import Tokens
 
 MIN_DOCUMENTS = 2
+# Counts are saved as 16-bit floats.
+MAX_COUNT = 60_000
 SEEN, RIGHT, DOCUMENTS = range(3)
 
 
@@ -50,27 +59,25 @@ def memorise(documents: Sequence[Document], sets: Iterable[str], heads: Iterable
                 owners.append(owner)
     concepts = {name: sorted(some) for name, some in ids.items() if some}
     pairs = ((name, concept_id) for name, some in concepts.items() for concept_id in some)
-    numbers = {pair: place for place, pair in enumerate(pairs)}
-    places, sources = np.array([numbers[label] for label in labels], int), np.array(owners, int)
-    tokens = Tokens("\t".join(texts))
-    offsets = running_total(np.array([len(text) + 1 for text in texts], int))
-    ranges = tokens.starts.searchsorted(offsets[:-1]), tokens.starts.searchsorted(offsets[1:] - 1)
+    numbers = {pair: slot for slot, pair in enumerate(pairs)}
+    slots, sources = np.array([numbers[label] for label in labels], int), np.array(owners, int)
+    tokens, *ranges = tokenize_together(texts)
     keys = np.concatenate(
         [key(*ranges) for key in (tokens.keys.plain, tokens.keys.stems, tokens.keys.spelling)]
     )
     usable = keys != 0
-    (keys, wording_places), wording_owners = _find_owners(
-        np.tile(sources, 3)[usable], keys[usable], np.tile(places, 3)[usable]
+    (keys, wording_slots), wording_owners = _find_owners(
+        np.tile(sources, 3)[usable], keys[usable], np.tile(slots, 3)[usable]
     )
     return Memory(
         concepts,
         keys,
-        wording_places.astype(np.min_scalar_type(len(numbers))),
+        wording_slots.astype(np.min_scalar_type(len(numbers))),
         Counts(np.zeros(0, np.uint32), np.zeros((1, 2), np.float16)),
         _find_affixes(documents),
         sorted(heads),
         wording_owners,
-        np.append(_find_owners(sources, places)[1], NOBODY),
+        np.append(_find_owners(sources, slots)[1], NOBODY),
     )
 
 
@@ -98,13 +105,38 @@ def _find_affixes(documents: Sequence[Document]) -> Affixes:
     return Affixes(*(frozenset(a for a in side if len(side[a]) >= MIN_DOCUMENTS) for side in found))
 
 
-def tally_candidates(surfaces: Surfaces, is_right: Array, is_placed: Array, is_own: Array) -> Tally:
+def tally_document(reading: Reading, number: int, mentions: Sequence[Mention]) -> Tally:
+    """Count the candidates that an unseen document would get, and those of its own wordings."""
+    unseen = propose(replace(reading, memory=replace(reading.memory, hidden=number)))
+    own = propose(reading)
+    own = own[own["owner"] == number]
+    own_keys, unseen_keys = (combine(place_keys(rows), rows["concept"]) for rows in (own, unseen))
+    rows = stack([unseen, own[~np.isin(own_keys, unseen_keys)]])
+    order = order_by_place(rows)
+    rows = rows[order]
+    gold = {
+        (m.set, m.fragments, reading.dictionary.lexicons[m.set].find_current(m.id))
+        for m in mentions
+        if m.set in reading.sets
+    }
+    placed = {(name, fragments) for name, fragments, _ in gold}
+    names = [reading.sets[position] for position in rows["set"].tolist()]
+    found = list(zip(names, to_fragments(reading.tokens, rows), rows["concept"].tolist()))
+    is_right = np.array([candidate in gold for candidate in found], bool)
+    is_placed = np.array([(name, fragments) in placed for name, fragments, _ in found], bool)
+    return _tally(Surfaces(reading, rows), is_right, is_placed, is_own=order >= len(unseen))
+
+
+def _tally(surfaces: Surfaces, is_right: Array, is_placed: Array, is_own: Array) -> Tally:
     """`is_own` marks the candidates that only the document's own annotations proposed."""
-    tallies = [_tally_words(surfaces.reading.tokens.keys)]
-    for signature in make_signatures(surfaces):
-        rows = signature.applies & signature.counted & (signature.is_specific | ~is_own)
+    tallies = [_tally_words(surfaces.keys)]
+    named = (SIGNATURES[name] for name in surfaces.reading.spec.features if name in SIGNATURES)
+    # The engine reads `count_text` even if it is no feature.
+    for signature in dict.fromkeys([count_text, *named]):
+        all_keys, applies, counted = signature.apply(surfaces)
+        rows = applies & counted & (signature.is_specific | ~is_own)
         labels = (is_placed if signature.ignores_concept else is_right)[rows]
-        owned = cells(surfaces.candidates["owner"][rows], Counts.shorten(signature.keys[rows]))
+        owned = cells(surfaces.candidates["owner"][rows], Counts.shorten(all_keys[rows]))
         distinct, groups, sizes = np.unique(owned, return_inverse=True, return_counts=True)
         owners, keys = distinct >> 32, distinct.astype(np.uint32)
         # A document that repeats a wording counts for more, but far from in proportion.
@@ -118,7 +150,7 @@ def tally_candidates(surfaces: Surfaces, is_right: Array, is_placed: Array, is_o
 
 def _tally_words(keys: TextKeys) -> Tally:
     lower = np.flatnonzero(keys.is_kind(Kind.LOWER, Kind.FUNCTION))
-    words = np.unique(Counts.shorten(word_signatures(keys, lower)))
+    words = np.unique(Counts.shorten(word_keys(keys, lower)))
     values = np.tile(np.array([1, 0, 1], np.float32), (len(words), 1))
     return Tally(words, values, np.full(len(words), NOBODY), np.zeros(len(words), bool))
 
@@ -126,19 +158,41 @@ def _tally_words(keys: TextKeys) -> Tally:
 class Ledger:
     """The tallies of all training documents, in their order."""
 
-    def __init__(self, memory: Memory, tallies: Sequence[Tally]) -> None:
+    def __init__(self, memory: Memory, arrays: Mapping[str, Array]) -> None:
         self._memory = memory
-        self._rows = Tally(*map(np.concatenate, zip(*tallies)))
-        self._documents = np.repeat(np.arange(len(tallies)), [len(t.keys) for t in tallies])
-        self._keys, self._groups = np.unique(self._rows.keys, return_inverse=True)
-        self._totals = np.zeros((len(self._keys), 3), np.float32)
-        np.add.at(self._totals, self._groups, self._rows.values)
-        self._is_specific = np.bincount(self._groups, self._rows.is_specific) > 0
+        # For each row of the tallies.
+        self._documents, self._owners = arrays["documents"], arrays["owners"]
+        self._groups, self._values = arrays["groups"], arrays["values"]
+        # For each distinct key.
+        self._keys, self._totals = arrays["keys"], arrays["totals"]
+        self._is_specific = arrays["is_specific"]
+
+    @staticmethod
+    def write(tallies: Iterable[Tally], path: Path) -> None:
+        parts = list(tallies)
+        rows = Tally(*map(np.concatenate, zip(*parts)))
+        keys, groups = np.unique(rows.keys, return_inverse=True)
+        totals = np.zeros((len(keys), 3), np.float32)
+        np.add.at(totals, groups, rows.values)
+        arrays = {
+            "documents": np.repeat(np.arange(len(parts), dtype="i4"), [len(p.keys) for p in parts]),
+            "owners": rows.owners.astype("i4"),
+            "groups": groups.astype("i4"),
+            "values": rows.values,
+            "keys": keys,
+            "totals": totals,
+            "is_specific": np.bincount(groups, rows.is_specific) > 0,
+        }
+        write_file([arrayfile.pack({}, arrays)], path)
+
+    @classmethod
+    def from_disk(cls, memory: Memory, path: Path) -> Self:
+        return cls(memory, arrayfile.unpack(arrayfile.map_file(path), path)[1])
 
     def without(self, document: int) -> Memory:
-        owed = (self._documents == document) | (self._rows.owners == document)
+        owed = (self._documents == document) | (self._owners == document)
         totals = self._totals.copy()
-        np.subtract.at(totals, self._groups[owed], self._rows.values[owed])
+        np.subtract.at(totals, self._groups[owed], self._values[owed])
         return replace(self._memory, counts=self._prune(totals), hidden=document)
 
     def whole(self) -> Memory:
@@ -146,7 +200,7 @@ class Ledger:
         return replace(self._memory, counts=counts, wording_owners=None, concept_owners=None)
 
     def _prune(self, totals: Array) -> Counts:
-        enough = totals[:, DOCUMENTS] + (totals[:, RIGHT] > 0.01) > MIN_DOCUMENTS
-        kept = enough | (self._is_specific & (totals[:, RIGHT] > 0.01))
-        values = np.vstack([totals[kept][:, [SEEN, RIGHT]].clip(0, 60_000), [0, 0]])
+        enough = totals[:, DOCUMENTS] + (totals[:, RIGHT] > NEVER) > MIN_DOCUMENTS
+        kept = enough | (self._is_specific & (totals[:, RIGHT] > NEVER))
+        values = np.vstack([totals[kept][:, [SEEN, RIGHT]].clip(0, MAX_COUNT), [0, 0]])
         return Counts(self._keys[kept], values.astype(np.float16))

@@ -1,18 +1,16 @@
-"""Train a pipeline on a user's corpus, by the steps and the config of the project."""
+"""Turn a user's corpus and ontologies into what the training recipe takes."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from spacy.language import Language
 from spacy.vocab import Vocab
 
 from ..components.loading import BUNDLED
-from ..components.matcher import OntologyMatcher
 from ..corpora.coverage import OUTCOMES, Report, assign_sets
 from ..errors import InputError
+from ..io.atomic import replacing
 from ..io.docbin import to_doc, write_docs
 from ..io.document import Document
 from ..io.formats.terminal import render_table
@@ -20,12 +18,8 @@ from ..ontology.compiler import SetRules, compile_lexicon
 from ..ontology.lexicon import SUFFIX
 from ..ontology.terms import Ontology, Term
 from ..text.tokenizer import Tokenizer, Tokens
-from .assembly import assemble_pipeline
-from .calibration import calibrate_strategies, read_held_out
-from .course import prepare_course
-from .harmoniser import train_scorer
-from .runs import Run
-from .taggers import DEFAULT_CONFIG, FINAL, train_taggers
+from .recipe import FINAL, TrainingRecipe
+from .runs import DEFAULT_CONFIG, Run
 
 N_FOLDS = 5
 N_EPOCHS = 12
@@ -76,12 +70,14 @@ def render_report(report: Report) -> str:
     return render_table([["Set", *OUTCOMES], *rows], right_aligned=range(1, len(OUTCOMES) + 1))
 
 
-def train_pipeline(
+def write_recipe(
     documents: Sequence[Document],
     ontologies: Mapping[str, Ontology],
+    folder: Path,
+    *,
     steps: int | None,
     workers: int,
-) -> Language:
+) -> TrainingRecipe:
     """`documents` is from `prepare_corpus`. By default the steps suit their size."""
     if steps is None:
         n_tokens = sum(len(Tokens(document.text)) for document in documents)
@@ -99,24 +95,16 @@ def train_pipeline(
         )
         for number, document in enumerate(documents)
     ]
-    matcher = OntologyMatcher()
-    for name, ontology in sorted({**_list_concepts(numbered), **ontologies}.items()):
-        matcher.lexicons[name] = compile_lexicon(ontology, {name: SetRules()})
-    with TemporaryDirectory(prefix="parallel-cr-") as scratch:
-        folder, vocab = Path(scratch), Vocab()
-        corpus = folder / "train.spacy"
-        write_docs((to_doc(document, Tokenizer(vocab)) for document in numbered), corpus)
-        for number, lexicon in enumerate(matcher.lexicons.values()):
-            lexicon.to_disk(folder / f"{number}{SUFFIX}")
-        encoder = BUNDLED / "concept_encoder" / "model"
-        final = Run(DEFAULT_CONFIG, corpus, folder, folder / FINAL, steps, encoder=encoder)
-        train_taggers(final, N_FOLDS, workers)
-        articles = read_held_out(corpus, folder, N_FOLDS)
-        nlp, harmoniser = assemble_pipeline(final.model, matcher.lexicons, None)
-    harmoniser.calibration, _ = calibrate_strategies(articles, matcher)
-    harmoniser.learned = train_scorer(prepare_course(articles, matcher), set(range(len(articles))))
-    nlp.meta["name"] = "parallel_cr_custom"
-    return nlp
+    corpus, lexicons, tokenizer = folder / "train.spacy", folder / "lexicons", Tokenizer(Vocab())
+    write_docs((to_doc(document, tokenizer) for document in numbered), corpus)
+    by_set = sorted({**_list_concepts(numbered), **ontologies}.items())
+    with replacing(lexicons) as partial:
+        # A set's name may not do for a file's.
+        for number, (name, ontology) in enumerate(by_set):
+            compile_lexicon(ontology, {name: SetRules()}).to_disk(partial / f"{number:03}{SUFFIX}")
+    encoder = BUNDLED / "concept_encoder" / "model"
+    final = Run(DEFAULT_CONFIG, corpus, lexicons, folder / FINAL, steps, encoder=encoder)
+    return TrainingRecipe(final, N_FOLDS, workers)
 
 
 def _list_concepts(documents: Sequence[Document]) -> dict[str, Ontology]:

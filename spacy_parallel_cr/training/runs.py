@@ -1,24 +1,31 @@
-"""Runs of `spacy train` in worker processes. A run that has finished is not repeated."""
+"""Runs of spaCy's training loop in worker processes, each a stage of its own."""
 
-import contextlib
-import gc
-import hashlib
-import os
+import io
 import shutil
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from importlib.resources import files
 from pathlib import Path
-from typing import Any, Self, TextIO
+from time import monotonic
+from typing import Any, Self
 
-from spacy import util
-from spacy.cli.train import train
+from spacy import require_gpu, util
+from spacy.language import Language
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
 
 from ..corpora.examples import in_fold
 from ..io.docbin import read_documents
 from ..io.document import Document
 from ..ontology.lexicon import SUFFIX
 from ..processes import run_tasks
+from .stages import find_code, fingerprint, report, run_stage
+
+DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
+# What the taggers learn, and what they predict, depends on these.
+TAGGER_CODE = "text/*.py", "models/*.py", "components/*tagger.py", "corpora/examples.py"
+N_REPORTS = 5
+_LOGGER = "spacy_parallel_cr.ProgressLogger.v1"
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Run:
         steps = self.steps or util.load_config(self.config)["vars"]["steps"]
         return replace(
             self,
-            output=fold_folder(self.output.parent, fold),
+            output=self.output.with_name(f"fold-{fold}"),
             steps=max(steps * (n_folds - 1) // n_folds, 1),
             fold=fold,
             n_folds=n_folds,
@@ -57,70 +64,68 @@ class Run:
         )
 
     def read_held_out(self) -> list[Document]:
-        documents = enumerate(read_documents(self.corpus))
-        return [document for i, document in documents if in_fold(i, self.fold, self.n_folds)]
+        return self.select_held_out(read_documents(self.corpus))
+
+    def select_held_out(self, documents: Sequence[Document]) -> list[Document]:
+        return [d for i, d in enumerate(documents) if in_fold(i, self.fold, self.n_folds)]
 
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{self.steps} {self.fold} {self.n_folds}".encode())
         lexicons = sorted(self.lexicons.glob(f"*{SUFFIX}")) if self.uses_lexicons else []
-        for path in filter(None, (self.config, self.corpus, self.encoder, self.classes, *lexicons)):
-            digest.update(path.read_bytes())
-        return digest.hexdigest()
-
-
-def fold_folder(output: Path, fold: int) -> Path:
-    return output / f"fold-{fold}"
+        data = self.config, self.corpus, self.encoder, self.classes, *lexicons
+        return fingerprint(self.steps, self.fold, self.n_folds, *data, *find_code(*TAGGER_CODE))
 
 
 def train_runs(runs: Sequence[Run], workers: int) -> None:
-    if len(runs) > 1:
-        # Workers read this when they import numpy. One thread each is faster than sharing cores.
-        os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
-    list(run_tasks(_train, runs, workers, max_tasks_per_child=1))
+    # A lone run may use all cores.
+    if len(runs) == 1:
+        _run_stage(runs[0])
+    else:
+        list(run_tasks(_run_stage, runs, workers, max_tasks_per_child=1))
 
 
-def _train(run: Run) -> None:
-    stamp = run.output / "finished"
-    with contextlib.redirect_stdout(_Prefixed(run.output.name, sys.stderr)):  # type: ignore[type-var]
-        if stamp.is_file() and stamp.read_text() == run.fingerprint():
-            print("already trained")
-            return
-        # An earlier result stays until this one is complete.
-        output, run = run.output, replace(run, output=run.output.with_suffix(".partial"))
-        shutil.rmtree(run.output, ignore_errors=True)
-        # The corpus is millions of long-lived objects, which the collector would keep revisiting.
-        gc.set_threshold(200_000)
-        overrides = {
-            "paths.train": str(run.corpus),
-            "paths.dev": str(run.corpus),
-            "paths.lexicons": str(run.lexicons),
-            "paths.encoder": run.encoder and str(run.encoder),
-            "paths.classes": run.classes and str(run.classes),
-            "vars.steps": run.steps or None,
-            "vars.fold": run.fold,
-            "vars.n_folds": run.n_folds,
-        }
-        given = {key: value for key, value in overrides.items() if value is not None}
-        train(run.config, run.output, use_gpu=run.gpu, overrides=given)
-        # The number of steps is fixed: choosing a checkpoint would look at the held-out fold.
-        shutil.rmtree(run.output / "model-best")
-        if run.finish:
-            run.finish(run)
-        (run.output / stamp.name).write_text(run.fingerprint())
-        shutil.rmtree(output, ignore_errors=True)
-        run.output.rename(output)
+def _run_stage(run: Run) -> None:
+    run_stage(run.output, run.fingerprint(), lambda folder: _train(run, folder))
 
 
-class _Prefixed:
-    """Marks each line of a run's log, since several runs share the terminal."""
+def _train(run: Run, folder: Path) -> None:
+    overrides = {
+        "paths.train": str(run.corpus),
+        "paths.dev": str(run.corpus),
+        "paths.lexicons": str(run.lexicons),
+        "paths.encoder": run.encoder and str(run.encoder),
+        "paths.classes": run.classes and str(run.classes),
+        "vars.steps": run.steps or None,
+        "vars.fold": run.fold,
+        "vars.n_folds": run.n_folds,
+    }
+    given = {key: value for key, value in overrides.items() if value is not None}
+    config = util.load_config(run.config, given)
+    config["training"]["logger"] = {"@loggers": _LOGGER, "name": run.output.name}
+    config["training"]["eval_frequency"] = max(config["vars"]["steps"] // N_REPORTS, 1)
+    if run.gpu >= 0:
+        require_gpu(run.gpu)
+    train(init_nlp(config, use_gpu=run.gpu), folder, use_gpu=run.gpu, stdout=io.StringIO())
+    # The number of steps is fixed: choosing a checkpoint would look at the held-out fold.
+    shutil.rmtree(folder / "model-best")
+    if run.finish:
+        run.finish(replace(run, output=folder))
 
-    def __init__(self, prefix: str, stream: TextIO) -> None:
-        self.prefix = prefix
-        self.stream = stream
 
-    def write(self, text: str) -> None:
-        for line in filter(str.strip, text.splitlines()):
-            print(f"[{self.prefix}] {line}", file=self.stream, flush=True)
+@util.registry.loggers(_LOGGER)
+def make_progress_logger(name: str) -> Callable[..., tuple[Callable, Callable]]:
+    """A line for each evaluation, which starts with `name` so that runs can share a terminal."""
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)
+    def set_up(nlp: Language, *streams: object) -> tuple[Callable, Callable]:
+        n_steps, started = nlp.config.interpolate()["training"]["max_steps"], monotonic()
+
+        def log(info: dict[str, Any] | None) -> None:
+            # The evaluation before any update says nothing.
+            if info and info["step"]:
+                loss, seconds = sum(info["losses"].values()), monotonic() - started
+                report(
+                    f"{name}: update {info['step']} of {n_steps}, loss {loss:,.1f}, {seconds:.0f} s"
+                )
+
+        return log, lambda: None
+
+    return set_up

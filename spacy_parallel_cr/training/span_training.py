@@ -16,7 +16,7 @@ from ..io.document import Document
 from ..io.spans import get_mentions
 from ..mentions import SPAN_TAGGER, Mention
 from ..text.tokenizer import share_tokens
-from .taggers import DEFAULT_CONFIG
+from .runs import DEFAULT_CONFIG
 
 N_EPOCHS = 7
 MIN_STEPS = 300

@@ -1,19 +1,15 @@
 """Cross-validate the strategy `learned`, whole and with parts of it taken away."""
 
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
-
+from ..linking.engine import score
 from ..linking.scorer import CandidateScorer
 from ..linking.selection import make_mentions
 from ..mentions import Mention
-from .calibration import HeldOut
-from .course import Course
-from .harmoniser import train_scorer
+from .course import Course, Lesson
 
 ABLATIONS: Mapping[str, dict[str, Any]] = {
     "learned": {},
@@ -21,35 +17,30 @@ ABLATIONS: Mapping[str, dict[str, Any]] = {
     "learned, without the ID tagger": {"id_evidence": None},
     "learned, without both taggers": {"span_evidence": None, "id_evidence": None},
     "learned, without abbreviations": {"finds_abbreviations": False},
-    "learned, without discontinuous mentions": {"finds_discontinuous": False},
+    "learned, without discontinuous mentions": {"skipped_routes": ["split"]},
 }
 THRESHOLDS = (0.2, 0.5, 0.8, 0.95)
 
 
-class Validation(NamedTuple):
-    final: CandidateScorer
-    # For each variant, each article's mentions by a scorer that was not trained on it.
-    predictions: dict[str, list[list[Mention]]]
+def predict_variants(
+    course: Course, document: int, scorer: CandidateScorer
+) -> Iterator[tuple[str, list[Mention]]]:
+    """Each variant's mentions in a document that the scorer was not trained on."""
+    whole = course.read(Lesson(document), course.ledger.without(document))
+    for name, changes in ABLATIONS.items():
+        reading = replace(whole, **changes)
+        scored = score(reading, scorer)
+        yield name, make_mentions(reading, scored, None)[0]
+        for threshold in () if changes else THRESHOLDS:
+            yield f"{name}, threshold {threshold}", make_mentions(reading, scored, threshold)[0]
 
 
-def train_and_validate(course: Course, articles: Sequence[HeldOut], workers: int) -> Validation:
-    folds: list[int | None] = [None, *sorted({article.fold for article in articles})]
-
-    def train_without(fold: int | None) -> CandidateScorer:
-        return train_scorer(course, {i for i, a in enumerate(articles) if a.fold != fold})
-
-    with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
-        trained = tqdm(pool.map(train_without, folds), "Training harmonisers", len(folds))
-        scorers = dict(zip(folds, list(trained)))
-    predictions: dict[str, list[list[Mention]]] = {}
-    for number, article in enumerate(tqdm(articles, "Cross-validating", unit="document")):
-        whole = replace(course.lessons[number].reading, memory=course.ledger.without(number))
-        for name, changes in ABLATIONS.items():
-            reading = replace(whole, **changes)
-            scored = scorers[article.fold].score(reading)
-            predictions.setdefault(name, []).append(make_mentions(reading, scored, None)[0])
-            for threshold in () if changes else THRESHOLDS:
-                mentions = make_mentions(reading, scored, threshold)[0]
-                predictions.setdefault(f"{name}, threshold {threshold}", []).append(mentions)
-        whole.tokens.forget()
-    return Validation(scorers[None], predictions)
+def count_found(course: Course) -> Counter[str]:
+    """For each set, the gold mentions that are among the candidates."""
+    found: Counter[str] = Counter()
+    for lesson in course.lessons:
+        if not lesson.handicap and not lesson.excerpt:
+            sets, examples = course.read(lesson).sets, course.examples.take(slice(*lesson.rows))
+            is_right, _ = examples.targets.T == 1
+            found.update(sets[position] for position in examples.candidates["set"][is_right])
+    return found

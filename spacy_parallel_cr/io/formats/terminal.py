@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
-from ...mentions import Mention
+from ...mentions import Fragments, Mention
 from ..document import Document
 
 # Control characters, line separators, and the marks that reorder text.
@@ -38,6 +38,11 @@ def render_terminal(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def _describe(mention: Mention, text: str) -> tuple[str, ...]:
-    offsets = ",".join(f"{start}-{end}" for start, end in mention.fragments)
-    words = " ... ".join(text[start:end] for start, end in mention.fragments)
-    return offsets, words, mention.set, mention.id, mention.name, f"{mention.score:.2f}"
+    place = describe_place(mention.fragments, text)
+    return *place, mention.set, mention.id, mention.name, f"{mention.score:.2f}"
+
+
+def describe_place(fragments: Fragments, text: str) -> tuple[str, str]:
+    """The offsets, and the words."""
+    offsets = ",".join(f"{start}-{end}" for start, end in fragments)
+    return offsets, " ... ".join(text[start:end] for start, end in fragments)

@@ -1,0 +1,67 @@
+"""Turn wordings into candidates, by what the lexicons and the memory have for their keys."""
+
+import numpy as np
+
+from ...arrays import Array
+from ...ontology.lexicon import SPELLING_BITS, Probe, unpack_values
+from ...ontology.matching import Level, sift
+from ..memory import Recalled
+from ..reading import Reading
+from ..table import stack
+
+
+def look_up_everywhere(reading: Reading, wordings: Array) -> Array:
+    """By stems and by spelling, in every set."""
+    keys = np.concatenate([wordings["stems"], wordings["spelling"]])
+    key_rows = np.tile(np.arange(len(wordings)), 2)
+    passed = np.flatnonzero(sift(keys, reading.lexicons))
+    probe, tables = Probe.of(keys[passed]), []
+    for lexicon in dict.fromkeys(reading.lexicons):
+        positions, entries = lexicon.look_up(probe)
+        hits = wordings[key_rows[passed[positions]]]
+        sets = (position for position, own in enumerate(reading.lexicons) if own is lexicon)
+        tables += [fill_from_lexicon(reading, position, hits, entries) for position in sets]
+    recalled = reading.memory.look_up(keys)
+    recalled = recalled._replace(positions=key_rows[recalled.positions])
+    return stack([*tables, fill_from_memory(reading, wordings, recalled)])
+
+
+def look_up_in_own_set(reading: Reading, wordings: Array) -> Array:
+    """By stems, in the set that each one names."""
+    tables = []
+    for position, lexicon in enumerate(reading.lexicons):
+        own = wordings[wordings["set"] == position]
+        rows, entries = lexicon.look_up(Probe.of(own["stems"]))
+        tables.append(fill_from_lexicon(reading, position, own[rows], entries))
+    recalled = reading.memory.look_up(wordings["stems"])
+    return stack([*tables, fill_from_memory(reading, wordings, recalled, keeps_set=True)])
+
+
+def fill_from_lexicon(reading: Reading, position: int, wordings: Array, entries: Array) -> Array:
+    """`entries` has the entry of each wording in the lexicon of the set at `position`."""
+    lexicon = reading.lexicons[position]
+    concepts, scopes, name_shapes = unpack_values(lexicon.values[entries])
+    same_spelling = ((lexicon.keys[entries] ^ wordings["spelling"]) & SPELLING_BITS) == 0
+    found = wordings.copy()
+    found["set"], found["concept"], found["in_lexicon"] = position, concepts, True
+    found["scope"], found["name_shape"] = scopes, name_shapes
+    found["level"] = np.where(same_spelling, Level.SPELLING, Level.STEMS)
+    return found[lexicon.in_set(reading.sets[position], concepts)]
+
+
+def fill_from_memory(
+    reading: Reading, wordings: Array, recalled: Recalled, *, keeps_set: bool = False
+) -> Array:
+    """The positions of `recalled` are rows of `wordings`."""
+    tables = []
+    for position in np.flatnonzero(reading.remembered_sets >= 0).tolist():
+        binding = reading.memory.bind(reading.sets[position], reading.lexicons[position])
+        concepts = binding.numbers[recalled.slots]
+        wanted = concepts >= 0
+        if keeps_set:
+            wanted &= wordings["set"][recalled.positions] == position
+        found = wordings[recalled.positions[wanted]]
+        found["set"], found["concept"], found["in_memory"] = position, concepts[wanted], True
+        found["owner"] = recalled.owners[wanted]
+        tables.append(found)
+    return stack(tables)

@@ -1,0 +1,110 @@
+"""What a route is given: the reading, earlier candidates, and where the taggers see mentions."""
+
+from enum import Enum, auto
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Array, running_total
+from ...ontology.matching import Level
+from ...text.keys import Kind, TextKeys
+from ..evidence import OUTSIDE, Runs
+from ..reading import Reading
+from ..table import make_rows, place_keys, stack
+
+# The clue of a seed that is no tagged span, but a phrase around a tagged word.
+NEARBY = 1
+
+
+class Step(Enum):
+    """When a route runs, and what its rows are."""
+
+    PHRASES = auto()  # candidates, each with its set and concept
+    WORDINGS = auto()  # wordings, which are then looked up in every set
+    GUESSES = auto()  # candidates, for places that the first two steps do not explain
+    GUESSED_WORDINGS = auto()  # wordings, whose stems are then looked up in their own set
+    COPIES = auto()  # candidates, made from those of all earlier steps
+
+
+class Search:
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.keys, self.caps = reading, reading.tokens.keys, reading.spec.caps
+        self.found: dict[Step, Array] = {}
+
+    def make_spans(self, runs: Runs, concepts: Array | int = 0) -> Array:
+        """The runs that can be mentions, as rows."""
+        keys, starts, ends = self.keys, runs.starts, runs.ends
+        is_blank = keys.is_kind(Kind.SPACE, Kind.BREAK)
+        usable = keys.enclosures[starts] == keys.enclosures[ends]
+        usable &= (ends - starts <= self.caps.span_tokens) & ~is_blank[starts] & ~is_blank[ends - 1]
+        rows = make_rows(
+            starts, ends, keys.wordings(starts, ends), set=runs.heads, concept=concepts
+        )
+        return rows[usable]
+
+    @cached_property
+    def tagged_spans(self) -> Array:
+        runs = map(self.reading.spans.runs, self.caps.span_thresholds)
+        spans = stack([self.make_spans(some) for some in runs])
+        return spans[np.sort(np.unique(place_keys(spans), return_index=True)[1])]
+
+    @cached_property
+    def unremembered_spans(self) -> Array:
+        """The tagged spans whose wording was not annotated in training."""
+        return _leave_out(self.tagged_spans, self._literal[self._literal["in_memory"]])
+
+    @cached_property
+    def unexplained_spans(self) -> Array:
+        """Those that are no name of the ontology either."""
+        return _leave_out(self.unremembered_spans, self._explained)
+
+    @cached_property
+    def seeds(self) -> Array:
+        """The unexplained spans, and other unexplained phrases around a tagged word."""
+        spans = self.unexplained_spans
+        return stack([spans, _leave_out(self._find_nearby(), stack([self._explained, spans]))])
+
+    @cached_property
+    def _literal(self) -> Array:
+        return stack([self.found[Step.PHRASES], self.found[Step.WORDINGS]])
+
+    @cached_property
+    def _explained(self) -> Array:
+        return self._literal[
+            self._literal["in_memory"] | (self._literal["level"] <= Level.SPELLING)
+        ]
+
+    def _find_nearby(self) -> Array:
+        """The tagger may never have seen the other words of such a phrase."""
+        reading, keys, evidence = self.reading, self.keys, self.reading.spans
+        phrases = keys.phrases(self.caps.nearby_words)
+        starts, ends = phrases.starts, phrases.ends
+        is_content = keys.is_word & (keys.kinds != Kind.FUNCTION)
+        wanted = (
+            is_content[starts] & is_content[ends - 1] & ~keys.joined[starts] & ~keys.joined[ends]
+        )
+        wanted &= (ends - starts > 1) & is_unbroken(keys, starts, ends)
+        starts, ends = starts[wanted], ends[wanted]
+        likely = evidence.tags[:, OUTSIDE] < 1 - min(self.caps.span_thresholds)
+        tables = []
+        for position in np.flatnonzero(reading.has_head(evidence)).tolist():
+            # A head noun such as "cell" counts too, though it is no mention by itself.
+            is_warm = np.isin(keys.word_stems, reading.lexicons[position].common_stems[:1])
+            is_warm[evidence.tokens[likely & (evidence.heads == position)]] = True
+            totals = running_total(is_warm)
+            is_near = totals[ends] > totals[starts]
+            near = starts[is_near], ends[is_near]
+            tables.append(make_rows(*near, keys.wordings(*near), set=position, clue=NEARBY))
+        return stack(tables)
+
+
+def _leave_out(rows: Array, others: Array) -> Array:
+    return rows[~np.isin(place_keys(rows), place_keys(others))]
+
+
+def is_unbroken(keys: TextKeys, starts: Array, ends: Array) -> Array:
+    return (
+        (keys.sentences[starts] == keys.sentences[ends - 1])
+        & (keys.pauses[starts] == keys.pauses[ends])
+        & (keys.enclosures[starts] == keys.enclosures[ends])
+    )

@@ -1,0 +1,63 @@
+"""What a harmoniser was trained with. It saves this, and the engine computes what it names."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Caps:
+    """The limits of the search. One that is added needs a default that changes no result."""
+
+    # The most words of a wording that is looked up in the memory.
+    remembered_words: int
+    # The most letters of a word that is cut into pieces.
+    cut_length: int
+    # The most words of one fragment, of both together, and of the gap between them.
+    fragment_words: int
+    split_words: int
+    gap_words: int
+    # Each threshold on the span tagger gives its own division of the text into spans.
+    span_thresholds: list[float]
+    span_tokens: int
+    # The most words of a phrase around a tagged word, and the guesses that a route makes for one.
+    nearby_words: int
+    guesses: int
+    min_id_probability: float
+    concepts_a_place: int
+    # The most letters of a short form that its definition can overrule.
+    ambiguous_length: int
+    # A wording that training saw this often, and never as a mention, is not scored.
+    hopeless_count: int
+    # The shortlist takes candidates with either this probability or this credit, a few a place.
+    min_first_probability: float
+    min_first_credit: float
+    shortlist_a_place: int
+    # A mention raises F1 if its expected credit is about half of F1 or more.
+    min_credit: float
+    # The metric rewards a related concept, which is of no use to a reader if it is surely wrong.
+    min_probability: float
+    # Two mentions may overlap if their probabilities are too high for only one to be right.
+    min_joint_probability: float
+
+
+@dataclass(frozen=True)
+class Spec:
+    # Names in ROUTES, most direct first.
+    routes: list[str]
+    caps: Caps
+    # Names in FEATURES and in CONTEXT_FEATURES, in the order of the networks' columns.
+    features: list[str]
+    context_features: list[str]
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        parts: dict[str, Any] = saved | {"caps": Caps(**saved["caps"])}
+        return cls(**parts)
+
+
+# What a harmoniser that saved no spec was trained with. That file never changes.
+RELEASED_SPEC = Spec.from_dict(json.loads(Path(__file__).with_name("released.json").read_bytes()))
+# What training uses. To add a route or a feature, make this a `replace` of the released one.
+CURRENT_SPEC = RELEASED_SPEC

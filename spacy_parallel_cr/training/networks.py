@@ -1,0 +1,81 @@
+"""Train the networks of the strategy `learned` on a course."""
+
+from collections.abc import Collection, Sequence
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from thinc.api import Adam, Dropout, Linear, NumpyOps, Relu, chain, fix_random_seed, warmup_linear
+from thinc.initializers import lecun_normal_init
+
+from ..arrays import Array, sigmoid
+from ..errors import InputError
+from ..linking.engine import shortlist
+from ..linking.memory import Memory
+from ..linking.network import Network
+from ..linking.scorer import CandidateScorer
+from .course import Course, Lesson
+from .examples import Examples
+
+FIRST_WIDTHS, FIRST_EPOCHS = [96, 32], 2
+SECOND_WIDTHS, SECOND_EPOCHS = [192, 96], 3
+N_SECOND_NETWORKS = 3
+MIN_UPDATES = 300
+BATCH_SIZE = 512
+LEARN_RATE, WARM_UP, WEIGHT_DECAY = 0.004, 50, 0.3
+INPUT_DROPOUT, HIDDEN_DROPOUT = 0.2, 0.3
+
+
+def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> CandidateScorer:
+    """On the lessons of these documents. `scratch` is a folder with room for their features."""
+    fix_random_seed(0)
+    lessons = [lesson for lesson in course.lessons if lesson.document in documents]
+    if not lessons:
+        raise InputError("The harmoniser has no candidate to learn from. Give it more documents.")
+    rows = np.concatenate([np.arange(*lesson.rows) for lesson in lessons])
+    first = _fit(course.examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)
+    with TemporaryDirectory(dir=scratch) as folder:
+        for document, own in groupby(lessons, lambda lesson: lesson.document):
+            memory = course.ledger.without(document)
+            for lesson in own:
+                _shortlist(course, lesson, memory, first).append_to(Path(folder))
+        second = _fit_second(Examples.open(Path(folder)))
+    return CandidateScorer.of(course.spec, course.ledger.whole(), [first, *second])
+
+
+def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network) -> Examples:
+    reading = course.read(lesson, memory)
+    candidates, features, targets, _ = course.examples.take(slice(*lesson.rows))
+    rows, features = shortlist(reading, candidates, features.astype(np.float32), network)
+    return Examples(
+        candidates[rows], features, targets[rows], course.weigh(reading, candidates[rows])
+    )
+
+
+def _fit_second(examples: Examples) -> list[Network]:
+    rows = np.arange(len(examples.weights))
+    return [_fit(examples, rows, SECOND_WIDTHS, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
+
+
+def _fit(examples: Examples, rows: Array, widths: Sequence[int], epochs: int) -> Network:
+    """Minimise the cross-entropy on batches of these rows, drawn in proportion to their weights."""
+    hidden = (Relu(width, init_W=lecun_normal_init, dropout=HIDDEN_DROPOUT) for width in widths)
+    model: Any = chain(Dropout(INPUT_DROPOUT), *hidden, Linear(init_W=lecun_normal_init))
+    for node in model.walk():
+        # numpy's matrix product is two to three times as fast as thinc's default.
+        node.ops = NumpyOps(use_blis=False)
+    model.initialize(X=examples.features[:1].astype(np.float32), Y=examples.targets[:1])
+    n_updates = max(epochs * len(rows) // BATCH_SIZE, MIN_UPDATES)
+    schedule: Any = warmup_linear(LEARN_RATE, WARM_UP, n_updates)
+    optimizer = Adam(schedule, L2=WEIGHT_DECAY, grad_clip=0.0, use_averages=False)
+    weights = examples.weights[rows].astype(float)
+    drawn = np.repeat(rows, np.random.multinomial(n_updates * BATCH_SIZE, weights / weights.sum()))
+    for batch in np.random.permutation(drawn).reshape(n_updates, BATCH_SIZE):
+        logits, backprop = model.begin_update(examples.features[batch].astype(np.float32))
+        backprop((sigmoid(logits) - examples.targets[batch]) / BATCH_SIZE)
+        model.finish_update(optimizer)
+        optimizer.step_schedules()
+    layers = (node for node in model.walk(order="dfs_pre") if "W" in node.param_names)
+    return Network([np.vstack([node.get_param("W").T, node.get_param("b")]) for node in layers])

@@ -1,0 +1,148 @@
+"""The one way from a corpus and lexicons to a pipeline, for `parallel-cr train` and project.yml.
+
+Each stage is a folder beside the final run's: the taggers (`final`, `fold-N`), the choice of
+fixed strategies (`calibration`), the candidates and their features (`course`), and the networks
+(`scorer`, and for cross-validation `scorer-without-N`).
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import srsly
+from spacy.language import Language
+
+from ..components.matcher import read_lexicons
+from ..io.docbin import read_documents
+from ..io.document import Document
+from ..linking.dictionary import Dictionary
+from ..linking.scorer import CandidateScorer
+from ..linking.spec import CURRENT_SPEC, Spec
+from ..linking.strategies import BEST_FIXED
+from ..mentions import Mention
+from ..ontology.lexicon import SUFFIX
+from ..processes import run_tasks, use_one_thread
+from .articles import HELD_OUT, Article, predict_held_out, read_articles
+from .assembly import assemble_pipeline
+from .calibration import Calibration, calibrate_strategies
+from .course import Course
+from .networks import train_scorer
+from .runs import Run, train_runs
+from .stages import find_code, fingerprint, report, run_stage
+from .validation import count_found, predict_variants
+
+FINAL = "final"
+_MATCHING_CODE = "text/*.py", "ontology/matching.py", "ontology/lexicon.py", "evaluation/metric.py"
+_CALIBRATION_CODE = "linking/dictionary.py", "linking/strategies.py", "training/calibration.py"
+_COURSE_CODE = "linking/**/*.py", "training/course.py", "training/memorising.py"
+
+
+class Validation(NamedTuple):
+    gold: list[Document]
+    # For each variant of `learned`, each document's mentions by a scorer that did not see it.
+    predictions: dict[str, list[list[Mention]]]
+    fixed_scores: dict[str, Any]
+    n_found: Counter[str]
+
+
+@dataclass(frozen=True)
+class TrainingRecipe:
+    # The taggers' run on the whole corpus.
+    final: Run
+    n_folds: int
+    workers: int
+    spec: Spec = CURRENT_SPEC
+
+    def train_taggers(self) -> None:
+        """Once on all documents, and once without each fold, whose texts those then predict."""
+        report(f"Training the taggers on all documents, and without each of {self.n_folds} folds.")
+        train_runs([self.final, *self._folds], self.workers)
+
+    def train_pipeline(self, default_sets: Sequence[str] | None = None) -> Language:
+        self.train_taggers()
+        nlp, harmoniser = assemble_pipeline(
+            self.final.model, self._dictionary.lexicons, default_sets
+        )
+        with use_one_thread():
+            harmoniser.calibration = self._calibration.strategies
+            f1 = self._calibration.scores[BEST_FIXED]["f1"]
+            report(f"With fixed rules, the taggers reach F1 {f1:.3f} on unseen documents.")
+            harmoniser.learned = self._train_scorer(without_fold=None)
+        return nlp
+
+    def cross_validate(self) -> Validation:
+        """After `train_pipeline`."""
+        # A copy, so that what this one has loaded is not sent to the workers.
+        validate = partial(TrainingRecipe._validate, replace(self))
+        by_document: dict[int, dict[str, list[Mention]]] = {}
+        for some in run_tasks(validate, range(self.n_folds), self.workers):
+            by_document |= some
+        ordered = [variants for _, variants in sorted(by_document.items())]
+        predictions = {name: [variants[name] for variants in ordered] for name in ordered[0]}
+        gold = [article.gold for article in self._articles]
+        return Validation(gold, predictions, self._calibration.scores, count_found(self._course))
+
+    def _validate(self, fold: int) -> dict[int, dict[str, list[Mention]]]:
+        scorer = self._train_scorer(without_fold=fold)
+        held_out = (i for i, article in enumerate(self._articles) if article.fold == fold)
+        return {i: dict(predict_variants(self._course, i, scorer)) for i in held_out}
+
+    @cached_property
+    def _folds(self) -> list[Run]:
+        return [
+            self.final.without_fold(i, self.n_folds, predict_held_out) for i in range(self.n_folds)
+        ]
+
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        return Dictionary(read_lexicons(self.final.lexicons))
+
+    @cached_property
+    def _articles(self) -> list[Article]:
+        return list(read_articles(self._folds, read_documents(self.final.corpus)))
+
+    @cached_property
+    def _inputs(self) -> str:
+        """The fingerprint of what every stage after the taggers reads."""
+        held_out = [run.output / HELD_OUT for run in self._folds]
+        lexicons = sorted(self.final.lexicons.glob(f"*{SUFFIX}"))
+        return fingerprint(self.final.corpus, *held_out, *lexicons, *find_code(*_MATCHING_CODE))
+
+    @cached_property
+    def _course_inputs(self) -> str:
+        return fingerprint(self._inputs, self.spec, *find_code(*_COURSE_CODE))
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        def fill(folder: Path) -> None:
+            calibration = calibrate_strategies(self._articles, self._dictionary)
+            srsly.write_json(folder / "choice.json", calibration._asdict())
+
+        folder = self.final.output.with_name("calibration")
+        run_stage(folder, fingerprint(self._inputs, *find_code(*_CALIBRATION_CODE)), fill)
+        return Calibration(**srsly.read_json(folder / "choice.json"))
+
+    @cached_property
+    def _course(self) -> Course:
+        course = Course(self._articles, self._dictionary, self.spec)
+        folder = self.final.output.with_name("course")
+        run_stage(folder, self._course_inputs, course.write)
+        return course.open(folder)
+
+    def _train_scorer(self, without_fold: int | None) -> CandidateScorer:
+        name = "scorer" if without_fold is None else f"scorer-without-{without_fold}"
+
+        def fill(folder: Path) -> None:
+            course = self._course
+            report(f"{name}: training the networks that choose among the candidates")
+            seen = {i for i, article in enumerate(self._articles) if article.fold != without_fold}
+            (folder / "learned").write_bytes(train_scorer(course, seen, folder).to_bytes())
+
+        folder = self.final.output.with_name(name)
+        run_stage(
+            folder, fingerprint(self._course_inputs, *find_code("training/networks.py")), fill
+        )
+        return CandidateScorer((folder / "learned").read_bytes())
