@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from spacy_parallel_cr.errors import InputError
 from spacy_parallel_cr.io.document import Document, Passage
-from spacy_parallel_cr.io.formats import json_scanner
+from spacy_parallel_cr.io.formats import bioc_json
 from spacy_parallel_cr.io.formats.bioc_json import read_bioc_json, render_bioc_json
 from spacy_parallel_cr.io.formats.bioc_xml import read_bioc_xml, render_bioc_xml
 from spacy_parallel_cr.mentions import Mention
@@ -219,7 +219,7 @@ def test_a_faulty_annotation_does_not_keep_the_text_from_being_read(tmp_path, fl
     ],
 )
 def test_json_layouts(read, monkeypatch, layout, chunk_size):
-    monkeypatch.setattr(json_scanner, "_CHUNK_SIZE", chunk_size)
+    monkeypatch.setattr(bioc_json, "_CHUNK_SIZE", chunk_size)
     text = 'An "eye" }] \\'
     content = layout.replace("D", json.dumps(record(passage(0, text), id=1)))
     assert read(content) == [Document("1", text)] * 2
@@ -227,13 +227,39 @@ def test_json_layouts(read, monkeypatch, layout, chunk_size):
 
 @pytest.mark.parametrize(
     "bad",
-    ['{"id": "2",}', "null", '{"id": "2"}', '{"passages": []}', '{"id": 2, "passages": [{}]}'],
+    ["null", '{"id": "2"}', '{"passages": []}', '{"id": 2, "passages": [{}]}'],
 )
 def test_a_bad_json_record_is_named_and_the_rest_are_read(read, bad):
     good = json.dumps(record(passage(0, "Eye.")))
     before, error, after = read(f'{{"documents": [\n{good},\n{bad},\n{good}]}}')
     assert before == after == Document("1", "Eye.")
     assert "in.json, line 3: " in str(error)
+
+
+def test_a_json_record_that_is_nested_too_deep_costs_only_itself(read):
+    good = json.dumps(record(passage(0, "Eye.")))
+    deep = f'{{"id": "2", "passages": [], "infons": {{"a": {"[" * 100_000}{"]" * 100_000}}}}}'
+    error, after = read(f'{{"documents": [\n{deep},\n{good}]}}')
+    assert "in.json, line 2: " in str(error) and after == Document("1", "Eye.")
+
+
+@pytest.mark.parametrize("bad", [b'{"id": "2",}', b'"\xe9"', b'"\t"', b"1" * 5000])
+def test_a_fault_in_the_json_is_named_and_earlier_records_are_read(tmp_path, bad):
+    good = json.dumps(record(passage(0, "Eye."))).encode()
+    (tmp_path / "in.json").write_bytes(b'{"documents": [\n%s,\n%s,\n%s]}' % (good, bad, good))
+    documents = read_bioc_json(tmp_path / "in.json")
+    assert next(documents) == Document("1", "Eye.")
+    with pytest.raises(InputError, match="in.json, line 3: not JSON in UTF-8"):
+        next(documents)
+
+
+@pytest.mark.parametrize("chunk_size", [3, 1 << 16])
+def test_json_as_python_writes_it(read, monkeypatch, chunk_size):
+    monkeypatch.setattr(bioc_json, "_CHUNK_SIZE", chunk_size)
+    text = 'Scores: NaN, "NaN", -Infinity \\ \ud800A'
+    infons = {"missing": [float("nan"), float("-inf")], "count": 10**40, "share": 0.1}
+    [document] = read(json.dumps(record(passage(0, text)) | {"infons": infons}))
+    assert document == Document("1", text, meta=infons | {"missing": [None, None]})
 
 
 @pytest.mark.parametrize("content", ["", "Eye.", '{"documents": [{"id": "1', '{"documents": ['])
