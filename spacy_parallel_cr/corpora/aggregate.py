@@ -52,10 +52,8 @@ class Corpus:
     classes: list[str]
     study: list[str]
     bundle: bool = False
-    stands_in_for: str = ""
     credit: str = ""
     license: str = ""
-    home: str = ""
     report: Report = field(default_factory=Report)
 
 
@@ -159,9 +157,8 @@ def _read_corpus(entry: Entry, plan: Manifest, source: Path, warn: Callable[[str
     train = [document for document in train if document.meta[ARTICLE] not in barred]
     if not train:
         raise InputError(f"{place}: no article is left for training that is not also tested on.")
-    credits = entry.credit, entry.license, entry.home
     return Corpus(
-        entry.name, train, test, classes, study, entry.bundle, entry.stands_in_for, *credits, report
+        entry.name, train, test, classes, study, entry.bundle, entry.credit, entry.license, report
     )
 
 

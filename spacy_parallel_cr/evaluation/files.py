@@ -31,8 +31,8 @@ def score_files(
     sets: Sequence[str] | None,
     ontologies: Mapping[str, Path],
     warn: Callable[[str], None],
-    report: Path | None = None,
-    format_name: str | None = None,
+    report: Path | None,
+    format_name: str | None,
 ) -> dict[str, Any]:
     """The result of `score_mentions`, for `sets` or else for those that the gold has.
 
@@ -114,7 +114,7 @@ def settle_missing_ids(
 
 
 def read_annotations(
-    path: Path, default_set: str, warn: Callable[[str], None], format_name: str | None = None
+    path: Path, default_set: str, warn: Callable[[str], None], format_name: str | None
 ) -> dict[str, Document]:
     """The documents by ID. The sets of one document can come from several files."""
     documents: dict[str, Document] = {}

@@ -37,10 +37,9 @@ def find_sources(
     format_name: str | None,
     readers: Mapping[str, Reader],
     warn: Callable[[str], None],
-    option: str = "--from",
 ) -> list[Source]:
     """The files that these readers can read, in order. A named format holds for every file."""
-    chosen = format_name and choose_by_name(format_name, readers, option)
+    chosen = format_name and choose_by_name(format_name, readers, "--from")
     sources, seen = [], set()
     for path in paths:
         is_folder = path != STANDARD_STREAM and path.is_dir()
@@ -51,7 +50,7 @@ def find_sources(
             fault = "no file here is" if is_folder else "this file is not"
             raise InputError(
                 f"{name_source(path)}: {fault} in a format that can be read here "
-                f"({', '.join(readers)}). If it is all the same, say which with {option}."
+                f"({', '.join(readers)}). If it is all the same, say which with --from."
             )
         if skipped := [source.path for source in found if source.format not in readers]:
             warn(f"{path}: skipped {len(skipped)} file(s) of other formats, such as {skipped[0]}.")
