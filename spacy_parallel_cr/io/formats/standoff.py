@@ -13,7 +13,7 @@ from ..document import Document
 from ..streams import GZIP_SUFFIX, decode, name_document, name_source, read_lines, strip_gzip
 from .labels import NO_ID, is_curie
 from .text import read_text
-from .wording import check_wording
+from .wording import check_wording, parse_fragments
 
 TEXT_SUFFIX, BRAT_SUFFIX, CRAFT_SUFFIX = ".txt", ".ann", ".bionlp"
 BIONLP_SUFFIXES = (CRAFT_SUFFIX, ".a1", ".a2")
@@ -117,7 +117,11 @@ def _read_lines(
     for place, data in (line for file in files for line in read_lines(file)):
         line = decode(data, place).strip()
         if found := SPAN_LINE.fullmatch(line):
-            fragments, quoted = _parse_offsets(found[3], place), found[4] or found[5] or ""
+            fragments, quoted = parse_fragments(found[3]), found[4] or found[5] or ""
+            if any(start >= end for start, end in fragments):
+                raise InputError(
+                    f"{place}: a span needs a start and a later end, found {found[3]!r}."
+                )
             if text is not None:
                 check_wording(text, fragments, quoted, place)
             spans.append(_Span(found[1], fragments, found[2], quoted))
@@ -146,11 +150,3 @@ def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
             yield Mention(fragments, "", "" if label == NO_ID else unquote(label))
         else:
             yield Mention(fragments, unquote(label))
-
-
-def _parse_offsets(field: str, place: str) -> Fragments:
-    offsets = [int(offset) for offset in re.findall(r"\d+", field)]
-    fragments = tuple(sorted(zip(offsets[::2], offsets[1::2])))
-    if any(start >= end for start, end in fragments):
-        raise InputError(f"{place}: a span needs a start and a later end, found {field!r}.")
-    return fragments

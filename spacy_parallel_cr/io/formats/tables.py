@@ -11,7 +11,7 @@ from ...mentions import Mention
 from ..document import Document, Passage
 from ..streams import name_document
 from .rows import Row, read_rows, render_row, split_header, unguard
-from .wording import flatten
+from .wording import flatten, parse_fragments
 
 COLUMNS = ("document", "start", "end", "text", "set", "id", "name", "score", "source", "fragments")
 _ID_COLUMNS = ("id", "docid", "documentid", "pmid", "pubmedid", "pmcid", "doi")
@@ -146,8 +146,7 @@ def _parse_mention(values: dict[str, str]) -> Mention:
     if not values["document"]:
         raise ValueError("the row names no document")
     span = _parse_offset(values["start"]), _parse_offset(values["end"])
-    pairs = re.findall(r"(\d+)\D+(\d+)", values.get("fragments", ""))
-    fragments = tuple(sorted((int(start), int(end)) for start, end in pairs)) or (span,)
+    fragments = parse_fragments(values.get("fragments", "")) or (span,)
     if any(start >= end for start, end in fragments):
         raise ValueError(f"a span needs a start and a later end, found {fragments}")
     if (fragments[0][0], fragments[-1][1]) != span:

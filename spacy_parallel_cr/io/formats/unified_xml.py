@@ -10,6 +10,7 @@ from ...mentions import Mention
 from ..document import Document
 from ..streams import name_document
 from .sentences import Sentence, join_sentences
+from .wording import parse_fragments
 from .xml_records import Element, read_xml_records
 
 _OFFSETS = re.compile(r"\s*\d+-\d+(\s*[,;]\s*\d+-\d+)*\s*")
@@ -49,6 +50,6 @@ def _parse_entity(element: Element) -> Mention:
             f"the entity {element.get('id', '')!r} needs a charOffset such as '0-4', "
             f"found {field!r}"
         )
-    offsets = [int(offset) for offset in re.findall(r"\d+", field)]
-    fragments = tuple(sorted(zip(offsets[::2], offsets[1::2])))
-    return Mention(fragments, element.get("type", "").strip(), name=element.get("text", ""))
+    return Mention(
+        parse_fragments(field), element.get("type", "").strip(), name=element.get("text", "")
+    )

@@ -11,6 +11,12 @@ def flatten(text: str) -> str:
     return re.sub("[\0\t-\r\x1c-\x1e\x85\u2028\u2029]", " ", text)
 
 
+def parse_fragments(field: str) -> Fragments:
+    """The numbers of a field such as "0 4;9 12", in pairs and in text order."""
+    pairs = re.findall(r"(\d+)\D+(\d+)", field)
+    return tuple(sorted((int(start), int(end)) for start, end in pairs))
+
+
 def check_wording(text: str, fragments: Fragments, quoted: str, place: str) -> None:
     span = ";".join(f"{start}-{end}" for start, end in fragments)
     if max(end for _, end in fragments) > len(text):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..document import Document, Passage
+from ..document import Document
+from .sentences import Sentence, join_sentences
 from .xml_records import Element
 
 _XML_SPACE = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
@@ -34,11 +35,6 @@ def join_passages(
     document_id: str, parts: Iterable[tuple[str, str]], meta: dict[str, Any]
 ) -> Document:
     """A document with one line for each (type, text). Empty parts and metadata are left out."""
-    passages, texts, start = [], [], 0
-    for kind, text in parts:
-        if text:
-            passages.append(Passage(kind, start, start + len(text)))
-            texts.append(text)
-            start += len(text) + 1
-    known = {key: value for key, value in meta.items() if value}
-    return Document(document_id, "\n".join(texts), meta=known, passages=passages)
+    document = join_sentences(document_id, (Sentence(text, [], kind) for kind, text in parts))
+    document.meta = {key: value for key, value in meta.items() if value}
+    return document
