@@ -13,6 +13,7 @@ from ..linking.curation import spell
 from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
+from ..ontology.terms import find_reachable
 from ..text.tokenizer import Tokens
 
 Row = list[Any]
@@ -51,11 +52,9 @@ def count_concepts(
         lexicon = lexicons.get(set_name)
         if lexicon is None or (first := lexicon.find_current(concept_id)) < 0:
             return {concept_id}
-        found, pending = {first}, [first]
-        while pending:
-            parents = set(map(lexicon.find_current, lexicon.concept(pending.pop()).parents))
-            pending += parents - found - {-1}
-            found |= parents - {-1}
+        found = find_reachable(
+            [first], lambda n: set(map(lexicon.find_current, lexicon.concept(n).parents)) - {-1}
+        )
         return {concept_id} | {lexicon.label(set_name, number)[0] for number in found}
 
     own: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, expand_ranges
 from ..errors import InputError
 from ..text.tokenizer import Tokens
 
@@ -98,9 +98,7 @@ class Cutter:
 def _align(tokens: Tokens, offsets: Array) -> tuple[Array, Array, Array, Array]:
     """The (piece, token, weight) triples that average each token's pieces, in order of piece."""
     first = tokens.ends.searchsorted(offsets[:, 0], "right")
-    counts = (tokens.starts.searchsorted(offsets[:, 1]) - first).clip(0)
-    pieces = np.repeat(np.arange(len(offsets)), counts)
-    rows = np.arange(len(pieces)) - np.repeat(counts.cumsum() - counts - first, counts)
+    pieces, rows = expand_ranges(first, tokens.starts.searchsorted(offsets[:, 1]))
     alignment = np.zeros(len(tokens), np.int64)
     shared = pieces[1:] == pieces[:-1]
     alignment[rows[1:][shared]] |= SHARES_FIRST

@@ -33,7 +33,7 @@ from .lexicon import (
 from .matching import shapes
 from .readers import read_ontology
 from .selection import Selection
-from .terms import Ontology, Scope, Term
+from .terms import Ontology, Scope, find_reachable
 from .vocabulary import Vocabulary
 
 MAX_RESPACED_LENGTH = 16
@@ -99,7 +99,7 @@ def compile_lexicon(
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     named = set(entries["ids"].tolist())
     recorded = named | set(keep) if selection.compact else set(ontology.terms)
-    records = _make_records(ontology, _with_ancestors(ontology, recorded))
+    records = _make_records(ontology, find_reachable(recorded, ontology.parents))
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
     concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")], int)
@@ -199,19 +199,11 @@ def _make_filter(keys: Array) -> Array:
     return bloom
 
 
-def _with_ancestors(ontology: Ontology, concept_ids: set[str]) -> list[Term]:
-    found = set(concept_ids)
-    pending = list(found)
-    while pending:
-        new = set(ontology.parents(pending.pop())) - found
-        found |= new
-        pending += new
-    return [term for term in ontology.terms.values() if term.id in found]
-
-
-def _make_records(ontology: Ontology, terms: Sequence[Term]) -> dict[str, str]:
+def _make_records(ontology: Ontology, concept_ids: set[str]) -> dict[str, str]:
     records = {}
-    for term in terms:
+    for term in ontology.terms.values():
+        if term.id not in concept_ids:
+            continue
         for alt_id in term.alt_ids:
             if alt_id and alt_id not in ontology.terms:
                 records[alt_id] = f"{alt_id}\t\t\t{term.id}"

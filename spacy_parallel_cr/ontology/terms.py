@@ -1,11 +1,14 @@
 """An ontology as plain data, whichever file it came from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import TypeVar
 
 from ..io.identifiers import tidy, to_curie
+
+_Node = TypeVar("_Node")
 
 
 class Scope(IntEnum):
@@ -73,16 +76,21 @@ class Ontology:
         return term.parents if term else ()
 
     def descendants(
-        self, roots: Iterable[str], children: Mapping[str, list[str]] | None = None
+        self, roots: Collection[str], children: Mapping[str, list[str]] | None = None
     ) -> set[str]:
         """The roots and everything below them."""
-        found = set(roots)
-        if not found:
-            return found
-        children = children or self.list_children()
-        pending = list(found)
-        while pending:
-            new = set(children.get(pending.pop(), ())) - found
-            found |= new
-            pending += new
-        return found
+        if not roots:
+            return set()
+        below = children or self.list_children()
+        return find_reachable(roots, lambda parent: below.get(parent, ()))
+
+
+def find_reachable(starts: Iterable[_Node], step: Callable[[_Node], Iterable[_Node]]) -> set[_Node]:
+    """The starts and all that any number of steps lead to. A hierarchy may have cycles."""
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        new = set(step(pending.pop())) - found
+        found |= new
+        pending += new
+    return found
