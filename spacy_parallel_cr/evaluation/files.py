@@ -40,17 +40,12 @@ def score_files(
     """
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report is a web page. End its name with .html.")
-    named = list(sets or ontologies)
-    default_set = named[0] if len(named) == 1 else ""
-    gold = read_annotations(gold_path, default_set, warn, format_name)
-    predicted = read_annotations(predicted_path, default_set, warn, format_name)
+    gold = read_annotations(gold_path, sets or ontologies, warn, format_name)
+    predicted = read_annotations(predicted_path, sets or ontologies, warn, format_name)
     given = {name: read_ontology(path) for name, path in ontologies.items()}
     if forming := {name: o for name, o in given.items() if not has_set(gold, name, o)}:
         gold, predicted = (_form_sets(side, forming) for side in (gold, predicted))
-    hierarchies: dict[str, Hierarchy] = {
-        **OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons,
-        **given,
-    }
+    hierarchies = add_bundled(given)
     gold_sets, predicted_sets = _find_sets(gold.values()), _find_sets(predicted.values())
     # Types that the ontology does not cover, and that nothing predicts, are not what was asked.
     is_formed = not gold_sets.isdisjoint(forming)
@@ -78,6 +73,10 @@ def score_files(
     if report:
         write_file(render_errors(pairs, hierarchies, scored), report)
     return score_mentions(((g.mentions, p) for g, p in pairs), hierarchies, sets=scored)
+
+
+def add_bundled(own: Mapping[str, Hierarchy]) -> dict[str, Hierarchy]:
+    return {**OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons, **own}
 
 
 def has_set(documents: Mapping[str, Document], name: str, ontology: Ontology) -> bool:
@@ -114,9 +113,13 @@ def settle_missing_ids(
 
 
 def read_annotations(
-    path: Path, default_set: str, warn: Callable[[str], None], format_name: str | None
+    path: Path, named: Collection[str], warn: Callable[[str], None], format_name: str | None
 ) -> dict[str, Document]:
-    """The documents by ID. The sets of one document can come from several files."""
+    """The documents by ID. The sets of one document can come from several files.
+
+    If one set is `named`, mentions that carry none belong to it.
+    """
+    default_set = next(iter(named)) if len(named) == 1 else ""
     documents: dict[str, Document] = {}
     origins: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for source in find_sources([path], format_name, MENTION_READERS, warn):

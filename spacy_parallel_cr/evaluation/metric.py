@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from statistics import fmean
 from typing import Any, NamedTuple, Protocol
@@ -152,7 +152,7 @@ def _characters(fragments: Fragments) -> set[int]:
 def count_documents(
     documents: Iterable[tuple[Iterable[Mention], Iterable[Mention]]],
     hierarchies: Mapping[str, Hierarchy],
-    is_scored: Callable[[str], bool] = lambda set_name: True,
+    sets: Collection[str] | None = None,
 ) -> list[dict[str, Counts]]:
     """For each (gold, predicted) document, the counts of each set that has a mention there."""
     metrics: dict[str, SetMetric] = {}
@@ -160,7 +160,8 @@ def count_documents(
     for gold, predicted in documents:
         gold_sets, predicted_sets = group_by_set(gold), group_by_set(predicted)
         counts = {}
-        for name in filter(is_scored, gold_sets.keys() | predicted_sets.keys()):
+        mentioned = gold_sets.keys() | predicted_sets.keys()
+        for name in mentioned if sets is None else mentioned.intersection(sets):
             if name not in metrics:
                 metrics[name] = SetMetric(name, hierarchies.get(name))
             counts[name] = metrics[name].count(gold_sets[name], predicted_sets[name])
@@ -194,6 +195,4 @@ def score_mentions(
     `sets` limits the sets that are scored; one with no mention on either side never is.
     """
     wanted = None if sets is None else set(sets)
-    return summarise(
-        count_documents(documents, hierarchies or {}, lambda name: wanted is None or name in wanted)
-    )
+    return summarise(count_documents(documents, hierarchies or {}, wanted))

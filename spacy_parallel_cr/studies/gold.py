@@ -4,15 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..components.loading import BUNDLED
-from ..components.matcher import OntologyMatcher
 from ..corpora.coverage import assign_sets
 from ..errors import InputError
-from ..evaluation.files import has_set, read_annotations, settle_missing_ids
+from ..evaluation.files import add_bundled, has_set, read_annotations, settle_missing_ids
 from ..evaluation.metric import Hierarchy
 from ..io.document import Document
 from ..io.streams import name_source
-from ..mentions import MATCHER, Mention
+from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
 from ..ontology.terms import Ontology
 
@@ -53,8 +51,8 @@ def read_gold(
     warn: Callable[[str], None],
 ) -> Gold:
     """The documents with their mentions of `sets`, or by default of every set."""
-    named, source = list(sets or ontologies), name_source(path)
-    by_id = read_annotations(path, named[0] if len(named) == 1 else "", warn, format_name)
+    source = name_source(path)
+    by_id = read_annotations(path, sets or ontologies, warn, format_name)
     documents = list(by_id.values())
     if forming := {name: o for name, o in ontologies.items() if not has_set(by_id, name, o)}:
         documents = assign_sets(documents, forming)[0]
@@ -75,7 +73,7 @@ def find_hierarchies(
     gold: Gold, own: Mapping[str, Hierarchy], warn: Callable[[str], None]
 ) -> dict[str, Hierarchy]:
     """Each set's hierarchy from `own`, or else the bundled one."""
-    known = {**OntologyMatcher().from_disk(BUNDLED / MATCHER).lexicons, **own}
+    known = add_bundled(own)
     hierarchies = {name: known[name] for name in gold.sets if name in known}
     if flat := [name for name in gold.sets if name not in {*known, *gold.unlinked}]:
         warn(f"No hierarchy for {', '.join(flat)}: only equal IDs match. Give --ontology.")
