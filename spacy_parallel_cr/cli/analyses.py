@@ -23,17 +23,14 @@ from ..studies.gold import find_hierarchies, list_stand_ins, read_gold
 from ..studies.ranking import read_results, tabulate_best
 from ..studies.simplification import measure_bounds, outline_bounds, tabulate_bounds
 from .messages import reporting
-from .options import parse_ontologies, parse_sets
-from .summarise import keep_sets, note_revisions
+from .options import parse_ontologies
+from .summarise import Model, Sets, keep_sets, note_revisions, parse_chosen_sets
 
 DEFAULT_OUTPUT = Path("metrics/analyses")
 PLOT_MODULES = ("matplotlib", "PIL")
 
 GoldPath = Annotated[
     Path, Argument(metavar="GOLD", help="File or folder, in any annotated format, with its text.")
-]
-Sets = Annotated[
-    str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
 ]
 Ontologies = Annotated[
     list[str] | None, Option(metavar="NAME=FILE", help="The ontology of set NAME. Repeatable.")
@@ -51,7 +48,7 @@ def simplification(
 ) -> None:
     """Find the best F1 that one label a token allows."""
     with reporting() as messages:
-        names, files = _parse_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
         (table,) = _name_files(output, ["simplification.tsv"], [gold_path, *files.values()])
         ontologies = {name: read_ontology(path) for name, path in files.items()}
         gold = read_gold(gold_path, names, ontologies, input_format, messages.warn)
@@ -65,9 +62,7 @@ def simplification(
 
 def strategies(
     gold_path: GoldPath,
-    model: Annotated[
-        str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
-    ] = None,
+    model: Model = None,
     train: Annotated[
         Path | None,
         Option(metavar="PATH", help="The pipeline's training corpus, to score unseen concepts."),
@@ -82,7 +77,7 @@ def strategies(
         check_extra("studies", "This plot", *PLOT_MODULES)
         from ..studies.concept_plots import plot_strategies
 
-        names, files = _parse_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
         written = ["strategies.json", "strategies.tsv", "strategies.png", "strategies-unseen.tsv"]
         paths = _name_files(output, written, filter(None, [gold_path, train, *files.values()]))
         record, table, plot, unseen_table = paths
@@ -141,7 +136,7 @@ def frequencies(
         check_extra("studies", "This plot", *PLOT_MODULES)
         from ..studies.concept_plots import plot_frequencies
 
-        names, files = _parse_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
         written = ["frequencies.tsv", "frequencies.png"]
         table, plot = _name_files(output, written, [*inputs, *files.values()])
         documents = read_annotated(inputs, input_format, messages.warn, messages.fail)
@@ -157,11 +152,6 @@ def frequencies(
         write_file(tabulate_ranking(ranking).render_tsv(), table)
         write_file([plot_frequencies(ranking)], plot)
         _show([outline_ranking(ranking)], [table, plot])
-
-
-def _parse_sets(value: str | None) -> list[str] | None:
-    names = parse_sets(value)
-    return None if names == ["all"] else names
 
 
 def _name_files(output: Path, names: Iterable[str], inputs: Iterable[Path]) -> list[Path]:

@@ -10,13 +10,13 @@ from typer import Argument, Option
 from ..evaluation.files import render_scores, score_files
 from ..io.atomic import write_chunks
 from .messages import reporting
-from .options import parse_ontologies, parse_sets
+from .options import parse_ontologies
+from .summarise import parse_chosen_sets
 
 
 def evaluate(
     gold: Annotated[
-        Path,
-        Argument(metavar="GOLD", help="File or folder, in any annotated format."),
+        Path, Argument(metavar="GOLD", help="File or folder, in any annotated format.")
     ],
     predicted: Annotated[
         Path, Argument(metavar="PREDICTED", help="File or folder, in any annotated format.")
@@ -38,11 +38,10 @@ def evaluate(
 ) -> None:
     """Score predictions by the metric of the CRAFT shared task."""
     with reporting() as messages:
-        names = parse_sets(sets)
         scores = score_files(
             gold,
             predicted,
-            sets=None if names == ["all"] else names,
+            sets=parse_chosen_sets(sets),
             ontologies=parse_ontologies(ontology),
             warn=messages.warn,
             report=report,

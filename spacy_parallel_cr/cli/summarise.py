@@ -24,6 +24,13 @@ from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
 from .messages import reporting
 from .options import parse_ontologies, parse_sets
 
+Model = Annotated[
+    str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
+]
+Sets = Annotated[
+    str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
+]
+
 
 def summarise(
     inputs: Annotated[
@@ -39,18 +46,14 @@ def summarise(
     min_count: Annotated[
         int, Option(min=1, metavar="N", help="Leave out rows with fewer mentions.")
     ] = 1,
-    sets: Annotated[
-        str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
-    ] = None,
+    sets: Sets = None,
     input_format: Annotated[
         str | None, Option("--from", metavar="FORMAT", help="Default: recognised from the files.")
     ] = None,
     output: Annotated[
         Path, Option(metavar="FILE", show_default=False, help="TSV, or .csv. Default: stdout.")
     ] = STANDARD_STREAM,
-    model: Annotated[
-        str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
-    ] = None,
+    model: Model = None,
     ontology: Annotated[
         list[str] | None,
         Option(metavar="NAME=FILE", help="Names and hierarchy for set NAME. Repeatable."),
@@ -68,7 +71,7 @@ def summarise(
             raise InputError("--roll-up is for concepts. Give it without --wordings.")
         if (synonyms or block) and not wordings:
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
-        names, ontologies = parse_sets(sets), parse_ontologies(ontology)
+        names, ontologies = parse_chosen_sets(sets), parse_ontologies(ontology)
         _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
         documents = note_revisions(
             read_annotated(inputs, input_format, messages.warn, messages.fail), messages.warn
@@ -76,7 +79,7 @@ def summarise(
         nlp = load_pipeline(model or BUNDLED, None, ontologies, synonyms=synonyms, block=block)
         nlp = find_working_pipeline(nlp)
         matcher = find_matcher(nlp) or OntologyMatcher()
-        if names and names != ["all"]:
+        if names:
             documents = keep_sets(documents, names, messages.warn)
         if wordings:
             rows = list_wordings(_add_unlinked(documents, nlp, messages.fail), matcher, min_count)
@@ -87,6 +90,12 @@ def summarise(
             write_chunks(lines, sys.stdout.buffer)
         else:
             write_file(lines, output)
+
+
+def parse_chosen_sets(value: str | None) -> list[str] | None:
+    """For commands that take every set of their input unless told otherwise."""
+    names = parse_sets(value)
+    return None if names == ["all"] else names
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:
