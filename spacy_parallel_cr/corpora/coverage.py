@@ -22,15 +22,15 @@ class _Resolver:
         self._terms = ontology.terms
         self._main_ids = {alt: term.id for term in self._terms.values() for alt in term.alt_ids}
         self._main_ids |= {concept_id: concept_id for concept_id in self._terms}
-        self._prefixes = Counter(_split(concept_id)[0].lower() for concept_id in self._main_ids)
-        self._by_parts = {self._fold(*_split(i)): i for i in self._main_ids}
+        self._prefixes = Counter(_split(concept_id)[0] for concept_id in self._main_ids)
+        self._by_parts = {_split(concept_id): concept_id for concept_id in self._main_ids}
 
     def resolve(self, written: str) -> tuple[str, str]:
         """The live ID, or "" if there is none, and the outcome."""
         prefix, local = _split(written)
         # A bare number belongs to the ontology's own prefix, and not to that of an import.
         others = [""] if prefix else [self._prefixes.most_common(1)[0][0]]
-        keys = (self._fold(some, local) for some in (prefix, *others))
+        keys = ((some, local) for some in (prefix, *others))
         spelt = written if written in self._main_ids else None
         spelt = spelt or next((self._by_parts[key] for key in keys if key in self._by_parts), "")
         current, seen = self._main_ids.get(spelt, ""), set()
@@ -42,14 +42,11 @@ class _Resolver:
             return "", UNKNOWN
         return current, UPDATED if current != spelt else KEPT if spelt == written else COMPLETED
 
-    @staticmethod
-    def _fold(prefix: str, local: str) -> tuple[str, str]:
-        return prefix.lower(), local
-
 
 def _split(concept_id: str) -> tuple[str, str]:
+    """The prefix in lower case, and the rest."""
     prefix, _, local = concept_id.rpartition(":")
-    return prefix, local
+    return prefix.lower(), local
 
 
 def assign_sets(
