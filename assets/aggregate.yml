@@ -1,4 +1,4 @@
-# The corpora of the aggregate. docs/aggregate.md explains each key.
+# The corpora of the aggregate. docs/papers/aggregate.md explains each key.
 # Labels that are not listed are left out, as are those that a corpus gives only now and then.
 seed: 0
 

@@ -3,9 +3,14 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from release.outputs import TEXTS as SENTENCES
+from typer.testing import CliRunner
 
 import spacy_parallel_cr
 from spacy_parallel_cr import get_mentions
+from spacy_parallel_cr.cli.main import app
+from spacy_parallel_cr.components.batch_pipe import BatchPipe
+from spacy_parallel_cr.components.harmoniser import Harmoniser
 from spacy_parallel_cr.text import batches
 
 PHRASES = [
@@ -37,10 +42,52 @@ def describe(doc):
     return {key: get_mentions(doc, key) for key in doc.spans}
 
 
+def annotate_together(nlp, texts):
+    """`annotate` takes the batch as it is. `pipe` would try a failed one again, text by text."""
+    docs = [nlp.make_doc(text) for text in texts]
+    for _, pipe in nlp.pipeline:
+        if isinstance(pipe, BatchPipe):
+            pipe.annotate(docs)
+        else:
+            docs = list(pipe.pipe(docs))
+    return docs
+
+
 @settings(max_examples=30)
 @given(st.lists(TEXTS, min_size=2, max_size=5))
 def test_a_text_has_the_same_mentions_and_scores_in_any_company(nlp, texts):
-    assert [*map(describe, nlp.pipe(texts))] == [describe(nlp(text)) for text in texts]
+    alone = [describe(nlp(text)) for text in texts]
+    assert [*map(describe, annotate_together(nlp, texts))] == alone
+    assert [*map(describe, nlp.pipe(texts))] == alone
+
+
+def test_sentences_of_every_kind_give_the_same_in_one_batch(nlp):
+    texts = ["", *SENTENCES, " "]
+    assert [*map(describe, annotate_together(nlp, texts))] == [describe(nlp(t)) for t in texts]
+
+
+@pytest.fixture
+def fails_in_company(monkeypatch):
+    annotate = Harmoniser.annotate
+
+    def choke(self, docs):
+        if len(docs) > 1:
+            raise RuntimeError("only together")
+        annotate(self, docs)
+
+    monkeypatch.setattr(Harmoniser, "annotate", choke)
+
+
+def test_a_fault_that_only_a_batch_has_is_not_hidden(nlp, fails_in_company):
+    with pytest.raises(RuntimeError, match="only together"):
+        list(nlp.pipe(["the retina", "the liver"]))
+
+
+def test_the_command_goes_on_after_such_a_fault_and_says_so(fails_in_company, tmp_path):
+    (tmp_path / "texts.jsonl").write_text('{"text": "the retina"}\n' * 4)
+    result = CliRunner().invoke(app, ["annotate", str(tmp_path / "texts.jsonl")])
+    assert result.stdout.count("UBERON:0000966") == 4
+    assert "Warning: A batch failed with RuntimeError('only together')" in result.stderr
 
 
 def test_a_definition_does_not_reach_the_next_text(nlp):

@@ -40,11 +40,19 @@ def train(*arguments, corpus="corpus.txt", output="out"):
     return CliRunner().invoke(app, ["train", *paths, *arguments])
 
 
-def test_the_result_loads_and_finds_sets_with_and_without_an_ontology(folder):
-    result = train("--ontology", "BODY=anatomy.obo", "--steps", "60")
+def test_the_result_loads_and_finds_sets_with_and_without_an_ontology(folder, capfd):
+    result = train("--ontology", "BODY=anatomy.obo", "--steps", "60", "--cache", "kept")
     assert result.exit_code == 0, result.stderr
     assert ["BODY", "0", "40", "0", "0", "0", "0"] in map(str.split, result.stderr.splitlines())
     assert result.stdout.splitlines()[-1].split()[3] == "1.0000"
+    assert "final: update 12 of 60, loss" in result.stderr + capfd.readouterr().err
+    assert spacy.util.load_meta(folder / "out" / "meta.json")["spacy_version"].startswith(
+        ">=3.8.0,"
+    )
+    again = train(
+        "--ontology", "BODY=anatomy.obo", "--steps", "60", "--cache", "kept", output="again"
+    )
+    assert "scorer: already trained" in again.stderr and again.stdout == result.stdout
     (folder / "anatomy.obo").unlink()
     expected = [("hepatic", "ORGAN:3"), ("Pax6", "g1")]
     assert toy.found(spacy.load("out")(toy.TEXTS[3])) == expected

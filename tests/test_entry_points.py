@@ -29,7 +29,15 @@ def test_every_entry_point_for_spacy_loads():
 
 
 def test_every_registered_function_has_an_entry_point():
-    for group in ("architectures", "tokenizers", "scorers", "readers", "callbacks", "misc"):
+    for group in (
+        "architectures",
+        "tokenizers",
+        "scorers",
+        "readers",
+        "callbacks",
+        "loggers",
+        "misc",
+    ):
         functions = getattr(spacy.registry, group).get_all()
         registered = {name for name in functions if name.startswith("spacy_parallel_cr.")}
         assert registered == ENTRY_POINTS.select(group=f"spacy_{group}").names

@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from typer.testing import CliRunner
 
 from spacy_parallel_cr.cli.main import app
+from spacy_parallel_cr.jobs.shards import Shards
 
 PIPELINES = ["trained", "curated"]
 
@@ -95,3 +96,34 @@ def test_a_stopped_job_resumes(name, tmp_path, request):
     result = resume(name, tmp_path, *options)
     assert (result.exit_code, result.stderr) == (0, "2 of 4 shard(s) are finished already.\n")
     assert read_shards(tmp_path / "output") == roughly(read_shards(SAVED / f"job-{name}-finished"))
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        (["--model", SAVED / "trained", "--threshold", 0], "--threshold not given"),
+        (["--model", SAVED / "curated"], "another pipeline, ontology or table"),
+    ],
+)
+def test_a_stopped_job_is_refused_if_it_would_go_on_otherwise(options, reason, tmp_path):
+    result = resume("trained", tmp_path, *options)
+    assert result.exit_code == 2 and f"was written with {reason}," in result.stderr
+    assert not (tmp_path / "output" / "2.txt.jsonl").exists()
+
+
+def test_a_stopped_job_is_refused_by_a_release_that_has_other_results(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_parallel_cr.jobs.journal.RESULTS_RELEASE", "9.0.0")
+    result = resume("trained", tmp_path, "--model", SAVED / "trained")
+    assert result.exit_code == 2
+    assert "release 0.1.0, which reports other results than this one" in result.stderr
+
+
+@pytest.mark.parametrize(("value", "status"), [(False, 0), (None, 0), ([], 0), (True, 2), (0, 2)])
+def test_a_later_option_stops_a_job_only_if_it_is_given(value, status, tmp_path, monkeypatch):
+    plan = Shards.plan
+    monkeypatch.setattr(
+        Shards, "plan", lambda self, job, *rest: plan(self, job | {"--later": value}, *rest)
+    )
+    result = resume("trained", tmp_path, "--model", SAVED / "trained")
+    assert result.exit_code == status
+    assert ("--later not given" in result.stderr) == bool(status)

@@ -161,8 +161,8 @@ def test_its_linker_and_we_each_keep_our_kb_ents(first):
 @pytest.fixture
 def linked(own):
     """A Doc after all that scispaCy's linker does to it."""
-    doc = own("The retina and the liver")
     Span.set_extension("kb_ents", default=[], force=True)
+    doc = own("The retina and the liver")
     for entity in doc.ents:
         entity._.kb_ents = [(f"C{entity.start}", 0.9)]
         assert entity._.kb_ents == [(f"C{entity.start}", 0.9)]
@@ -203,7 +203,7 @@ def test_other_spans_have_a_list_of_their_own_as_in_scispacy(linked):
     assert (linked[2:3]._.kb_ents, linked[3:4]._.kb_ents) == ([("C2", 0.8)], [])
 
 
-def test_only_a_plain_kb_ents_is_kept_from_replacing_ours(own):
+def test_another_library_s_kb_ents_holds_until_our_components_run(own):
     doc = own("The retina")
     Span.set_extension("kb_ents", getter=lambda span: "theirs", force=True)
     assert doc.ents[0]._.kb_ents == "theirs"

@@ -23,8 +23,8 @@ from ..studies.gold import find_hierarchies, list_stand_ins, read_gold
 from ..studies.ranking import read_results, tabulate_best
 from ..studies.simplification import measure_bounds, outline_bounds, tabulate_bounds
 from .messages import reporting
-from .options import parse_ontologies
-from .summarise import Model, Sets, keep_sets, note_revisions, parse_chosen_sets
+from .options import Model, Sets, parse_chosen_sets, parse_ontologies
+from .summarise import keep_sets, note_revisions
 
 DEFAULT_OUTPUT = Path("metrics/analyses")
 PLOT_MODULES = ("matplotlib", "PIL")

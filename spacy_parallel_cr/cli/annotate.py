@@ -28,7 +28,7 @@ from ..jobs.stream import Item, annotate_items, keep_documents, read_items
 from ..jobs.workers import OwnProcess, Workers, start_processes
 from .explain import EXPLAINED_FORMATS, explain
 from .messages import reporting
-from .options import OutputFormat, parse_ontologies, parse_sets
+from .options import Model, OutputFormat, parse_ontologies, parse_sets
 
 MAX_WORKERS = 1024
 
@@ -48,9 +48,7 @@ def annotate(
         str,
         Option("--output", metavar="PATH", help="A file, or a folder/ for a shard for each input."),
     ] = "-",
-    model: Annotated[
-        str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
-    ] = None,
+    model: Model = None,
     sets: Annotated[
         str | None, Option(metavar="A,B|all", help="Annotation sets. Default: all without _EXT.")
     ] = None,

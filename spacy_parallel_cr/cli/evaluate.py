@@ -10,8 +10,7 @@ from typer import Argument, Option
 from ..evaluation.files import render_scores, score_files
 from ..io.atomic import write_chunks
 from .messages import reporting
-from .options import parse_ontologies
-from .summarise import parse_chosen_sets
+from .options import parse_chosen_sets, parse_ontologies
 
 
 def evaluate(

@@ -15,7 +15,7 @@ from ..processes import use_one_thread
 from .messages import Messages
 
 EXPLAINED_FORMATS = ("terminal", "jsonl")
-_HEADER = ("Offsets", "Text", "Set", "ID", "Name", "Routes", "Score", "Outcome")
+_HEADER = ("Offsets", "Text", "Set", "ID", "Score", "Outcome", "Routes", "Name")
 
 
 def explain(
@@ -46,11 +46,5 @@ def explain(
 
 def _describe(verdict: Verdict, text: str) -> tuple[str, ...]:
     score = "-" if verdict.score is None else f"{verdict.score:.3f}"
-    concept = verdict.set, verdict.id, verdict.name
-    return (
-        *describe_place(verdict.fragments, text),
-        *concept,
-        ", ".join(verdict.routes),
-        score,
-        verdict.outcome,
-    )
+    place, routes = describe_place(verdict.fragments, text), ", ".join(verdict.routes)
+    return *place, verdict.set, verdict.id, score, verdict.outcome, routes, verdict.name

@@ -15,6 +15,12 @@ OutputFormat = Annotated[
 OutputPath = Annotated[
     Path | None, Option("--output", metavar="PATH", help="File, or folder for brat and bionlp.")
 ]
+Model = Annotated[
+    str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
+]
+Sets = Annotated[
+    str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
+]
 
 
 def parse_sets(value: str | None) -> list[str] | None:
@@ -24,6 +30,12 @@ def parse_sets(value: str | None) -> list[str] | None:
     if not names:
         raise InputError("--sets is empty. Name annotation sets, as in --sets CL,UBERON.")
     return list(dict.fromkeys(names))
+
+
+def parse_chosen_sets(value: str | None) -> list[str] | None:
+    """For commands that take every set of their input unless told otherwise."""
+    names = parse_sets(value)
+    return None if names == ["all"] else names
 
 
 def parse_ontologies(values: Iterable[str] | None) -> dict[str, Path]:

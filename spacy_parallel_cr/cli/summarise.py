@@ -22,14 +22,7 @@ from ..io.spans import get_mentions
 from ..io.streams import STANDARD_STREAM
 from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
 from .messages import reporting
-from .options import parse_ontologies, parse_sets
-
-Model = Annotated[
-    str | None, Option(metavar="NAME_OR_PATH", help="A pipeline to use, not the bundled one.")
-]
-Sets = Annotated[
-    str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
-]
+from .options import Model, Sets, parse_chosen_sets, parse_ontologies
 
 
 def summarise(
@@ -90,12 +83,6 @@ def summarise(
             write_chunks(lines, sys.stdout.buffer)
         else:
             write_file(lines, output)
-
-
-def parse_chosen_sets(value: str | None) -> list[str] | None:
-    """For commands that take every set of their input unless told otherwise."""
-    names = parse_sets(value)
-    return None if names == ["all"] else names
 
 
 def _check_output(output: Path, inputs: list[Path]) -> None:

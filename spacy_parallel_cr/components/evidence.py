@@ -5,7 +5,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Array
 from ..io.spans import get_mentions, get_sets
-from ..linking.evidence import N_TAGS, OUTSIDE, IdEvidence, SpanEvidence, tag_sequence
+from ..linking.evidence import N_TAGS, OUTSIDE, IdEvidence, SpanEvidence, Tagged, tag_sequence
 from ..mentions import ID_TAGGER, SPAN_TAGGER
 from ..text.simplify import TokenSpan, simplify
 from ..text.tokenizer import get_tokens
@@ -21,7 +21,11 @@ def store_evidence(doc: Doc, key: str, evidence: SpanEvidence | IdEvidence) -> N
     doc.spans[key].attrs["evidence"] = evidence._asdict()
 
 
-def read_span_evidence(doc: Doc) -> SpanEvidence | None:
+def read_tagged(doc: Doc) -> Tagged:
+    return Tagged(get_tokens(doc), _read_spans(doc), _read_ids(doc))
+
+
+def _read_spans(doc: Doc) -> SpanEvidence | None:
     if SPAN_TAGGER not in doc.spans:
         return None
     if stored := doc.spans[SPAN_TAGGER].attrs.get("evidence"):
@@ -34,7 +38,7 @@ def read_span_evidence(doc: Doc) -> SpanEvidence | None:
     return SpanEvidence(sets, heads, tokens, tags)
 
 
-def read_id_evidence(doc: Doc) -> IdEvidence | None:
+def _read_ids(doc: Doc) -> IdEvidence | None:
     if ID_TAGGER not in doc.spans:
         return None
     if stored := doc.spans[ID_TAGGER].attrs.get("evidence"):

@@ -14,10 +14,8 @@ from ..errors import InputError, check_format_version, check_sets
 from ..io.atomic import write_file
 from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
 from ..linking.curation import give_way
-from ..linking.engine import link
-from ..linking.evidence import join_id_evidence, join_span_evidence
-from ..linking.explanation import Verdict, read_verdicts, settle
-from ..linking.reading import Reading
+from ..linking.engine import Engine
+from ..linking.explanation import Verdict, settle
 from ..linking.scorer import CandidateScorer
 from ..linking.strategies import (
     BEST_FIXED,
@@ -25,8 +23,8 @@ from ..linking.strategies import (
     STRATEGIES,
     UNCALIBRATED_STRATEGY,
     Votes,
-    harmonise,
-    keep_best_hits,
+    apply_strategy,
+    follow_ontology,
 )
 from ..mentions import (
     CONCEPTS,
@@ -39,10 +37,9 @@ from ..mentions import (
     Mention,
     group_by_set,
 )
-from ..text.batches import make_batches
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
-from .evidence import describe_layout, read_id_evidence, read_span_evidence
+from .evidence import describe_layout, read_tagged
 from .files import UserFiles
 from .loading import (
     BUNDLED,
@@ -119,9 +116,8 @@ class Harmoniser(BatchPipe):
         working = self._inner if self.stands_alone() else self.nlp
         sets = list_default_sets(working) if self.sets is None else self.sets
         waiting = self._files.ontologies if self._files else ()
-        return tuple(
-            dict.fromkeys([*sets, *waiting, *(list_classes(working) if self.classes else ())])
-        )
+        classes = list_classes(working) if self.classes else ()
+        return tuple(dict.fromkeys([*sets, *waiting, *classes]))
 
     @property
     def is_learned(self) -> bool:
@@ -181,15 +177,10 @@ class Harmoniser(BatchPipe):
             settings["spans_key"] = self.spans_key
         scores = self.scorer(examples, **settings)
         # These are the names that `spacy evaluate` prints unasked, unless they are a recogniser's.
-        weights = (
-            self.nlp.get_pipe_meta(name).default_score_weights for name in self.nlp.pipe_names
-        )
-        if not any("ents_f" in (some or ()) for some in weights):
-            names = {
-                f"ents_{end}": f"spans_{self.spans_key}_{end}"
-                for end in ("p", "r", "f", "per_type")
-            }
-            scores |= {name: scores[own] for name, own in names.items() if own in scores}
+        metas = map(self.nlp.get_pipe_meta, self.nlp.pipe_names)
+        if not any("ents_f" in (meta.default_score_weights or ()) for meta in metas):
+            own = f"spans_{self.spans_key}_"
+            scores |= {k.replace(own, "ents_"): v for k, v in scores.items() if k.startswith(own)}
         return scores
 
     def _list_following(self) -> Iterable[tuple[str, Any]]:
@@ -228,44 +219,16 @@ class Harmoniser(BatchPipe):
             if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
         ]
         others = [name for name in sets if name not in learned]
-        for doc, mentions in zip(docs, self._apply_learned(docs, learned, matcher, verdicts)):
-            found: list[Mention] = []
-            if others:
-                found += _follow_ontologies(self._apply_rules(doc, others, matched), matcher)
+        by_doc: list[list[Mention]] = [[] for _ in docs]
+        if learned:
+            engine = Engine(self._get_learned(), matcher.dictionary, learned, self.threshold)
+            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
+        for doc, mentions in zip(docs, by_doc):
+            found = self._apply_rules(doc, others, matched, matcher) if others else []
             if classes:
                 found += [m for m in get_mentions(doc, SPAN_TAGGER) if m.set in classes]
             mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
             yield Found(self._curate(doc, mentions, sets), sets + classes)
-
-    def _apply_learned(
-        self,
-        docs: Sequence[Doc],
-        sets: list[str],
-        matcher: OntologyMatcher,
-        verdicts: list[Verdict] | None,
-    ) -> list[list[Mention]]:
-        mentions: list[list[Mention]] = [[] for _ in docs]
-        if not sets:
-            return mentions
-        model = self._get_learned()
-        spans = [*filter(None, map(read_span_evidence, docs))]
-        ids = [*filter(None, map(read_id_evidence, docs))]
-        for batch in make_batches([get_tokens(doc) for doc in docs]):
-            reading = Reading(
-                batch,
-                sets,
-                matcher.dictionary,
-                model.spec,
-                model.memory,
-                span_evidence=join_span_evidence(batch, spans) if spans else None,
-                id_evidence=join_id_evidence(batch, ids) if ids else None,
-                outcomes=None if verdicts is None else [],
-            )
-            for number, some in link(reading, model, self.threshold).items():
-                mentions[number] += some
-            if verdicts is not None:
-                verdicts += read_verdicts(reading)
-        return mentions
 
     def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         matcher = find_matcher(self.nlp)
@@ -277,32 +240,22 @@ class Harmoniser(BatchPipe):
         mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
         return give_way(mentions, curation.find_synonyms(tokens, sets, matcher.lexicons))
 
-    def _apply_rules(self, doc: Doc, sets: list[str], matched: list[str]) -> list[Mention]:
-        spans, ids = read_span_evidence(doc), read_id_evidence(doc)
-        matches = group_by_set(get_mentions(doc, MATCHER))
-        mentions = []
+    def _apply_rules(
+        self, doc: Doc, sets: list[str], matched: list[str], matcher: OntologyMatcher
+    ) -> list[Mention]:
+        tagged, matches = read_tagged(doc), group_by_set(get_mentions(doc, MATCHER))
+        mentions: list[Mention] = []
         for name in sets:
-            votes = Votes(name, get_tokens(doc), matches[name], spans, ids)
-            has_spans, has_ids = (bool(tagger and name in tagger.sets) for tagger in (spans, ids))
             strategy = self._get_strategy(name)
-            if not has_spans and not has_ids:
-                mentions += keep_best_hits(votes)
-            elif not (has_spans and has_ids and name in matched):
-                mentions += harmonise(votes, "ids-only" if has_ids else "spans-only")
-            elif strategy in STRATEGIES:
-                mentions += harmonise(votes, strategy)
-            else:
-                mentions += harmonise(
-                    votes, self._get_calibration().get(name, UNCALIBRATED_STRATEGY)
-                )
+            if strategy not in STRATEGIES:
+                strategy = self._get_calibration().get(name, UNCALIBRATED_STRATEGY)
+            found = apply_strategy(Votes(name, tagged, matches[name]), strategy, name in matched)
+            mentions += follow_ontology(found, matcher.lexicons.get(name))
         return mentions
 
     def _get_strategy(self, set_name: str) -> str:
-        return (
-            self.strategy
-            if isinstance(self.strategy, str)
-            else self.strategy.get(set_name, LEARNED)
-        )
+        chosen = self.strategy
+        return chosen if isinstance(chosen, str) else chosen.get(set_name, LEARNED)
 
     def _get_calibration(self) -> dict[str, str]:
         if self.calibration is None:
@@ -341,11 +294,8 @@ class Harmoniser(BatchPipe):
         if not self.stands_alone() and not any(self.strategy == name for name in STRATEGIES):
             self._get_calibration()
             self._get_learned()
-        return (
-            {"format_version": FORMAT_VERSION, "calibration": self.calibration},
-            self.learned,
-            inner,
-        )
+        cfg = {"format_version": FORMAT_VERSION, "calibration": self.calibration}
+        return cfg, self.learned, inner
 
     def _restore(self, cfg: Any, source: object) -> None:
         check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
@@ -394,14 +344,3 @@ def _describe_groups(doc: Doc) -> list[object]:
 def _list_sets(doc: Doc, key: str) -> list[str]:
     listed = get_sets(doc, key)
     return list(group_by_set(get_mentions(doc, key))) if listed is None else listed
-
-
-def _follow_ontologies(mentions: list[Mention], matcher: OntologyMatcher) -> Iterable[Mention]:
-    """The ID tagger may know a concept that the set's ontology has renamed, replaced or dropped."""
-    for mention in mentions:
-        lexicon = matcher.lexicons.get(mention.set)
-        if lexicon is None:
-            yield mention
-        elif (number := lexicon.find_current(mention.id)) >= 0:
-            concept_id, name = lexicon.label(mention.set, number)
-            yield mention._replace(id=concept_id, name=name or mention.name)

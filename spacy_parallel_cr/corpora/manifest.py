@@ -44,7 +44,7 @@ class Articles:
 
 @dataclass(frozen=True)
 class Entry:
-    """One corpus. docs/aggregate.md explains the fields."""
+    """One corpus. docs/papers/aggregate.md explains the fields."""
 
     name: str
     format: str

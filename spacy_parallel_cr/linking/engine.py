@@ -1,19 +1,23 @@
 """The strategy `learned`: propose candidates, describe them, score them twice, and select."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, rank_in_runs
 from ..mentions import Mention
+from ..text.batches import make_batches
 from .candidates import propose
+from .dictionary import Dictionary
+from .evidence import Tagged, join_id_evidence, join_span_evidence
+from .explanation import Verdict, read_verdicts
 from .features.context import CONTEXT_FEATURES, Context
 from .features.counts import is_hopeless
 from .features.encoding import FEATURES, to_matrix
 from .network import Network, Prediction
-from .reading import Reading
+from .reading import Outcome, Reading
 from .scorer import CandidateScorer
 from .selection import Scored, make_mentions
 from .surfaces import Surfaces
@@ -27,11 +31,29 @@ class Described(NamedTuple):
     features: Array
 
 
-def link(
-    reading: Reading, scorer: CandidateScorer, threshold: float | None
-) -> defaultdict[int, list[Mention]]:
-    """The mentions of each text of the batch, by its number."""
-    return make_mentions(reading, score(reading, scorer), threshold)
+@dataclass
+class Engine:
+    scorer: CandidateScorer
+    dictionary: Dictionary
+    sets: Sequence[str]
+    threshold: float | None
+
+    def link(self, texts: Sequence[Tagged], verdicts: list[Verdict] | None) -> list[list[Mention]]:
+        """Each text's mentions. A list of `verdicts` is told what became of each candidate."""
+        mentions: list[list[Mention]] = [[] for _ in texts]
+        spans, ids = [t.spans for t in texts if t.spans], [t.ids for t in texts if t.ids]
+        known = self.sets, self.dictionary, self.scorer.spec, self.scorer.memory
+        for batch in make_batches([text.tokens for text in texts]):
+            span_evidence = join_span_evidence(batch, spans) if spans else None
+            id_evidence = join_id_evidence(batch, ids) if ids else None
+            outcomes: list[Outcome] | None = None if verdicts is None else []
+            reading = Reading(batch, *known, span_evidence, id_evidence, outcomes=outcomes)
+            by_text = make_mentions(reading, score(reading, self.scorer), self.threshold)
+            for number, some in by_text.items():
+                mentions[number] += some
+            if verdicts is not None:
+                verdicts += read_verdicts(reading)
+        return mentions
 
 
 def score(reading: Reading, scorer: CandidateScorer) -> Scored:

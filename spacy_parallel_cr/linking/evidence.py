@@ -12,6 +12,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..text.batches import Batch
+from ..text.tokenizer import Tokens
 
 N_TAGS = 5
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(N_TAGS)
@@ -76,6 +77,14 @@ class IdEvidence(NamedTuple):
         columns = self.nil[rows], self.concepts[rows], self.probabilities[rows]
         tokens = self.tokens[rows] - start
         return IdEvidence(self.sets, self.heads[rows], tokens, *columns, self.ids, self.names)
+
+
+class Tagged(NamedTuple):
+    """A text, with what each tagger made of it if the pipeline has that tagger."""
+
+    tokens: Tokens
+    spans: SpanEvidence | None = None
+    ids: IdEvidence | None = None
 
 
 _NO_ROWS, _NO_CELLS = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..mentions import ID_TAGGER, MATCHER, SPAN_TAGGER, Mention
+from ..ontology.lexicon import Lexicon
 from ..text.keys import Kind
-from ..text.tokenizer import Tokens
-from .evidence import OUTSIDE, IdEvidence, SpanEvidence
+from .evidence import OUTSIDE, IdEvidence, SpanEvidence, Tagged
 
 LEARNED = "learned"
 BEST_FIXED = "best-fixed"
@@ -54,15 +54,9 @@ class IdVote(NamedTuple):
 class Votes:
     """What the three components say about each token of a text, for one set."""
 
-    def __init__(
-        self,
-        set_name: str,
-        tokens: Tokens,
-        matches: Sequence[Mention],
-        spans: SpanEvidence | None,
-        ids: IdEvidence | None,
-    ) -> None:
+    def __init__(self, set_name: str, text: Tagged, matches: Sequence[Mention]) -> None:
         self.set_name = set_name
+        tokens, spans, ids = text
         self.tokens = tokens
         starts = tokens.ends.searchsorted([m.start for m in matches], "right").tolist()
         ends = tokens.starts.searchsorted([m.end for m in matches]).tolist()
@@ -75,9 +69,10 @@ class Votes:
         self.possible_spans: list[range] = []
         self.tags: dict[int, TagVote] = {}
         self.concepts: dict[int, IdVote] = {}
-        if spans and set_name in spans.sets:
+        self.has_spans, self.has_ids = (bool(own and set_name in own.sets) for own in (spans, ids))
+        if spans and self.has_spans:
             self._read_spans(spans, spans.sets.index(set_name))
-        if ids and set_name in ids.sets:
+        if ids and self.has_ids:
             self._read_ids(ids, ids.sets.index(set_name))
 
     def _read_spans(self, evidence: SpanEvidence, head: int) -> None:
@@ -206,6 +201,25 @@ STRATEGIES: dict[str, Callable[[Votes], Labelling]] = {
     "mutual": mutual,
     "override": override,
 }
+
+
+def apply_strategy(votes: Votes, strategy: str, has_matcher: bool) -> list[Mention]:
+    """The strategy needs all three components. With fewer, there is only one thing to do."""
+    if not votes.has_spans and not votes.has_ids:
+        return keep_best_hits(votes)
+    if not (votes.has_spans and votes.has_ids and has_matcher):
+        return harmonise(votes, "ids-only" if votes.has_ids else "spans-only")
+    return harmonise(votes, strategy)
+
+
+def follow_ontology(mentions: list[Mention], lexicon: Lexicon | None) -> Iterator[Mention]:
+    """The ID tagger may know a concept that the set's ontology has renamed, replaced or dropped."""
+    for mention in mentions:
+        if lexicon is None:
+            yield mention
+        elif (number := lexicon.find_current(mention.id)) >= 0:
+            concept_id, name = lexicon.label(mention.set, number)
+            yield mention._replace(id=concept_id, name=name or mention.name)
 
 
 def harmonise(votes: Votes, strategy: str) -> list[Mention]:

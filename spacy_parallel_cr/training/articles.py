@@ -6,12 +6,11 @@ from typing import NamedTuple
 import spacy
 from spacy.vocab import Vocab
 
-from ..components.evidence import read_id_evidence, read_span_evidence
+from ..components.evidence import read_tagged
 from ..io.docbin import read_docs, write_docs
 from ..io.document import Document
-from ..linking.evidence import IdEvidence, SpanEvidence
+from ..linking.evidence import Tagged
 from ..mentions import HARMONISER, MATCHER
-from ..text.tokenizer import Tokens
 from .runs import Run
 
 HELD_OUT = "held-out.spacy"
@@ -19,9 +18,7 @@ HELD_OUT = "held-out.spacy"
 
 class Article(NamedTuple):
     gold: Document
-    tokens: Tokens
-    spans: SpanEvidence | None = None
-    ids: IdEvidence | None = None
+    text: Tagged
     fold: int = 0
 
 
@@ -35,5 +32,4 @@ def read_articles(runs: Sequence[Run], documents: Sequence[Document]) -> Iterato
     for run in runs:
         docs = read_docs(run.output / HELD_OUT, Vocab())
         for gold, doc in zip(run.select_held_out(documents), docs, strict=True):
-            evidence = read_span_evidence(doc), read_id_evidence(doc)
-            yield Article(gold, Tokens(gold.text), *evidence, run.fold)
+            yield Article(gold, read_tagged(doc), run.fold)

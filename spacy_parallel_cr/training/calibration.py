@@ -49,9 +49,9 @@ def calibrate_strategies(articles: Sequence[Article], dictionary: Dictionary) ->
 def _count_strategies(
     article: Article, dictionary: Dictionary, metrics: dict[str, SetMetric]
 ) -> Iterator[tuple[str, dict[str, Counts]]]:
-    (matched,) = dictionary.match([article.tokens], list(metrics))
+    (matched,) = dictionary.match([article.text.tokens], list(metrics))
     gold, matches = group_by_set(article.gold.mentions), group_by_set(sorted(matched))
     for name, metric in metrics.items():
-        votes = Votes(name, article.tokens, matches[name], article.spans, article.ids)
+        votes = Votes(name, article.text, matches[name])
         yield name, {s: metric.count(gold[name], harmonise(votes, s)) for s in STRATEGIES}
-    article.tokens.forget()
+    article.text.tokens.forget()

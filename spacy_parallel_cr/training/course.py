@@ -74,7 +74,7 @@ class Course:
 
     def __init__(self, articles: Sequence[Article], dictionary: Dictionary, spec: Spec) -> None:
         self.articles, self.dictionary, self.spec = articles, dictionary, spec
-        heads = articles[0].spans.all_sets if articles[0].spans else ()
+        heads = articles[0].text.spans.all_sets if articles[0].text.spans else ()
         self.memory = memorise([article.gold for article in articles], dictionary.lexicons, heads)
         sizes = Counter(mention.set for article in articles for mention in article.gold.mentions)
         self._set_weights = {
@@ -124,7 +124,7 @@ class Course:
     def _plan(self, number: int, random: np.random.Generator) -> Iterator[Lesson]:
         drawn = [name for name, handicap in HANDICAPS.items() if random.random() < handicap.share]
         yield from (Lesson(number, handicap) for handicap in [None, *drawn])
-        tokens = self.articles[number].tokens
+        tokens = self.articles[number].text.tokens
         sentences = np.append(0, Batch.of(tokens).keys.sentences[: len(tokens) - 1])
         for handicap, length in product([None, *drawn], EXCERPT_LENGTHS):
             start = int(random.integers(max(len(tokens) - length, 1)))
@@ -136,7 +136,7 @@ class Course:
 
     def read(self, lesson: Lesson, memory: Memory | None = None) -> Reading:
         """By default with a memory that has no counts, and has forgotten no document."""
-        gold, tokens, spans, ids, _ = self.articles[lesson.document]
+        gold, (tokens, spans, ids), _ = self.articles[lesson.document]
         if lesson.excerpt:
             tokens = Tokens(tokens.text[slice(*tokens.offsets(*lesson.excerpt))])
             spans, ids = (
@@ -153,7 +153,7 @@ class Course:
         article = self.articles[lesson.document]
         if not lesson.excerpt:
             return article.gold.mentions
-        first, last = article.tokens.offsets(*lesson.excerpt)
+        first, last = article.text.tokens.offsets(*lesson.excerpt)
         return [
             m._replace(fragments=tuple((start - first, end - first) for start, end in m.fragments))
             for m in article.gold.mentions

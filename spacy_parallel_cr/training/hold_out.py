@@ -14,6 +14,7 @@ from ..components.matcher import OntologyMatcher
 from ..io.docbin import TOKENIZER
 from ..io.document import Document
 from ..linking.dictionary import Dictionary
+from ..linking.evidence import Tagged
 from ..linking.spec import CURRENT_SPEC
 from ..mentions import HARMONISER, MATCHER
 from ..ontology.lexicon import Lexicon
@@ -32,7 +33,9 @@ def train_without(
     """
     others = {name: lexicon for name, lexicon in lexicons.items() if set_name not in lexicon.sets}
     articles = [
-        Article(replace(d, mentions=[m for m in d.mentions if m.set in others]), Tokens(d.text))
+        Article(
+            replace(d, mentions=[m for m in d.mentions if m.set in others]), Tagged(Tokens(d.text))
+        )
         for d in documents
     ]
     course = Course(articles, Dictionary(others), CURRENT_SPEC)
