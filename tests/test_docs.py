@@ -15,6 +15,10 @@ from pathlib import Path
 
 import pytest
 
+from spacy_parallel_cr.linking.features.context import CONTEXT_FEATURES
+from spacy_parallel_cr.linking.features.encoding import FEATURES
+from spacy_parallel_cr.linking.routes import ROUTES
+
 ROOT = Path(__file__).parent.parent
 README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/**/*.md"))]
@@ -101,3 +105,9 @@ def test_missing_files_and_anchors_are_found(tmp_path):
         "[a](#crafts-id_tagger) [b](page.md#twice-1) [c](#comment) [d](page.md#no) [e](no.md)\n"
     )
     assert find_broken_links(page) == ["#comment", "page.md#no", "no.md"]
+
+
+def test_the_architecture_page_explains_every_route_and_feature():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|[^|]+", page, re.M)))
+    assert {*ROUTES, *FEATURES, *CONTEXT_FEATURES} - set(listed) == set()

@@ -143,7 +143,7 @@ def test_displacy_gets_overlapping_mentions_with_links_and_text_stays_text():
     set_mentions(doc, mentions)
     parsed = to_displacy(doc)
     marked = ["".join(parsed["tokens"][s["start_token"] : s["end_token"]]) for s in parsed["spans"]]
-    assert marked == ["ES", "cells", "somatic <cells"]
+    assert [words.rstrip() for words in marked] == ["ES", "cells", "somatic <cells"]
     page = html.fromstring(displacy.render(parsed, style="span", manual=True))
     links = {link.text: link.get("href") for link in page.iter("a")}
     assert links == {

@@ -11,6 +11,10 @@ from ..mentions import CONCEPTS
 from .formats.html import find_entry_url
 from .spans import get_mentions
 
+# How wide a letter of a label is, in letters of the text.
+_LABEL_SCALE = 0.75
+_FIXED_SPACE = "\N{FIGURE SPACE}"
+
 
 def to_displacy(doc: Doc, key: str = CONCEPTS) -> dict[str, Any]:
     """For `displacy.render(..., style="span", manual=True)`: the mentions, linked to concepts.
@@ -21,16 +25,16 @@ def to_displacy(doc: Doc, key: str = CONCEPTS) -> dict[str, Any]:
     cuts = {edge for mention in mentions for fragment in mention.fragments for edge in fragment}
     cuts |= {0, len(text), *(word.start() for word in re.finditer(r"\S+", text))}
     numbers = {offset: number for number, offset in enumerate(sorted(cuts))}
-    # displaCy escapes the text, and nothing else.
-    spans = [
-        {
-            "start_token": numbers[start],
-            "end_token": numbers[end],
-            "label": escape(mention.set),
-            "kb_id": escape(mention.id),
-            "kb_url": escape(find_entry_url(mention.id) or "#"),
-        }
-        for mention in mentions
-        for start, end in mention.fragments
-    ]
-    return {"text": text, "tokens": [text[a:b] for a, b in pairwise(numbers)], "spans": spans}
+    tokens, spans = [text[start:end] for start, end in pairwise(numbers)], []
+    for mention in mentions:
+        # displaCy escapes the text, and nothing else.
+        link = {"kb_id": escape(mention.id), "kb_url": escape(find_entry_url(mention.id) or "#")}
+        for start, end in mention.fragments:
+            first, after = numbers[start], numbers[end]
+            spans.append(
+                {"start_token": first, "end_token": after, "label": escape(mention.set), **link}
+            )
+            # A label that is wider than its words would cover the next one.
+            lacking = round(len(mention.id) * _LABEL_SCALE) - sum(map(len, tokens[first:after]))
+            tokens[after - 1] += _FIXED_SPACE * lacking
+    return {"text": text, "tokens": tokens, "spans": spans}
