@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
+from spacy.vocab import Vocab
 
 from .components import factories as _factories  # noqa: F401 (registers the components)
 from .components.loading import BUNDLED as _BUNDLED
@@ -38,8 +39,11 @@ def load(
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
     classes: bool = False,
-    disable: str | Iterable[str] = (),
-    **spacy_options: Any,
+    disable: str | Iterable[str] | None = None,
+    enable: str | Iterable[str] | None = None,
+    exclude: str | Iterable[str] | None = None,
+    config: Mapping[str, Any] | None = None,
+    vocab: Vocab | bool = True,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -50,17 +54,9 @@ def load(
     strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
     threshold: The lowest score to report. By default, mentions are chosen for the best F1.
     classes: Also report GeneProtein, Chemical and Variant, whose mentions have no ID.
-    disable: Components to load but not run.
-    spacy_options: `enable`, `exclude`, `config` and `vocab`, as in `spacy.load`.
+    disable, enable, exclude, config, vocab: As in `spacy.load`.
     """
-    return _load_pipeline(
-        _BUNDLED,
-        sets,
-        ontologies,
-        strategy,
-        threshold,
-        synonyms=synonyms,
-        block=block,
-        classes=classes,
-        **spacy_options | ({"disable": disable} if disable else {}),
-    )
+    for_spacy = {"disable": disable, "enable": enable, "exclude": exclude, "config": config}
+    given: dict[str, Any] = {key: value for key, value in for_spacy.items() if value}
+    given |= {"vocab": vocab, "synonyms": synonyms, "block": block, "classes": classes}
+    return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold, **given)

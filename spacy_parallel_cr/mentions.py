@@ -1,10 +1,11 @@
-"""The mention record, and the names of the span groups that hold mentions."""
+"""The mention record, and the names of the components and their span groups."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
 CONCEPTS = "concepts"
+ENCODER = "concept_encoder"
 SPAN_TAGGER = "span_tagger"
 ID_TAGGER = "id_tagger"
 MATCHER = "ontology_matcher"

@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 from spacy_parallel_cr import Mention
 from spacy_parallel_cr.cli.main import app
 from spacy_parallel_cr.corpora.coverage import assign_sets
+from spacy_parallel_cr.io.atomic import locking
 from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.ontology.readers import read_ontology
 
@@ -68,6 +69,13 @@ def test_a_folder_with_files_is_not_overwritten(folder):
     result = train(output=".")
     assert (result.exit_code, (folder / "corpus.txt").exists()) == (2, True)
     assert "will not be overwritten" in result.stderr
+
+
+def test_a_cache_that_another_run_is_using_is_refused(folder):
+    with locking(folder / "kept" / "parallel-cr-stages"):
+        result = train("--cache", "kept")
+    assert result.exit_code == 2 and "Another run is using" in result.stderr
+    assert not list((folder / "kept").rglob("*.spacy"))
 
 
 def test_too_small_a_corpus_is_refused(folder):

@@ -70,7 +70,7 @@ def test_a_stage_is_redone_only_if_its_inputs_or_code_have_changed(recipe, capfd
 
     monkeypatch.setattr(recipe_module, "_COURSE_CODE", ["linking/engine.py"])
     replace(recipe).train_pipeline()
-    assert list_reused(capfd) == {*taggers, "calibration"}
+    assert list_reused(capfd) == taggers
 
 
 def read_backwards(search):

@@ -68,7 +68,7 @@ def test_a_user_s_tables_show(tmp_path):
     tables = "--block", tmp_path / "block.tsv", "--synonyms", tmp_path / "synonyms.tsv"
     found = explain("We cut the liver and the gloop.", *tables)
     assert found["liver", "UBERON:0002107"]["outcome"].startswith("blocked")
-    assert found["gloop", "UBERON:0002106"]["outcome"] == "reported"
+    assert found["gloop", "UBERON:0002106"]["routes"] == ["your synonym"]
 
 
 def test_a_harmoniser_that_stands_alone_explains_too(tmp_path):

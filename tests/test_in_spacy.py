@@ -53,6 +53,43 @@ def test_a_second_harmoniser_adds_to_the_first():
     assert once == toy.describe(make({"sets": ["CL", "UBERON"]})(TEXT)) == toy.describe(nlp(doc))
 
 
+def test_the_first_harmoniser_s_entities_stay_as_the_user_left_them():
+    nlp = make({"sets": ["UBERON"]}, {"sets": ["CL"]})
+    doc = nlp("Retinal ganglion cells, the liver and the lung", disable=["harmoniser_1"])
+    set_mentions(doc, get_mentions(doc)[:-1])
+    first = labelled(doc.ents)
+    assert [label for _, label in first] == ["UBERON", "UBERON"]
+    doc = nlp.get_pipe("harmoniser_1")(doc)
+    assert labelled(doc.ents) == first
+    assert ("Retinal ganglion cells", "CL") in labelled(doc.spans["concepts"])
+
+
+def test_a_doc_that_is_annotated_again_has_only_the_new_mentions():
+    doc = make({"sets": ["UBERON"]})(make({"sets": ["CL"]})(TEXT))
+    assert {span.label_ for span in doc.spans["concepts"]} == {"UBERON"}
+
+
+def test_a_set_that_nothing_looks_for_is_named():
+    nlp = spacy_parallel_cr.load(sets=["UBERON"])
+    nlp.add_pipe("harmoniser", "cells", config={"sets": ["CL"]})
+    with pytest.raises(InputError, match="'cells' is to report CL, which the components before"):
+        nlp(TEXT)
+
+
+def test_the_first_harmoniser_has_the_main_scores_whatever_its_key():
+    nlp = make({"sets": ["CL"], "spans_key": "cells"}, {"sets": ["UBERON"], "spans_key": "organs"})
+    nlp.remove_pipe("entity_ruler")
+    gold = nlp.make_doc(TEXT)
+    set_mentions(gold, get_mentions(nlp(TEXT), "cells"))
+    scores = nlp.evaluate([Example(nlp.make_doc(TEXT), gold)])
+    assert [scores[name] for name in ("ents_f", "concepts_f1", "cells_f1", "organs_f1")] == [
+        1,
+        1,
+        1,
+        0,
+    ]
+
+
 def test_each_harmoniser_can_have_a_group_of_its_own(tmp_path):
     make({"sets": ["CL"]}, {"sets": ["NCBITaxon"], "spans_key": "species"}).to_disk(tmp_path)
     doc = spacy.load(tmp_path)(TEXT)
@@ -188,10 +225,20 @@ def test_a_tagger_listens_to_an_encoder_that_was_there_before_it(encoder_first, 
         assert "span_tagger" in each(TEXT).spans
 
 
+def test_a_tagger_keeps_the_encoder_that_it_was_trained_with(tmp_path):
+    nlp = toy.blank()
+    nlp.add_pipe("span_tagger").initialize(lambda: toy.make_examples(nlp))
+    nlp.add_pipe("concept_encoder", first=True).initialize(lambda: toy.make_examples(nlp))
+    nlp.to_disk(tmp_path)
+    assert spacy.load(tmp_path).get_pipe("concept_encoder").listening_components == []
+
+
 @pytest.mark.parametrize("encoder", [{}, {"@architectures": "spacy_parallel_cr.HashCNN.v1"}])
 def test_a_tagger_s_own_encoder_takes_some_of_its_settings(encoder):
     config = {"model": {"tok2vec": encoder | {"width": 16}}}
-    tagger = toy.blank().add_pipe("id_tagger", config=config)
+    nlp = toy.blank()
+    nlp.add_pipe("concept_encoder")
+    tagger = nlp.add_pipe("id_tagger", config=config)
     assert tagger.model.get_ref("tok2vec").get_dim("nO") == 16
 
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import released
 import spacy
-from release.outputs import TEXTS, annotate, describe
+from release.outputs import TEXTS, annotate, complete_alone, describe
 from released import SAVED, expected, read_lines, roughly
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
@@ -33,6 +33,10 @@ def test_a_pipeline_can_be_saved_again(name, tmp_path):
     nlp.to_disk(tmp_path)
     copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
     assert annotate(spacy.load(tmp_path)) == annotate(copy) == expected(name)
+
+
+def test_a_harmoniser_that_stands_alone_gives_its_outputs(tmp_path):
+    assert annotate(spacy.load(complete_alone(SAVED, tmp_path / "alone"))) == expected("alone")
 
 
 def test_a_lexicon_gives_its_matches():
@@ -88,10 +92,12 @@ def read_shards(folder):
     return {name: read_lines(folder / name) for name in names}
 
 
-@pytest.mark.parametrize("name", ["trained", "bundle"])
+@pytest.mark.parametrize("name", ["trained", "alone", "bundle"])
 def test_a_stopped_job_resumes(name, tmp_path, request):
     options = ["--model", SAVED / "trained"]
-    if name == "bundle":
+    if name == "alone":
+        options = ["--model", complete_alone(SAVED, tmp_path / "alone")]
+    elif name == "bundle":
         options = ["--model", request.getfixturevalue("released_bundle"), "--sets", "CL,UBERON"]
     result = resume(name, tmp_path, *options)
     assert (result.exit_code, result.stderr) == (0, "2 of 4 shard(s) are finished already.\n")

@@ -110,7 +110,7 @@ def annotate(
             name = choose_by_name(output_format or "terminal", EXPLAINED_FORMATS, "--explain --to")
             if path != STANDARD_STREAM or is_job or n_workers > 1 or scheduler is not None:
                 raise InputError(
-                    "--explain prints what it finds. Leave out --output and --workers."
+                    "--explain only prints. Leave out --output, --workers and --resume."
                 )
             documents = keep_documents(chain(typed, read_items(sources)), messages.fail)
             write_chunks(explain(recipe.load(), documents, name, messages), sys.stdout.buffer)

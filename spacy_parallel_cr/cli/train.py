@@ -11,7 +11,7 @@ from ..components.loading import get_matcher
 from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
-from ..io.atomic import write_chunks
+from ..io.atomic import locking, write_chunks
 from ..io.document import Document
 from ..io.inputs import read_annotated
 from ..jobs.stream import annotate_items, keep_documents
@@ -72,8 +72,9 @@ def train(
         with TemporaryDirectory(prefix="parallel-cr-", ignore_cleanup_errors=True) as scratch:
             # A folder of our own within it, since stages replace whatever has their name.
             stages = (cache or Path(scratch)) / STAGES
-            recipe = write_recipe(training, ontologies, stages, steps=steps, workers=workers)
-            nlp = recipe.train_pipeline()
+            with locking(stages):
+                recipe = write_recipe(training, ontologies, stages, steps=steps, workers=workers)
+                nlp = recipe.train_pipeline()
         nlp.meta["name"] = "parallel_cr_custom"
         save_pipeline(nlp, output)
         messages.tell(f"Saved the pipeline in {output}. Its scores on {dev_path}:")

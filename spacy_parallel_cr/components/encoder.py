@@ -11,8 +11,6 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..models.encoder import LISTENER_OR_HASH_CNN
-from ..models.listener import build_listener
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.tokenizer import get_own_doc, share_tokens
@@ -77,15 +75,6 @@ class ConceptEncoder(Tok2Vec):
         super().from_disk(path, exclude=exclude)
         cast_weights(self.model, "float32")
         return self
-
-
-def share_encoder(nlp: Language, model: Model) -> Model:
-    """Have a tagger's default model listen to the encoder that the pipeline has so far."""
-    encoders = [name for name, pipe in nlp.components if isinstance(pipe, ConceptEncoder)]
-    own = model.get_ref("tok2vec")
-    if encoders and own.name == LISTENER_OR_HASH_CNN:
-        model.replace_node(own, build_listener(encoders[-1]))
-    return model
 
 
 def _with_own_doc(example: Example) -> Example:

@@ -8,9 +8,9 @@ from thinc.api import Model
 
 from ..io.spans import realign_mentions
 from ..mentions import CONCEPTS
-from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN
+from ..models.encoder import DEFAULTS, HASH_CNN, LISTENER_OR_HASH_CNN
 from ..text.simplify import Unification, Unnesting
-from .encoder import ConceptEncoder, share_encoder
+from .encoder import ConceptEncoder
 from .expansion import EXPANDER, RESTORER, AbbreviationExpander, AbbreviationRestorer
 from .files import UserFiles
 from .harmoniser import Harmoniser
@@ -18,14 +18,7 @@ from .id_tagger import IdTagger
 from .matcher import OntologyMatcher
 from .span_tagger import SpanTagger
 
-DEFAULT_ENCODER_MODEL = {
-    "@architectures": HASH_CNN,
-    "width": 128,
-    "embed_width": 64,
-    "rows": 20000,
-    "dilations": [1, 2, 1],
-    "word_dropout": 0.15,
-}
+DEFAULT_ENCODER_MODEL = {"@architectures": HASH_CNN, **DEFAULTS}
 # A job's fingerprint leaves these out while they have their defaults, so that older jobs resume.
 LATER_SETTINGS = {"classes": False, "spans_key": CONCEPTS, "overwrite": False}
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
@@ -73,13 +66,7 @@ def make_span_tagger(
     scorer: Callable | None,
 ) -> SpanTagger:
     return SpanTagger(
-        nlp.vocab,
-        share_encoder(nlp, model),
-        name,
-        sets=sets,
-        unification=unification,
-        unnesting=unnesting,
-        scorer=scorer,
+        nlp, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
     )
 
 
@@ -99,13 +86,7 @@ def make_id_tagger(
     scorer: Callable | None,
 ) -> IdTagger:
     return IdTagger(
-        nlp.vocab,
-        share_encoder(nlp, model),
-        name,
-        sets=sets,
-        unification=unification,
-        unnesting=unnesting,
-        scorer=scorer,
+        nlp, model, name, sets=sets, unification=unification, unnesting=unnesting, scorer=scorer
     )
 
 

@@ -1,7 +1,7 @@
 """Merges what the three parallel components found into concept mentions."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -12,7 +12,7 @@ from spacy.training import Example
 
 from ..errors import InputError, check_format_version, check_sets
 from ..io.atomic import write_file
-from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
+from ..io.spans import get_mentions, get_sets, report_mentions
 from ..linking.curation import give_way
 from ..linking.engine import Engine
 from ..linking.explanation import Verdict, settle
@@ -136,21 +136,10 @@ class Harmoniser(BatchPipe):
             alike = list(run)
             results = self._harmonise(alike) if groups and reads_groups else self._run_inner(alike)
             for doc, found in zip(alike, results):
-                self._store(doc, found)
+                report_mentions(doc, found, self.spans_key, self.name, overwrite=self.overwrite)
                 # A disabled tagger leaves its vectors unread.
                 if is_last:
                     drop_vectors(doc)
-
-    def _store(self, doc: Doc, found: Found) -> None:
-        mentions, sets, key = found.mentions, found.sets or [], self.spans_key
-        if self.overwrite and len(doc):
-            doc.set_ents([], default="missing")
-        # Another harmoniser's sets stay. A group that lists no sets is no harmoniser's.
-        others = [] if self.overwrite else [s for s in get_sets(doc, key) or () if s not in sets]
-        if others:
-            mentions = mentions + [m for m in get_mentions(doc, key) if m.set in others]
-        set_mentions(doc, mentions, key, sets=[*others, *sets])
-        set_entities(doc, key)
 
     def explain(self, doc: Doc) -> list[Verdict]:
         """What became of each candidate, in a Doc that the pipeline has annotated."""
@@ -176,12 +165,19 @@ class Harmoniser(BatchPipe):
         if self.spans_key != CONCEPTS:
             settings["spans_key"] = self.spans_key
         scores = self.scorer(examples, **settings)
-        # These are the names that `spacy evaluate` prints unasked, unless they are a recogniser's.
+        if any(isinstance(pipe, Harmoniser) for _, pipe in self._list_preceding()):
+            return scores
+        # The first harmoniser has the names that training weighs, and `spacy evaluate` prints.
+        renamed = {f"{self.spans_key}_": f"{CONCEPTS}_"}
         metas = map(self.nlp.get_pipe_meta, self.nlp.pipe_names)
         if not any("ents_f" in (meta.default_score_weights or ()) for meta in metas):
-            own = f"spans_{self.spans_key}_"
-            scores |= {k.replace(own, "ents_"): v for k, v in scores.items() if k.startswith(own)}
+            renamed[f"spans_{self.spans_key}_"] = "ents_"
+        for old, new in renamed.items():
+            scores |= {new + k.removeprefix(old): v for k, v in scores.items() if k.startswith(old)}
         return scores
+
+    def _list_preceding(self) -> Iterable[tuple[str, Any]]:
+        return takewhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
 
     def _list_following(self) -> Iterable[tuple[str, Any]]:
         return dropwhile(lambda entry: entry[1] is not self, self.nlp.pipeline)
@@ -208,6 +204,11 @@ class Harmoniser(BatchPipe):
             check_sets(self.strategy, {*sets, *matcher.labels})
         classes = []
         if self.sets is not None:
+            if idle := [name for name in self.sets if name in matcher.labels and name not in sets]:
+                raise InputError(
+                    f"{self.name!r} is to report {', '.join(idle)}, which the components before it "
+                    "do not look for. Add that to their `sets`, or to those of `load`."
+                )
             check_sets(self.sets, {*sets, *_list_sets(doc, SPAN_TAGGER)})
             classes = [name for name in self.sets if name not in sets]
             sets = [name for name in self.sets if name in sets]

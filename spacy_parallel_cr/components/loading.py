@@ -10,7 +10,7 @@ from spacy import util
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
+from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from .files import Paths, UserFiles
 from .matcher import OntologyMatcher, find_matcher
 from .span_tagger import SpanTagger
@@ -18,7 +18,6 @@ from .span_tagger import SpanTagger
 BUNDLED = Path(__file__).parent.parent / "bundled"
 MAX_LENGTH = 5_000_000
 _FACTORIES = (*SOURCES, HARMONISER)
-_ENCODER = "concept_encoder"
 
 
 def load_pipeline(
@@ -160,7 +159,7 @@ def skip_source_spans(nlp: Language) -> None:
 
 
 def _has_only_ours(nlp: Language) -> bool:
-    return all(nlp.get_pipe_meta(n).factory in (_ENCODER, *_FACTORIES) for n in nlp.pipe_names)
+    return all(nlp.get_pipe_meta(n).factory in (ENCODER, *_FACTORIES) for n in nlp.pipe_names)
 
 
 def pipeline_from_bytes(config: str, data: bytes) -> Language:

@@ -13,14 +13,14 @@ from spacy.pipeline import TrainablePipe
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
-from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import get_mentions, get_sets
+from ..mentions import ENCODER
 from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN
-from ..models.listener import LISTENER
+from ..models.listener import LISTENER, build_listener
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
@@ -37,7 +37,7 @@ class Tagger(TrainablePipe):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         model: Model,
         name: str,
         *,
@@ -46,8 +46,9 @@ class Tagger(TrainablePipe):
         unnesting: Unnesting,
         scorer: Callable | None,
     ) -> None:
-        self.vocab = vocab
-        self.model = model
+        self.vocab = nlp.vocab
+        self.model = _share_encoder(nlp, model)
+        self._nlp = nlp
         self.name = name
         self.sets = sets
         self.unification = unification
@@ -94,8 +95,8 @@ class Tagger(TrainablePipe):
             )
         self._reset_heads(encoder.get_dim("nO"))
         declare_requirements(encoder, nlp)
-        if nlp is not None and nlp.has_pipe(self.name):
-            _settle_encoder(nlp.get_pipe_config(self.name)["model"], encoder)
+        if self._nlp.has_pipe(self.name):
+            _settle_encoder(self._nlp.get_pipe_config(self.name).get("model", {}), encoder)
 
     def __call__(self, doc: Doc) -> Doc:
         tagged = super().__call__(doc)
@@ -213,6 +214,15 @@ class Tagger(TrainablePipe):
     def _restore(self, cfg: Any, source: object) -> None:
         check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
         self._set_labels(cfg["labels"])
+
+
+def _share_encoder(nlp: Language, model: Model) -> Model:
+    """Have the default model listen to the encoder that the pipeline has so far."""
+    encoders = [n for n in nlp.component_names if nlp.get_pipe_meta(n).factory == ENCODER]
+    own = model.get_ref("tok2vec")
+    if encoders and own.name == LISTENER_OR_HASH_CNN:
+        model.replace_node(own, build_listener(encoders[-1]))
+    return model
 
 
 def _settle_encoder(config: dict[str, Any], encoder: Model) -> None:

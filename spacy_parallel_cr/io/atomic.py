@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
 from .streams import GZIP_SUFFIX
 
 
@@ -26,11 +29,26 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.exists():
             shutil.copymode(path, partial)
         # A folder cannot take the name of one that has files.
-        if partial.is_dir():
-            _remove(path)
-        partial.replace(path)
+        if partial.is_dir() and path.exists():
+            _remove(earlier := partial.with_suffix(".earlier.partial"))
+            path.rename(earlier)
+            partial.rename(path)
+            _remove(earlier)
+        else:
+            partial.replace(path)
     finally:
         _remove(partial)
+
+
+@contextmanager
+def locking(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a folder. The system frees the lock of a run that has died."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise InputError(f"Another run is using {folder}. Wait for it, or name another.") from None
 
 
 def remove_partial_files(folder: Path, name: str) -> None:

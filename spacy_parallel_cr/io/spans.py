@@ -1,6 +1,6 @@
 """The one place that stores mentions on a Doc and reads them back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -11,7 +11,7 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError, check_format_version
-from ..mentions import CONCEPTS, Mention
+from ..mentions import CONCEPTS, Found, Mention, group_by_set
 from .scispacy import KB_ENTS, get_key, keep_kb_ents
 
 FORMAT_VERSION = 1
@@ -32,9 +32,38 @@ def set_mentions(
     register_extensions()
     had_entities = key in doc.spans and any(_is_from(key, entity) for entity in doc.ents)
     listed = None if sets is None else list(sets)
-    _store(doc, key, {"version": FORMAT_VERSION, "sets": listed, "mentions": sorted(mentions)})
+    attrs: dict[str, Any] = {
+        "version": FORMAT_VERSION,
+        "sets": listed,
+        "mentions": sorted(mentions),
+    }
+    if writer := _get_writer(doc, key):
+        attrs["writer"] = writer
+    _store(doc, key, attrs)
     if had_entities:
         set_entities(doc, key)
+
+
+def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool) -> None:
+    """Store a harmoniser's mentions and entities, beside those of one that has another name."""
+    mentions, sets = found.mentions, found.sets or []
+    others: list[str] = []
+    if overwrite and len(doc):
+        doc.set_ents([], default="missing")
+    elif _get_writer(doc, key) not in (None, writer):
+        earlier = get_mentions(doc, key)
+        others = [name for name in get_sets(doc, key) or group_by_set(earlier) if name not in sets]
+        mentions = mentions + [mention for mention in earlier if mention.set in others]
+    staying = (
+        {_read_span(entity) for entity in doc.ents if entity.label_ in others} if others else ()
+    )
+    set_mentions(doc, mentions, key, sets=[*others, *sets])
+    doc.spans[key].attrs["writer"] = writer
+    set_entities(doc, key, staying, sets if others else ())
+
+
+def _get_writer(doc: Doc, key: str) -> str | None:
+    return doc.spans[key].attrs.get("writer") if key in doc.spans else None
 
 
 def realign_mentions(doc: Doc) -> Doc:
@@ -100,8 +129,13 @@ def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
     return doc.spans[key].attrs.get("sets") if key in doc.spans else None
 
 
-def set_entities(doc: Doc, key: str = CONCEPTS) -> None:
-    """Add the flat view of a group to `doc.ents`, around other components' entities."""
+def set_entities(
+    doc: Doc, key: str = CONCEPTS, first: Collection[Mention] = (), sets: Collection[str] = ()
+) -> None:
+    """Add the flat view of a group to `doc.ents`, around other components' entities.
+
+    With `sets`, the view is of the mentions `first`, and then of these sets alone.
+    """
     earlier = doc.ents
     entities = [span for span in earlier if not _is_from(key, span)]
     linked = {(s.start, s.end) for s in earlier if _is_from(key, s) and s.id_.endswith(_LINKED)}
@@ -109,7 +143,10 @@ def set_entities(doc: Doc, key: str = CONCEPTS) -> None:
     for span in entities:
         taken[span.start : span.end] = b"\1" * len(span)
     group = doc.spans[key]
-    for span, _ in sorted(zip(group, group.attrs["mentions"]), key=_flat_rank):
+    ranked = sorted(zip(group, group.attrs["mentions"]), key=_flat_rank)
+    if sets:
+        ranked = [p for p in ranked if p[1] in first] + [p for p in ranked if p[1].set in sets]
+    for span, _ in ranked:
         if 1 not in taken[span.start : span.end]:
             taken[span.start : span.end] = b"\1" * len(span)
             if (span.start, span.end) in linked:

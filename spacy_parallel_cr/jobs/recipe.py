@@ -1,7 +1,7 @@
 """How a job's pipeline is loaded, in a form that can be sent to a worker."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,15 +42,12 @@ class Recipe:
     def anchor(self) -> "Recipe":
         """The same, for a process in another folder."""
         is_folder = self.model is not None and Path(self.model).exists()
-        return Recipe(
-            str(Path(self.model or "").absolute()) if is_folder else self.model,
-            self.sets,
-            {name: path.absolute() for name, path in self.ontologies.items()},
-            [path.absolute() for path in self.synonyms],
-            [path.absolute() for path in self.block],
-            self.strategy,
-            self.threshold,
-            self.classes,
+        return replace(
+            self,
+            model=str(Path(self.model or "").absolute()) if is_folder else self.model,
+            ontologies={name: path.absolute() for name, path in self.ontologies.items()},
+            synonyms=[path.absolute() for path in self.synonyms],
+            block=[path.absolute() for path in self.block],
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..arrays import Array
-from ..mentions import Fragments, Mention
+from ..mentions import MATCHER, Fragments, Mention
 from .reading import Reading
 from .routes import supported_by
 from .selection import REPORTED
@@ -47,8 +47,9 @@ def settle(verdicts: Iterable[Verdict], mentions: Iterable[Mention]) -> list[Ver
     for key, mention in reported.items():
         found = latest.get(key)
         if found is None or (found.outcome, found.score) != (REPORTED, mention.score):
-            # The engine did not choose it: it is a synonym, a class, or the work of a fixed rule.
-            latest[key] = _judge(mention, mention.source, mention.score, REPORTED)
+            # The engine did not choose it: it is a synonym, a class, or a set with no lexicon.
+            routes = ["your synonym"] if mention.source == (MATCHER,) else mention.source
+            latest[key] = _judge(mention, routes, mention.score, REPORTED)
     return sorted(latest.values(), key=_rank)
 
 

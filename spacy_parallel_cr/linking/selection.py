@@ -79,7 +79,7 @@ def _select(candidates: Array, scores: Array, passes: Array, min_joint: float) -
     winners = {}
     for row in np.flatnonzero(passes)[np.argsort(-scores[passes], kind="stable")].tolist():
         if row in rivals and (stronger := chosen.intersection(rivals[row])):
-            winners[row] = min(stronger)
+            winners[row] = max(stronger, key=lambda rival: scores[rival])
         else:
             chosen.add(row)
     return Choice(sorted(chosen), alternatives, winners)

@@ -18,16 +18,23 @@ from .embedding import EMBEDDING_PARAMS, embed, extract_features, initialize_emb
 # Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
 PIECE_LENGTH = 1024
 HASH_CNN = "spacy_parallel_cr.HashCNN.v1"
+DEFAULTS: dict[str, Any] = {
+    "width": 128,
+    "embed_width": 64,
+    "rows": 20000,
+    "dilations": [1, 2, 1],
+    "word_dropout": 0.15,
+}
 LISTENER_OR_HASH_CNN = "spacy_parallel_cr.ListenerOrHashCNN.v1"
 
 
 @registry.architectures(HASH_CNN)
 def build_hash_cnn(
-    width: int = 128,
-    embed_width: int = 64,
-    rows: int = 20000,
-    dilations: Sequence[int] = (1, 2, 1),
-    word_dropout: float = 0.15,
+    width: int = DEFAULTS["width"],
+    embed_width: int = DEFAULTS["embed_width"],
+    rows: int = DEFAULTS["rows"],
+    dilations: list[int] = DEFAULTS["dilations"],
+    word_dropout: float = DEFAULTS["word_dropout"],
 ) -> Model[list[Doc], list[Any]]:
     """Residual convolutions of three tokens each, spread by the given dilations.
 
@@ -51,7 +58,9 @@ def build_listener_or_hash_cnn(
 ) -> Model[list[Doc], list[Any]]:
     """A tagger's own encoder, which gives way to the pipeline's `concept_encoder` if it has one."""
     model = build_hash_cnn(width, embed_width, rows, dilations, word_dropout)
-    model.name = LISTENER_OR_HASH_CNN
+    # Whoever has changed a setting wants this encoder.
+    if [width, embed_width, rows, list(dilations), word_dropout] == list(DEFAULTS.values()):
+        model.name = LISTENER_OR_HASH_CNN
     return model
 
 

@@ -24,7 +24,7 @@ class Tagger(NamedTuple):
         return fingerprint(version(self.library), DEFAULT_CONFIG, *find_code(*self.code))
 
 
-_SPAN_CODE = "training/span_training.py", "linking/decoding.py", "linking/evidence.py"
+_SPAN_CODE = "training/span_training.py", "linking/decoding.py"
 TAGGERS: dict[str, Tagger] = {
     TaggerName.CRF: Tagger(
         train_crf, "python-crfsuite", ["text/*.py", "studies/crf.py", "studies/word_features.py"]

@@ -23,7 +23,7 @@ def calibrate_strategies(articles: Sequence[Article], dictionary: Dictionary) ->
     metrics = {name: SetMetric(name, lexicon) for name, lexicon in dictionary.lexicons.items()}
     counts = [
         dict(_count_strategies(article, dictionary, metrics))
-        for article in tqdm(articles, "Comparing strategies", unit="document")
+        for article in tqdm(articles, "Comparing strategies", unit="document", disable=None)
     ]
 
     def choose(without_fold: int | None) -> dict[str, str]:

@@ -89,7 +89,7 @@ class Course:
         return self
 
     def write(self, folder: Path) -> None:
-        progress = tqdm(self.articles, "Counting candidates", unit="document")
+        progress = tqdm(self.articles, "Counting candidates", unit="document", disable=None)
         tallies = (
             tally_document(self.read(Lesson(number)), number, article.gold.mentions)
             for number, article in enumerate(progress)
@@ -108,7 +108,9 @@ class Course:
     def _teach(self, ledger: Ledger) -> Iterator[tuple[Lesson, Examples]]:
         metrics = {name: SetMetric(name, own) for name, own in self.dictionary.lexicons.items()}
         random = np.random.default_rng(0)
-        for number in tqdm(range(len(self.articles)), "Describing candidates", unit="document"):
+        for number in tqdm(
+            range(len(self.articles)), "Describing candidates", unit="document", disable=None
+        ):
             memory = ledger.without(number)
             for lesson in self._plan(number, random):
                 reading = self.read(lesson, memory)

@@ -35,9 +35,11 @@ from .stages import find_code, fingerprint, report, run_stage
 from .validation import count_found, predict_variants
 
 FINAL = "final"
-_MATCHING_CODE = "text/*.py", "ontology/matching.py", "ontology/lexicon.py", "evaluation/metric.py"
-_CALIBRATION_CODE = "linking/dictionary.py", "linking/strategies.py", "training/calibration.py"
-_COURSE_CODE = "linking/**/*.py", "training/course.py", "training/memorising.py"
+# All that the stages between the taggers and the networks run.
+_COURSE_CODE = (
+    *("arrays.py", "text/*.py", "ontology/*.py", "linking/**/*.py", "evaluation/metric.py"),
+    *(f"training/{name}.py" for name in ("calibration", "course", "examples", "memorising")),
+)
 
 
 class Validation(NamedTuple):
@@ -70,6 +72,7 @@ class TrainingRecipe:
             harmoniser.calibration = self._calibration.strategies
             f1 = self._calibration.scores[BEST_FIXED]["f1"]
             report(f"With fixed rules, the taggers reach F1 {f1:.3f} on unseen documents.")
+            report("Training the harmoniser: first a course of candidates, then their scorer.")
             harmoniser.learned = self._train_scorer(without_fold=None)
         return nlp
 
@@ -109,11 +112,7 @@ class TrainingRecipe:
         """The fingerprint of what every stage after the taggers reads."""
         held_out = [run.output / HELD_OUT for run in self._folds]
         lexicons = sorted(self.final.lexicons.glob(f"*{SUFFIX}"))
-        return fingerprint(self.final.corpus, *held_out, *lexicons, *find_code(*_MATCHING_CODE))
-
-    @cached_property
-    def _course_inputs(self) -> str:
-        return fingerprint(self._inputs, self.spec, *find_code(*_COURSE_CODE))
+        return fingerprint(self.final.corpus, *held_out, *lexicons, *find_code(*_COURSE_CODE))
 
     @cached_property
     def _calibration(self) -> Calibration:
@@ -122,27 +121,25 @@ class TrainingRecipe:
             srsly.write_json(folder / "choice.json", calibration._asdict())
 
         folder = self.final.output.with_name("calibration")
-        run_stage(folder, fingerprint(self._inputs, *find_code(*_CALIBRATION_CODE)), fill)
+        run_stage(folder, self._inputs, fill)
         return Calibration(**srsly.read_json(folder / "choice.json"))
 
     @cached_property
     def _course(self) -> Course:
         course = Course(self._articles, self._dictionary, self.spec)
         folder = self.final.output.with_name("course")
-        run_stage(folder, self._course_inputs, course.write)
+        run_stage(folder, fingerprint(self._inputs, self.spec), course.write)
         return course.open(folder)
 
     def _train_scorer(self, without_fold: int | None) -> CandidateScorer:
         name = "scorer" if without_fold is None else f"scorer-without-{without_fold}"
 
         def fill(folder: Path) -> None:
-            course = self._course
-            report(f"{name}: training the networks that choose among the candidates")
             seen = {i for i, article in enumerate(self._articles) if article.fold != without_fold}
-            (folder / "learned").write_bytes(train_scorer(course, seen, folder).to_bytes())
+            (folder / "learned").write_bytes(train_scorer(self._course, seen, folder).to_bytes())
 
         folder = self.final.output.with_name(name)
         run_stage(
-            folder, fingerprint(self._course_inputs, *find_code("training/networks.py")), fill
+            folder, fingerprint(self._inputs, self.spec, *find_code("training/networks.py")), fill
         )
         return CandidateScorer((folder / "learned").read_bytes())

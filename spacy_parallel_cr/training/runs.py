@@ -1,5 +1,6 @@
 """Runs of spaCy's training loop in worker processes, each a stage of its own."""
 
+import inspect
 import io
 import shutil
 from collections.abc import Callable, Sequence
@@ -23,7 +24,10 @@ from .stages import find_code, fingerprint, report, run_stage
 
 DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
 # What the taggers learn, and what they predict, depends on these.
-TAGGER_CODE = "text/*.py", "models/*.py", "components/*tagger.py", "corpora/examples.py"
+TAGGER_CODE = (
+    *("text/*.py", "models/*.py", "components/*.py", "linking/evidence.py", "corpora/examples.py"),
+    *("training/runs.py", "training/ontology_pretraining.py"),
+)
 N_REPORTS = 5
 _LOGGER = "spacy_parallel_cr.ProgressLogger.v1"
 
@@ -72,7 +76,8 @@ class Run:
     def fingerprint(self) -> str:
         lexicons = sorted(self.lexicons.glob(f"*{SUFFIX}")) if self.uses_lexicons else []
         data = self.config, self.corpus, self.encoder, self.classes, *lexicons
-        return fingerprint(self.steps, self.fold, self.n_folds, *data, *find_code(*TAGGER_CODE))
+        code = *find_code(*TAGGER_CODE), self.finish and Path(inspect.getfile(self.finish))
+        return fingerprint(self.steps, self.fold, self.n_folds, *data, *code)
 
 
 def train_runs(runs: Sequence[Run], workers: int) -> None:

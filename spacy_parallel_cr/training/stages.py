@@ -29,6 +29,7 @@ def run_stage(folder: Path, inputs: str, fill: Callable[[Path], object]) -> None
     if (folder / _STAMP).is_file() and (folder / _STAMP).read_text() == inputs:
         report(f"{folder.name}: already trained")
         return
+    report(f"{folder.name}: started")
     remove_partial_files(folder.parent, folder.name)
     with replacing(folder) as partial:
         partial.mkdir()

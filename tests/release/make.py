@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import spacy
-from outputs import INPUTS, TEXTS, annotate, describe
+from outputs import INPUTS, TEXTS, annotate, complete_alone, describe
 from spacy.tokens import DocBin
 
 import spacy_parallel_cr
@@ -66,6 +66,17 @@ def save_curated(folder):
     record(folder / "curated.jsonl", annotate(spacy.load(folder / "curated")))
 
 
+def save_alone(folder):
+    """It holds the whole bundle, so `complete_alone` gives it the trained pipeline in its place."""
+    nlp = spacy.blank(
+        "en", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_parallel_cr.Tokenizer.v1"}}}
+    )
+    nlp.add_pipe("harmoniser")
+    nlp.to_disk(folder / "alone")
+    shutil.rmtree(folder / "alone" / "harmoniser" / "pipeline")
+    record(folder / "alone.jsonl", annotate(spacy.load(complete_alone(folder, Path("whole")))))
+
+
 def save_lexicon(folder):
     (folder / "lexicons").mkdir()
     shutil.copy(folder / "curated" / "ontology_matcher" / "0.lexicon", folder / "lexicons")
@@ -87,6 +98,7 @@ def save_jobs(folder):
     for number, text in enumerate(TEXTS[:4]):
         Path(f"texts/{number}.txt").write_text(text, "utf-8")
     jobs = {"trained": ["--model", folder / "trained"], "bundle": ["--sets", "CL,UBERON"]}
+    jobs["alone"] = ["--model", complete_alone(folder, Path("alone"))]
     for name, options in jobs.items():
         arguments = ["annotate", "texts", *options, "--output"]
         subprocess.run([sys.executable, "-c", KILLED, *arguments, "stopped/"])
@@ -103,5 +115,5 @@ if __name__ == "__main__":
     target.mkdir()
     with TemporaryDirectory() as scratch:
         os.chdir(shutil.copytree(INPUTS, scratch, dirs_exist_ok=True))
-        for save in (save_trained, save_curated, save_lexicon, save_docs, save_jobs):
+        for save in (save_trained, save_curated, save_alone, save_lexicon, save_docs, save_jobs):
             save(target)

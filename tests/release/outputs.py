@@ -1,6 +1,7 @@
 """What a pipeline or a Doc gives, as plain data. It uses the released interface alone."""
 
 import json
+import shutil
 from pathlib import Path
 
 from spacy_parallel_cr import get_mentions
@@ -20,3 +21,9 @@ def describe(doc):
 
 def annotate(nlp):
     return [describe(doc) for doc in nlp.pipe(TEXTS)]
+
+
+def complete_alone(saved, folder):
+    shutil.copytree(saved / "alone", folder)
+    shutil.copytree(saved / "trained", folder / "harmoniser" / "pipeline")
+    return folder
