@@ -22,12 +22,12 @@ BERT_WORDS = 10_000
 def load_command(names: Path) -> Annotate:
     """All that `parallel-cr annotate` does between reading and writing."""
     from spacy_parallel_cr import load
-    from spacy_parallel_cr.cli.main import tune_memory
     from spacy_parallel_cr.io.document import Document
     from spacy_parallel_cr.jobs.stream import annotate_items, keep_documents
     from spacy_parallel_cr.jobs.workers import OwnProcess
+    from spacy_parallel_cr.processes import collect_rarely
 
-    tune_memory()
+    collect_rarely()
     nlp = load()
     workers = OwnProcess(nlp)
 

@@ -1,5 +1,6 @@
 """The pool of worker processes that jobs, training and the studies share."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -66,7 +67,13 @@ def use_one_thread() -> threadpool_limits:
     return threadpool_limits(1, "blas")
 
 
+def collect_rarely() -> None:
+    """For our own processes: the collector would keep looking at mentions, which have no cycles."""
+    gc.set_threshold(50_000)
+
+
 def _prepare_worker() -> None:
+    collect_rarely()
     use_one_thread()
     # The parent hears Ctrl-C too, and ends the pool.
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,6 +1,5 @@
 """The `parallel-cr` command."""
 
-import gc
 import signal
 import sys
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
+from ..processes import collect_rarely
 from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
@@ -48,16 +48,8 @@ def _take_common_options(
     """Biomedical concept recognition: text in, mentions with ontology IDs out."""
 
 
-def tune_memory() -> None:
-    # Mentions are many small objects, and the collector would keep stopping to look at them.
-    gc.set_threshold(50_000)
-    # Once it has freed a block this large, glibc reuses the memory of smaller arrays, and does not
-    # fetch fresh pages from the system for each.
-    bytes(30 << 20)
-
-
 def main() -> None:
-    tune_memory()
+    collect_rarely()
     # So that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="parallel-cr")

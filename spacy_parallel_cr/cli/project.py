@@ -3,7 +3,6 @@
 Their options follow project.yml and are not part of the public interface.
 """
 
-import gc
 import os
 import shutil
 import sys
@@ -33,7 +32,7 @@ from ..io.spans import get_mentions
 from ..linking.strategies import STRATEGIES, UNCALIBRATED_STRATEGY
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX
-from ..processes import Pool
+from ..processes import Pool, collect_rarely
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
@@ -239,8 +238,7 @@ def bundle() -> None:
 
 
 if __name__ == "__main__":
-    # Corpora and ontologies are millions of long-lived objects, slow to keep collecting.
-    gc.set_threshold(200_000)
+    collect_rarely()
     try:
         app()
     except InputError as error:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..garbage import pause_collection
 from ..text.batches import group_by_size
 from ..text.tokenizer import get_tokens
 
@@ -21,8 +20,7 @@ class BatchPipe(Pipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         for docs in group_by_size(stream, lambda doc: len(get_tokens(doc)), max_items=batch_size):
             try:
-                with pause_collection():
-                    self.annotate(docs)
+                self.annotate(docs)
             except Exception:
                 # One at a time, so that the error handler gets only the Doc at fault.
                 done = list(super().pipe(docs))

@@ -1,9 +1,11 @@
 """Compile an ontology into a lexicon."""
 
+import gc
 import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +14,6 @@ from spacy.util import minibatch
 
 from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError, check_sets
-from ..garbage import pause_collection
 from ..io import arrayfile
 from ..text.hashing import hash_string
 from ..text.keys import Kind
@@ -75,9 +76,20 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
     former_ids = () if former is None else former.list_ids(set_name)
     rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
     # Millions of terms, none of them garbage, would be searched for cycles again and again.
-    with pause_collection():
+    with _pause_collection():
         ontology = restrict(read_ontology(path), set_name, former_ids)
         return compile_lexicon(ontology, {set_name: rules}, select_names(ontology))
+
+
+@contextmanager
+def _pause_collection() -> Iterator[None]:
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def compile_lexicon(
