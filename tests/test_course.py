@@ -62,7 +62,7 @@ def test_a_stage_is_redone_only_if_its_inputs_or_code_have_changed(recipe, capfd
     first = replace(recipe).train_pipeline().get_pipe("harmoniser").to_bytes()
     capfd.readouterr()
     replace(recipe).train_pipeline()
-    assert list_reused(capfd) == {*taggers, "calibration", "scorer"}
+    assert list_reused(capfd) == {*taggers, "calibration", "course", "scorer"}
 
     shutil.rmtree(recipe.final.output.with_name("scorer"))
     assert replace(recipe).train_pipeline().get_pipe("harmoniser").to_bytes() == first

@@ -28,6 +28,13 @@ LEARN_RATE, WARM_UP, WEIGHT_DECAY = 0.004, 50, 0.3
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.2, 0.3
 
 
+class _QuickOps(NumpyOps):
+    def get_dropout_mask(self, shape: Any, drop: float) -> Any:
+        # thinc draws a float for each unit, which takes a third of an update's time.
+        noise = np.frombuffer(np.random.bytes(np.prod(shape)), np.uint8).reshape(shape)
+        return np.multiply(noise >= round(256 * drop), 1 / (1 - drop), dtype=np.float32)
+
+
 def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> CandidateScorer:
     """On the lessons of these documents. `scratch` is a folder with room for their features."""
     fix_random_seed(0)
@@ -65,7 +72,7 @@ def _fit(examples: Examples, rows: Array, widths: Sequence[int], epochs: int) ->
     model: Any = chain(Dropout(INPUT_DROPOUT), *hidden, Linear(init_W=lecun_normal_init))
     for node in model.walk():
         # numpy's matrix product is two to three times as fast as thinc's default.
-        node.ops = NumpyOps(use_blis=False)
+        node.ops = _QuickOps(use_blis=False)
     model.initialize(X=examples.features[:1].astype(np.float32), Y=examples.targets[:1])
     n_updates = max(epochs * len(rows) // BATCH_SIZE, MIN_UPDATES)
     schedule: Any = warmup_linear(LEARN_RATE, WARM_UP, n_updates)

@@ -133,10 +133,11 @@ class TrainingRecipe:
 
     def _train_scorer(self, without_fold: int | None) -> CandidateScorer:
         name = "scorer" if without_fold is None else f"scorer-without-{without_fold}"
+        course = self._course
 
         def fill(folder: Path) -> None:
             seen = {i for i, article in enumerate(self._articles) if article.fold != without_fold}
-            (folder / "learned").write_bytes(train_scorer(self._course, seen, folder).to_bytes())
+            (folder / "learned").write_bytes(train_scorer(course, seen, folder).to_bytes())
 
         folder = self.final.output.with_name(name)
         run_stage(

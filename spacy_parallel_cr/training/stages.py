@@ -35,6 +35,7 @@ def run_stage(folder: Path, inputs: str, fill: Callable[[Path], object]) -> None
         partial.mkdir()
         fill(partial)
         (partial / _STAMP).write_text(inputs)
+    report(f"{folder.name}: finished")
 
 
 def report(progress: str) -> None:
