@@ -101,7 +101,7 @@ def aggregate() -> None:
     """Check, split and convert the other corpora."""
     corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
     shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
-    with Pool(1, "fork" if sys.platform == "linux" else "spawn") as pool:
+    with Pool(1) as pool:
         merged = pool.submit(write_bundled, corpora, CLASSES)
         write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
         merged.result()

@@ -14,6 +14,7 @@ from spacy import require_gpu, util
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
+from threadpoolctl import threadpool_limits
 
 from ..corpora.examples import in_fold
 from ..io.docbin import read_documents
@@ -85,7 +86,13 @@ def train_runs(runs: Sequence[Run], workers: int) -> None:
     if len(runs) == 1:
         _run_stage(runs[0])
     else:
-        list(run_tasks(_run_stage, runs, workers, max_tasks_per_child=1))
+        list(run_tasks(_run_on_one_core, runs, workers, max_tasks_per_child=1))
+
+
+def _run_on_one_core(run: Run) -> None:
+    # The pool limits numpy's threads. This limits torch's too.
+    with threadpool_limits(1):
+        _run_stage(run)
 
 
 def _run_stage(run: Run) -> None:
