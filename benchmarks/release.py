@@ -1,8 +1,9 @@
-"""`parallel-cr annotate` in this checkout beside an earlier commit: speed, memory and output.
+"""`parallel-cr annotate` at HEAD beside an earlier commit: speed, memory and output.
 
 python benchmarks/release.py 9e9860d corpus/train.spacy ABSTRACTS.PubTator.txt
 
-The two take turns on one core, and each figure is the median of the rounds.
+The two run at the same time, on a core each, so that other load slows both alike. Each figure is
+the median of the rounds.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -21,14 +23,15 @@ ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-c", "from spacy_parallel_cr.cli.main import main; main()"]
 
 
-def check_out(commit: str, folder: Path) -> Path:
-    """With entry points of its own, since the installed ones may name what it lacks."""
+def install(commit: str, folder: Path) -> Path:
+    """Each commit gets its own entry points and its own compiled files."""
+    folder.mkdir()
     subprocess.run(
         ["git", "archive", "--output", folder / "code.zip", commit], cwd=ROOT, check=True
     )
     shutil.unpack_archive(folder / "code.zip", folder / "code")
-    install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
-    subprocess.run([*install, folder / "installed", folder / "code"], check=True)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+    subprocess.run([*pip, folder / "installed", folder / "code"], check=True)
     return folder / "installed"
 
 
@@ -54,16 +57,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commit")
     parser.add_argument("corpora", type=Path, nargs="+")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=7)
     options = parser.parse_args()
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor() as threads:
         folder = Path(scratch)
-        packages = {options.commit: check_out(options.commit, folder), "this checkout": ROOT}
+        packages = {
+            options.commit: install(options.commit, folder / "old"),
+            "HEAD": install("HEAD", folder / "new"),
+        }
         texts, outputs = folder / "texts.jsonl", [folder / "old.jsonl", folder / "new.jsonl"]
         for corpus in options.corpora:
             n_words = extract_texts(corpus, texts)
             rounds = [
-                [measure(package, texts, path) for package, path in zip(packages.values(), outputs)]
+                list(threads.map(measure, packages.values(), [texts, texts], outputs))
                 for _ in range(options.rounds)
             ]
             for name, runs in zip(packages, zip(*rounds)):

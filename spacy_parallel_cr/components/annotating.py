@@ -60,11 +60,10 @@ class Annotator:
         keys = [key for key in self._keys if key in doc.spans]
         if not keys:
             raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
+        if len(keys) == 1:
+            return Found(get_mentions(doc, *keys), get_sets(doc, *keys))
         mentions = sorted(mention for key in keys for mention in get_mentions(doc, key))
-        return Found(
-            mentions,
-            [name for key in keys for name in get_sets(doc, key) or ()] or get_sets(doc, keys[0]),
-        )
+        return Found(mentions, [name for key in keys for name in get_sets(doc, key) or ()])
 
 
 def find_fault(document: Document, max_length: int) -> str | None:

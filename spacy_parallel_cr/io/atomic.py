@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from filelock import FileLock, Timeout
-
 from ..errors import InputError
 from .streams import GZIP_SUFFIX
 
@@ -43,6 +41,9 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def locking(folder: Path) -> Iterator[None]:
     """Keep other runs out of a folder. The system frees the lock of a run that has died."""
+    # It is slow to import, and every pipeline imports this module.
+    from filelock import FileLock, Timeout
+
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(folder / ".lock", timeout=0):

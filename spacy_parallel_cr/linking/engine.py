@@ -108,10 +108,10 @@ def _predict(
     """One section at a time, since the rounding of a product of matrices depends on their size."""
     sections = reading.tokens.keys.sections[candidates["start"]]
     order = np.argsort(sections, kind="stable")
-    blocks = (
-        features[rows] for rows in np.split(order, np.flatnonzero(np.diff(sections[order])) + 1)
-    )
-    by_section = [[network.predict(block) for network in networks] for block in blocks]
-    joined = (Prediction(*map(np.concatenate, zip(*parts))) for parts in zip(*by_section))
-    original_order = np.argsort(order)
-    return [prediction.take(original_order) for prediction in joined]
+    predictions = [network.allocate(len(features)) for network in networks]
+    for rows in np.split(order, np.flatnonzero(np.diff(sections[order])) + 1):
+        block = features[rows]
+        for network, prediction in zip(networks, predictions):
+            for column, values in zip(prediction, network.predict(block)):
+                column[rows] = values
+    return predictions

@@ -25,6 +25,11 @@ class Network:
     def __init__(self, layers: list[Array]) -> None:
         self.layers = [np.array(layer, np.float32) for layer in layers]
 
+    def allocate(self, n_rows: int) -> Prediction:
+        """Room for what `predict` gives."""
+        n_hidden = len(self.layers[-1]) - 1
+        return Prediction(*np.empty((2, n_rows), "f"), np.empty((n_rows, n_hidden), "f"))
+
     def predict(self, features: Array) -> Prediction:
         hidden = features
         for layer in self.layers[:-1]:

@@ -27,7 +27,8 @@ def expand_short_forms(search: Search) -> Array:
 def copy_to_short_forms(search: Search) -> Array:
     """Give each use of a short form the candidates that make up most of its long form."""
     uses, count_words = search.reading.uses, search.keys.count_words
-    found = stack(list(search.found.values()))
+    ends_long_form = np.bincount(uses.long_ends, minlength=len(search.reading.tokens) + 1) > 0
+    found = stack([rows[ends_long_form[rows["end"]]] for rows in search.found.values()])
     found = found[(found["gap_start"] == found["end"]) & (found["right_trim"] == 0)]
     found = found[np.argsort(found["end"], kind="stable")]
     firsts = found["end"].searchsorted(uses.long_ends)
