@@ -50,6 +50,9 @@ def _take_common_options(
 
 def main() -> None:
     collect_rarely()
+    # Once it has freed a block this large, glibc reuses the memory of smaller arrays, and does not
+    # fetch fresh pages from the system for each.
+    bytes(30 << 20)
     # So that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="parallel-cr")

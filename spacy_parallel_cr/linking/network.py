@@ -28,7 +28,9 @@ class Network:
     def allocate(self, n_rows: int) -> Prediction:
         """Room for what `predict` gives."""
         n_hidden = len(self.layers[-1]) - 1
-        return Prediction(*np.empty((2, n_rows), "f"), np.empty((n_rows, n_hidden), "f"))
+        return Prediction(
+            np.empty(n_rows, "f"), np.empty(n_rows, "f"), np.empty((n_rows, n_hidden), "f")
+        )
 
     def predict(self, features: Array) -> Prediction:
         hidden = features
