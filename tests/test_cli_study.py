@@ -139,7 +139,7 @@ def test_results_are_reused_only_for_the_same_data_and_settings(folder, monkeypa
     if change == "data":
         write_corpora(folder, {**CORPORA, "pills": ("Drug", "We gave {} daily.", "heparin")})
     if change == "tagger":
-        monkeypatch.setitem(taggers.TAGGERS, "crf", taggers.TAGGERS["crf"]._replace(sources=[]))
+        monkeypatch.setitem(taggers.TAGGERS, "crf", taggers.TAGGERS["crf"]._replace(code=[]))
     seed = ["--seed", "1"] * (change == "seed")
     result = study("curves", folder, "--class", "Drug", "--points", "1", "--workers", "1", *seed)
     assert len(list_jobs(folder)) - len(before) == (change != "nothing")

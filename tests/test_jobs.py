@@ -202,8 +202,8 @@ def test_an_output_inside_the_input_folder_is_no_input(annotate):
         (["--resume", "--to", "tsv"], "written with --to jsonl"),
         (["--resume", "--threshold", "0"], "written with --threshold not given"),
         (["--resume", "--compress"], "written with --compress not given"),
-        (["--resume", "--block", "never.tsv"], "another pipeline, ontology, table"),
-        (["--resume", "--ontology", "EYE=other.tsv"], "another pipeline, ontology, table"),
+        (["--resume", "--block", "never.tsv"], "another pipeline, ontology or table"),
+        (["--resume", "--ontology", "EYE=other.tsv"], "another pipeline, ontology or table"),
     ],
 )
 def test_two_jobs_are_never_mixed(annotate, options, message):
