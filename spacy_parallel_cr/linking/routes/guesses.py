@@ -143,9 +143,16 @@ def _change_ending(token: str) -> bytes:
     cuts = {stem(word, uninflect(word)): len(word)}
     shortest = max(len(word) - _MAX_ENDING_LETTERS, _MIN_ROOT_LETTERS)
     for cut in reversed(range(shortest, len(word) + 1)):
-        for form in (word[:cut] + ending for ending in _ENDINGS):
-            cuts.setdefault(stem(form, uninflect(form)), cut)
+        for form in _list_stems(word[:cut]):
+            cuts.setdefault(form, cut)
     pairs = [(hash_stem(form), hash_stem(f"-{word[cut:]}")) for form, cut in cuts.items()]
     changes = np.array(pairs, _CHANGE)
     changes["difference"] -= changes["difference"][0]
     return changes[1:].tobytes()
+
+
+@lru_cache(maxsize=5_000)
+def _list_stems(root: str) -> tuple[str, ...]:
+    """Of the root with each ending. Related words share most of their roots."""
+    forms = (root + ending for ending in _ENDINGS)
+    return tuple(dict.fromkeys(stem(form, uninflect(form)) for form in forms))
