@@ -17,6 +17,9 @@ from .errors import InputError
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Just under the 32 MiB up to which glibc adapts.
+_LARGE_BLOCK_BYTES = 30 * 2**20
+
 
 class Pool:
     """Each worker uses one core. None outlives the `with` block, or a parent that is killed."""
@@ -70,6 +73,11 @@ def use_one_thread() -> threadpool_limits:
 def collect_rarely() -> None:
     """For our own processes: the collector would keep looking at mentions, which have no cycles."""
     gc.set_threshold(50_000)
+
+
+def reuse_freed_memory() -> None:
+    """Once it has freed a large block, glibc stops fetching fresh pages for each smaller array."""
+    bytes(_LARGE_BLOCK_BYTES)
 
 
 def _prepare_worker() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from ..processes import collect_rarely
+from ..processes import collect_rarely, reuse_freed_memory
 from .annotate import annotate
 from .convert import convert
 from .evaluate import evaluate
@@ -50,9 +50,7 @@ def _take_common_options(
 
 def main() -> None:
     collect_rarely()
-    # Once it has freed a block this large, glibc reuses the memory of smaller arrays, and does not
-    # fetch fresh pages from the system for each.
-    bytes(30 << 20)
+    reuse_freed_memory()
     # So that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="parallel-cr")
