@@ -1,18 +1,18 @@
 """Open an ontology file and hand it to the parser for its format."""
 
-import gzip
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from ..errors import InputError
+from .cellosaurus import parse_cellosaurus
+from .genes import parse_gene_info, parse_hgnc
+from .mesh import parse_mesh
 from .obo import parse_obo
 from .obographs import parse_obographs
 from .owl import parse_owl
+from .packed import open_packed
 from .scispacy import parse_knowledge_base
 from .table import parse_table
 from .terms import Ontology
@@ -20,6 +20,10 @@ from .terms import Ontology
 Parser = Callable[[IO[bytes], Path], Ontology]
 
 _BY_CONTENT: dict[bytes, Parser] = {
+    rb"(?s)\A\s*<.*<(Descriptor|Supplemental)RecordSet\b": parse_mesh,
+    rb"\A#?tax_id\tGeneID\tSymbol\t": parse_gene_info,
+    rb"\Ahgnc_id\tsymbol\tname\tlocus_group\t": parse_hgnc,
+    rb"(?m)^AC   CVCL_|^ +Description: Cellosaurus": parse_cellosaurus,
     rb"\A\s*<[?!\w]": parse_owl,
     rb'(?s)\A\s*[\[{].*"concept_id"\s*:': parse_knowledge_base,
     rb'\A\s*\{\s*"': parse_obographs,
@@ -45,35 +49,3 @@ def read_ontology(path: Path) -> Ontology:
         if not found and _OTHER_SYNTAX.search(head):
             raise InputError(f"{path}: OWL is read in RDF/XML only. Save it so, or as OBO.")
         return (found or _BY_SUFFIX.get(Path(name).suffix.lower(), parse_table))(file, path)
-
-
-@contextmanager
-def open_packed(path: Path, what: str) -> Iterator[tuple[str, IO[bytes]]]:
-    """The name and bytes of a file that is plain, gzipped, or the only one in a zip archive."""
-    try:
-        name, file = _open(path, what)
-        with file:
-            yield name, file
-    except FileNotFoundError:
-        raise InputError(f"{path}: no such {what} file.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
-    except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path}: cannot read the {what}: {error}") from None
-
-
-def _open(path: Path, what: str) -> tuple[str, IO[bytes]]:
-    suffix = path.suffix.lower()
-    if suffix in (".xlsx", ".xls", ".ods"):
-        raise InputError(f"{path}: workbooks cannot be read. Save the sheet as CSV in UTF-8.")
-    if suffix == ".gz":
-        return path.stem, cast(IO[bytes], gzip.open(path))  # noqa: SIM115
-    if suffix != ".zip":
-        return path.name, path.open("rb")
-    with zipfile.ZipFile(path) as archive:
-        files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
-        files = [name for name in files if not Path(name).name.startswith(".")]
-        names = [name for name in files if Path(name).suffix.lower() in _BY_SUFFIX] or files
-        if len(names) != 1:
-            raise InputError(f"{path}: expected one {what} in the archive, found {len(names)}.")
-        return names[0], archive.open(names[0])

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError, check_sets
 from ..io.identifiers import to_curie
 from .lexicon import Lexicon
-from .readers import open_packed
+from .packed import open_packed
 from .rows import ID_HEADINGS, Row, looks_like_id, read_table
 
 _HEADINGS = {

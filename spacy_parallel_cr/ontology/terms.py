@@ -41,10 +41,24 @@ class Term:
     replaced_by: str = ""
     # False for a term that can be reported and scored, but is not to be looked for by name.
     searched: bool = True
+    # The same concept in other vocabularies, as "MESH:D001241".
+    xrefs: tuple[str, ...] = ()
+    # The species of a gene or cell line, as "NCBITaxon:9606".
+    taxon: str = ""
+    # How many articles are about it.
+    citations: int = 0
 
     @property
     def prefix(self) -> str:
         return self.id.partition(":")[0]
+
+    def add_synonyms(self, synonyms: Iterable[tuple[str, Scope]]) -> None:
+        """A name that is given twice keeps its closest scope."""
+        scopes: dict[str, Scope] = {}
+        for text, scope in (*self.synonyms, *synonyms):
+            if (text := tidy(text)) and text != self.name:
+                scopes[text] = min(scope, scopes.get(text, scope))
+        self.synonyms = tuple(scopes.items())
 
 
 @dataclass
