@@ -66,16 +66,56 @@ def test_spaces_added_to_line_ends_move_no_pubtator_offset():
     assert mentions(read("a.txt")[0]) == PUBTATOR_MENTIONS
 
 
-def test_variant_with_bars_is_one_id():
-    write("a.txt", "1|t|c.1C>T\n1\t0\t6\tc.1C>T\tDNAMutation\tc|SUB|C|1|T\n")
-    assert mentions(read("a.txt")[0]) == [("c.1C>T", "DNAMutation", "c|SUB|C|1|T")]
-    assert "\tc|SUB|C|1|T\n" in run("a.txt --to pubtator").stdout
+VARIANTS = [
+    *("c|SUB|C|1|T", "p|Allele|T|26", "|DEL|12+1|A", "c|DEL|1,234|A"),
+    *("tmVar:p|SUB|V|600|E;HGVS:p.V600E;VariantGroup:0", "RS#:12;CorrespondingGene:673"),
+    *("HGVS:c.123+1G>A", "HGVS:c.[7A>C;8+2del];[9del]", "NM_004333.6:c.12+1G>A"),
+]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_variant_is_one_id_in_every_format(variant):
+    write("a.txt", f"1|t|V600E\n1\t0\t5\tV600E\tVariant\t{variant}\n")
+    assert f"\t{variant}\n" in run("a.txt --to pubtator").stdout
+    assert "verbatim" not in run("a.txt --to bioc-xml").stdout
+    for name in [*ANNOTATED, "tsv", "csv"]:
+        run(f"a.txt --to {name} --output {name}")
+        assert [concept["id"] for concept in read(name)[0]["concepts"]] == [variant]
+
+
+@pytest.mark.parametrize(
+    ("field", "ids"),
+    [
+        ("D1+D2, 3;4|-1|-", ["D1", "D2", "3", "4"]),
+        ("p|SUB|V|6|E,p|Allele|K|6;rs1", ["p|SUB|V|6|E", "p|Allele|K|6", "rs1"]),
+        ("HGVS:c.1+2del+HGVS:c.3del|dbSNP:rs1", ["HGVS:c.1+2del", "HGVS:c.3del", "dbSNP:rs1"]),
+    ],
+)
+def test_joined_ids_are_several(field, ids):
+    write("a.txt", f"1|t|V600E\n1\t0\t5\tV600E\tVariant\t{field}\n")
+    assert [concept["id"] for concept in read("a.txt")[0]["concepts"]] == ids
+
+
+@pytest.mark.parametrize("pair", ["rs123\tD003924", "D003924\trs123", "3\trs123", "7\t|DEL|1|"])
+def test_relation_may_name_a_variant_of_the_text(pair):
+    write("a.txt", f"1|t|On rs123.\n1\t3\t8\trs123\tSNP\trs123\n1\tAssociation\t{pair}\tNovel\n")
+    assert mentions(read("a.txt")[0]) == [("rs123", "SNP", "rs123")]
+
+
+def test_one_misplaced_mention_among_many_costs_only_itself():
+    lines = [f"1\t{start}\t{start + 3}\teye\tT\tD1\n" for start in (0, 4, 9, 12)]
+    write("a.txt", "1|t|eye eye eye eye\n" + "".join(lines))
+    result = run("a.txt --to jsonl")
+    assert [concept["start"] for concept in parse(result)[0]["concepts"]] == [0, 4, 12]
+    assert "a.txt, line 4" in result.stderr and "left out" in result.stderr
 
 
 @pytest.mark.parametrize(
     ("record", "message"),
     [
         ("2|t|Lens\n2\tx\t4\tLens\tT\tD1", "line 4, document '2': expected"),
+        ("2|t|Lens\n2\tx\t4\tLens\tT", "line 4, document '2': expected"),
+        pytest.param(f"2|t|Lens\n2\t0\t{'9' * 5000}\tLens\tT", "expected", id="long offset"),
         ("2|t|Lens\n2\t0\t9\tLens\tT\tD1", "ends after the text"),
         ("2|t|A lens\n2\t0\t4\tlens\tT\tD1", "the text at 0-4 is 'A le'"),
         ("2|t|Lens\n5\t0\t4\tLens\tT\tD1", "belongs to another document"),

@@ -21,7 +21,7 @@ from spacy_parallel_cr.io.outputs import Output
 
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 SETS = ["CL", "a/b c"]
-IDS = ["CL:1", "CHEBI_SO_EXT:DNA", "D1", "X:a b|c%20", "=1", ""]
+IDS = ["CL:1", "CHEBI_SO_EXT:DNA", "D1", "X:a b|c%20", "=1", "", "HGVS:c.12+1G>A", "|DEL|3|"]
 PURL = "http://purl.obolibrary.org/obo/"
 
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...errors import InputError
@@ -15,25 +16,34 @@ from .wording import check_wording, flatten
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 _START = re.compile(rb"([^|\t]+)\|([ta])\|")
+_OFFSET = re.compile(r"\d{1,18}")
 _PASSAGE_TYPES = {"t": "title", "a": "abstract"}
+# Published corpora have slips. Above this share of a record's mentions, its text is in doubt.
+_MOST_MISPLACED = 0.25
+
+
+class _Quoted(NamedTuple):
+    """A mention's line. The mention's name is the words that the line quotes."""
+
+    mention: Mention
+    ids: list[str]
+    place: str
 
 
 def read_pubtator(path: Path, check_words: bool = True) -> Iterator[Document | InputError]:
     for lines in _split_records(read_lines(path)):
         try:
-            yield _parse_record(lines, check_words)
+            yield _read_record(lines, check_words)
         except InputError as error:
-            # Spaces after a title count, unless the quoted words show that they came later.
-            try:
-                yield _parse_record([(place, data.rstrip()) for place, data in lines], True)
-            except InputError:
-                yield error
+            yield error
 
 
 def read_quoted_pubtator(path: Path) -> Iterator[Document]:
     """Each mention once and unchecked, with the words that it quotes as its name."""
     for lines in _split_records(read_lines(path)):
-        yield _parse_record(lines, check_words=False, quotes=True)
+        document, quoted = _parse_record(lines)
+        document.mentions = [line.mention for line in quoted]
+        yield document
 
 
 def _split_records(lines: Iterable[Line]) -> Iterator[list[Line]]:
@@ -60,8 +70,37 @@ def _split_records(lines: Iterable[Line]) -> Iterator[list[Line]]:
         yield record
 
 
-def _parse_record(lines: list[Line], check_words: bool, quotes: bool = False) -> Document:
-    document = Document("")
+def _read_record(lines: list[Line], check_words: bool) -> Document:
+    document, quoted = _parse_record(lines)
+    faults = _add_mentions(document, quoted, check_words)
+    if faults:
+        # Spaces after a title count, unless the quoted words show that they came later.
+        trimmed, _ = _parse_record([(place, data.rstrip()) for place, data in lines])
+        if not _add_mentions(trimmed, quoted, check_words=True):
+            return trimmed
+    if len(faults) > _MOST_MISPLACED * len(quoted):
+        raise faults[0]
+    for fault in faults:
+        warnings.warn(f"{fault} This mention is left out.", stacklevel=1)
+    return document
+
+
+def _add_mentions(document: Document, quoted: list[_Quoted], check_words: bool) -> list[InputError]:
+    """Add the mentions whose offsets fit the text, and return what is wrong with the others."""
+    faults = []
+    for mention, ids, place in quoted:
+        words = mention.name if check_words else ""
+        try:
+            check_wording(document.text, mention.fragments, words, place)
+        except InputError as error:
+            faults.append(error)
+        else:
+            document.mentions += [Mention(mention.fragments, mention.set, one) for one in ids]
+    return faults
+
+
+def _parse_record(lines: list[Line]) -> tuple[Document, list[_Quoted]]:
+    document, quoted = Document(""), []
     parts: dict[str, str] = {}
     for place, data in lines:
         line = decode(data, place)
@@ -77,22 +116,21 @@ def _parse_record(lines: list[Line], check_words: bool, quotes: bool = False) ->
                 )
         elif not parts:
             raise InputError(f"{place}: expected 'ID|t|title', found {line[:60]!r}.")
-        else:
-            document.mentions += _parse_annotation(line, document, place, check_words, quotes)
-    return document
+        elif annotation := _parse_annotation(line, document, place):
+            quoted.append(annotation)
+    return document, quoted
 
 
-def _parse_annotation(
-    line: str, document: Document, place: str, check_words: bool, quotes: bool
-) -> list[Mention]:
+def _parse_annotation(line: str, document: Document, place: str) -> _Quoted | None:
+    """None for a relation."""
     fields = [field.strip() for field in line.rstrip().split("\t")]
     where = f"{place}, document {document.id!r}"
     is_ours = unquote(fields[0]) == document.id
     # A relation has its type, two concept IDs, and in BioRED whether it is novel.
     is_relation = len(fields) in (4, 5) and fields[1][:1].isalpha()
     if is_ours and is_relation and not _quotes_text(fields, document.text):
-        return []
-    if len(fields) < 5 or not (fields[1].isdecimal() and fields[2].isdecimal()):
+        return None
+    if len(fields) < 5 or not all(map(_OFFSET.fullmatch, fields[1:3])):
         raise InputError(
             f"{where}: expected 'ID<TAB>start<TAB>end<TAB>text<TAB>type<TAB>concept', "
             f"found {line[:60]!r}."
@@ -102,17 +140,14 @@ def _parse_annotation(
     start, end = int(fields[1]), int(fields[2])
     if start >= end:
         raise InputError(f"{where}: a span needs a start and a later end, found {start}-{end}.")
-    fragments = ((start, end),)
-    if quotes:
-        return [Mention(fragments, unquote(fields[4]), name=fields[3])]
-    check_wording(document.text, fragments, fields[3] if check_words else "", where)
-    ids = split_ids(fields[5] if len(fields) > 5 else "")
-    return [Mention(fragments, unquote(fields[4]), concept_id) for concept_id in ids]
+    mention = Mention(((start, end),), unquote(fields[4]), name=fields[3])
+    return _Quoted(mention, split_ids(fields[5] if len(fields) > 5 else ""), where)
 
 
 def _quotes_text(fields: list[str], text: str) -> bool:
-    """Whether a line that looks like a relation is a mention with a broken offset."""
-    return len(fields) == 5 and not fields[3].isdecimal() and fields[3] in text
+    """Whether a line that looks like a relation is a mention with a broken start."""
+    end, words = fields[2:4]
+    return len(fields) == 5 and bool(_OFFSET.fullmatch(end)) and text.endswith(words, 0, int(end))
 
 
 def render_pubtator(documents: Iterable[Document]) -> Iterator[str]:
