@@ -58,6 +58,55 @@ def test_definitions(text, expected):
     assert pairs(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("MPTP", "1-methyl-4-phenyl-1,2,3,6-tetrahydropyridine"),
+        ("MPEP", "2-methyl-6-(phenylethynyl)pyridine"),
+        ("MDMA", "3,4-methylenedioxymethamphetamine"),
+        ("L-NAME", "N(G)-nitro-L-arginine methyl ester"),
+        ("5-FU", "5-fluorouracil"),
+        ("5,7-DHT", "5,7-dihydroxytryptamine"),
+        ("6-OHDA", "6-hydroxydopamine"),
+        ("JNK", "c-Jun N-terminal kinase"),
+        ("NHE3", "Na(+)/H(+) exchanger type 3"),
+        ("tPA", "tissue-type plasminogen activator"),
+        ("VLDL", "very low density lipoprotein"),
+        ("Dox", "Doxorubicin"),
+        ("3D", "three-dimensional"),
+        ("APOC2", "apolipoprotein C-II"),
+        ("DM", "myotonic dystrophy"),
+    ],
+)
+@pytest.mark.parametrize("sentence", ["We studied {long} ({short}).", "So {short} ({long}) did."])
+def test_a_long_form_is_found_whole(sentence, short, long):
+    assert pairs(sentence.format(short=short, long=long)) == [(short, long)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Mice made interleukin (IL)-6.", {"IL": "interleukin"}),
+        ("It has a 14-kilobase (kb) insert.", {"kb": "kilobase"}),
+        ("Vessels (blood-brain barrier, BBB) leaked.", {"BBB": "blood-brain barrier"}),
+        ("We saw chronic active hepatitis (C.A.H.).", {"C.A.H.": "chronic active hepatitis"}),
+        (
+            "It is tumor necrosis factor alpha (TNF alpha).",
+            {"TNF alpha": "tumor necrosis factor alpha"},
+        ),
+        (
+            "Mice lack the growth hormone (GH) receptor (Ghr).",
+            {"GH": "growth hormone", "Ghr": "growth hormone (GH) receptor"},
+        ),
+        ("The bases interacted with Pt(II) ions.", {}),
+        ("We saw disease of the liver with fatal outcome after dacarbazine (DTIC).", {}),
+        ("Cells contain both factors (c-f).", {}),
+    ],
+)
+def test_what_is_in_brackets_is_told_apart(text, expected):
+    assert dict(pairs(text)) == expected
+
+
 def test_a_short_form_is_found_in_singular_and_plural_but_not_as_a_word():
     found = uses(
         "An RGC, as one of the retinal ganglion cells (RGCs). Amniotic sac (AS), as is AS. As"

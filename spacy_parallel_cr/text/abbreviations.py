@@ -15,18 +15,38 @@ from .tokenizer import Tokens, TokenTable, get_host
 
 MAX_SHORT_TOKENS = 6
 MAX_LONG_LENGTH = 120
-_SYMBOL = r"[^\W_][\w+/'′–-]{0,11}+"
-_SHORT = rf"{_SYMBOL}(?: (?:[A-Z\d]{{1,3}}|cells?)\b)?"
-_LONG = rf"[^\W_][^()\[\];:=,.\n]{{2,{MAX_LONG_LENGTH}}}+"
+_SYMBOL = r"(?:\d,){0,3}[^\W_][\w+/'′–-]{0,11}+"
+_SECOND_SYMBOL = r"(?:[A-Z\d]{1,4}|cells?|alpha|beta|gamma|[α-ω])\b"
+_SHORT = rf"(?:(?:[A-Z]\.){{2,6}}|{_SYMBOL}(?: {_SECOND_SYMBOL})?)"
+# Commas and brackets are inside a name only as in "2-methyl-6-(phenylethynyl)-1,4-pyridine".
+_IN_NAME = r"(?<=[\dN'′]),(?=[\dN])|(?<! )\([\w+,'′-]{1,30}+\)"
+_PLAIN = rf"[^()\[\];:=,.\n]{{0,{MAX_LONG_LENGTH}}}+"
+_LONG = rf"[^\W_]{_PLAIN}(?:(?:{_IN_NAME}){_PLAIN}){{0,8}}+"
 _SHORT_IN_BRACKETS = re.compile(rf"[(\[]({_SHORT})(?:[)\]]|[,;] )")
-_LONG_IN_BRACKETS = re.compile(rf" {{1,2}}[(\[]({_LONG})[)\];,]")
+_LONG_IN_BRACKETS = re.compile(rf"[(\[](?<= .)({_LONG})[)\];,]")
+_BOTH_IN_BRACKETS = re.compile(rf"\((?=[a-z])({_LONG})[,;] ({_SYMBOL})\)")
 # As in a caption: "RPE, retinal pigment epithelium; ONL, outer nuclear layer."
 _GLOSSARY_ENTRY = re.compile(rf"[;:.(] ?({_SHORT})(?:[,:]| ?=) ?({_LONG})(?=[;.),]|$)", re.M)
-_SHORT_AT_END = re.compile(rf"(?<![^\s(\[])({_SYMBOL})$")
-_CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z])|\s[(\[]|[)\]][\s,.]")
+_SHORT_AT_END = re.compile(rf"(?<![^\s(\[])({_SYMBOL}) {{1,2}}$")
+_CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z_])|\s[(\[]|[)\]][\s,.]")
+# Brackets that a name runs on after: "growth hormone (GH) receptor", "Na(+) channel".
+_ASIDE = re.compile(
+    rf"[(\[][\w+,'′/-]{{1,30}}+[)\]](?![,.]| (?:{'|'.join(sorted(FUNCTION_WORDS))})\b)"
+)
+# What leads a chemical's name and gives no letter: "2,4-", "12-O-", "alpha-", "N(G)-", "c-".
+_LOCANT = r"(?:\d{1,2}[A-Z]?|[^\W\d_]|alpha|beta|gamma|delta|cis|trans)['′’]?"
+_LOCANTS = re.compile(
+    rf"(?<![^\s(\[/])(?:(?:{_LOCANT}|\w?\((?:{_LOCANT}|[+-])\))[,-]){{0,8}}[(\[]?$"
+)
 # A single line end, as in wrapped text, or a space of another kind.
-_WRAP = re.compile(r"(?<![\r\n])\r?\n(?![\r\n])|[^\S\r\n\t ]")
+_WRAP = re.compile(r"(?=[^\S\t ])(?:(?<![\r\n])\r?\n(?![\r\n])|[^\r\n])")
 _CHUNK = re.compile(r"[^\W_]+")
+_NUMERALS = {
+    **dict(zip(["i", "ii", "iii", "iv", "v"], "12345")),
+    **dict(zip(["one", "two", "three", "four", "five"], "12345")),
+}
+# Other function words may start a long form: "in situ hybridization", "very late antigen".
+_NEVER_FIRST = FUNCTION_WORDS - {"after", "all", "in", "most", "no", "not", "out", "up", "very"}
 
 # What tells short forms apart: the key of their spelling in their section, and their case pattern.
 _Identity = tuple[int, tuple[str | bool, int]]
@@ -127,66 +147,101 @@ def _find_long_forms_before(text: str) -> Iterator[tuple[tuple[int, int], tuple[
         if not _is_short_form(found[1]):
             continue
         first = max(found.start() - MAX_LONG_LENGTH, 0)
-        window = text[first : found.start()].rstrip(" ")
-        first += max((end.end() for end in _CLAUSE_END.finditer(window)), default=0)
-        chunks = list(_CHUNK.finditer(text, first, found.start()))
-        if not chunks or text[chunks[-1].end() : found.start()].strip(" +'′\"”"):
+        window = text[first : found.start()].rstrip(" +'′\"”")
+        masked = _ASIDE.sub(lambda aside: "_" * len(aside[0]), window)
+        clause = max((end.end() for end in _CLAUSE_END.finditer(masked)), default=0)
+        chunks = list(_CHUNK.finditer(window, clause))
+        if not chunks or chunks[-1].end() < len(window):
             continue
-        start = _align(found[1], [chunk[0] for chunk in chunks])
-        if start is not None and _is_longer(text[chunks[start].start() : found.start()], found[1]):
-            yield found.span(1), (chunks[start].start(), chunks[-1].end())
+        # It starts in no aside, unless that is a locant: "(R)-methylhistamine (RMH)".
+        firsts = [chunk for chunk in chunks if masked[chunk.start()] != "_" or len(chunk[0]) == 1]
+        if (start := _align(found[1], chunks, firsts)) is None:
+            continue
+        # The number in "14-kilobase (kb)" is none.
+        if window.endswith(("-", "(", "["), clause, start) and not found[1].islower():
+            locants = _LOCANTS.search(window, clause, start)
+            start = locants.start() if locants else start
+        long_form = window[start:]
+        if _is_longer(long_form, found[1]) and long_form.count("(") == long_form.count(")"):
+            yield found.span(1), (first + start, first + len(window))
 
 
 def _find_long_forms_after(text: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
     pairs = [(found.span(1), found.span(2)) for found in _GLOSSARY_ENTRY.finditer(text)]
+    pairs += [(found.span(2), found.span(1)) for found in _BOTH_IN_BRACKETS.finditer(text)]
     for found in _LONG_IN_BRACKETS.finditer(text):
-        if short := _SHORT_AT_END.search(text, max(found.start() - 20, 0), found.start()):
-            pairs.append((short.span(1), found.span(1)))
-    for (short_start, short_end), long in pairs:
-        short_form, chunks = text[short_start:short_end], list(_CHUNK.finditer(text, *long))
-        if not _is_short_form(short_form) or not _is_longer(text[slice(*long)], short_form):
+        if symbol := _SHORT_AT_END.search(text, max(found.start() - 20, 0), found.start()):
+            pairs.append((symbol.span(1), found.span(1)))
+    for short, long in pairs:
+        short_form, long_form = text[slice(*short)], text[slice(*long)]
+        if not _is_short_form(short_form) or not _is_longer(long_form, short_form):
             continue
-        # Words that give no letter may end the long form, but not start it.
-        if _align(short_form, [chunk[0] for chunk in chunks], from_first=True) is not None:
-            yield (short_start, short_end), (long[0], chunks[-1].end())
+        chunks = list(_CHUNK.finditer(long_form))
+        # Words that give no letter may end the long form, but only locants may start it.
+        firsts = [chunk for chunk in chunks[:9] if _LOCANTS.match(long_form, 0, chunk.start())]
+        if _align(short_form, chunks, firsts) is not None:
+            length = max(chunks[-1].end(), long_form.rfind(")") + 1)
+            yield short, (long[0], long[0] + length)
 
 
 def _is_short_form(text: str) -> bool:
-    is_number_or_word = re.fullmatch(r"[ivx]+|\d.?|.|[a-z]{4,}", text)
-    return not is_number_or_word and text not in FUNCTION_WORDS and any(map(str.isalpha, text))
+    is_label_or_word = re.fullmatch(r"[ivx]+|I+|\d[^D]?|.|[a-z]{4,}|[a-z]-[a-z]|.–.", text)
+    return not is_label_or_word and text not in FUNCTION_WORDS and any(map(str.isalpha, text))
 
 
 def _is_longer(long_form: str, short_form: str) -> bool:
-    # "p53 (p53WT)" names an allele, and defines nothing.
-    return len(long_form.strip()) > len(short_form) + 1 and short_form not in long_form
+    # "p53 (p53WT)" names an allele, and defines nothing. "Doxorubicin (Dox)" does.
+    _, repeated, rest = long_form.partition(short_form)
+    is_clipped = short_form.isalpha() and rest[:3].isalpha() and rest[:3].islower()
+    return len(long_form.strip()) > len(short_form) + 1 and (not repeated or is_clipped)
 
 
-def _align(short_form: str, chunks: list[str], from_first: bool = False) -> int | None:
-    """The chunk at which the long form starts: the one from which most letters are initials."""
+def _align(short_form: str, chunks: list[re.Match[str]], firsts: list[re.Match[str]]) -> int | None:
+    """The offset of that chunk among `firsts` from which the short form is spelt best."""
     singular = re.sub(r"(?<=[A-Z\d])s$", "", short_form)
-    letters = [c for c in fold(singular).lower() if c.isalnum()]
-    words = [fold(chunk).lower() for chunk in chunks]
+    letters = "".join(filter(str.isalnum, fold(singular).lower()))
+    words = [_read_word(chunk[0], letters) for chunk in chunks]
     longest = min(len(letters) + 5, 2 * len(letters) + 1)
-    best, best_cost = None, 2.0 + len(letters)
-    for start in range(len(words) - 1, max(len(words) - longest, 0) - 1, -1):
-        if (
-            words[start][:1] != letters[0]
-            or words[start] in FUNCTION_WORDS
-            or (from_first and start)
-        ):
+    limit = 2.1 + 0.5 * len(letters)
+    best, best_cost = None, np.inf
+    for start in reversed(range(len(words))):
+        word, chunk = words[start], chunks[start]
+        # Locants do not count as words.
+        longest -= len(word) > 1
+        if longest < 0:
+            break
+        if word[:1] not in letters or word in _NEVER_FIRST or chunk not in firsts:
             continue
-        cost = _spelling_cost(letters, words[start:])
-        if cost < best_cost:
-            best, best_cost = start, cost
+        cost = _spelling_cost(letters, words[start:]) if word[:1] == letters[0] else np.inf
+        if word in FUNCTION_WORDS and cost > 0.5:
+            continue
+        initials = (word[:1] for word in words[start:] if word not in FUNCTION_WORDS)
+        if sorted(initials) == sorted(letters):
+            # In another order, as a last resort: "myotonic dystrophy (DM)".
+            cost = min(cost, limit - 0.1)
+        # "tissue-type plasminogen activator (tPA)" does not start at "type".
+        penalty = 1.1 * chunk.string.endswith("-", 0, chunk.start())
+        if cost < limit and cost + penalty < best_cost:
+            best, best_cost = chunk.start(), cost + penalty
     return best
 
 
-def _spelling_cost(letters: list[str], words: list[str]) -> float:
-    """A letter from inside a word costs 0.5, and a word that gives no initial 1."""
+def _read_word(chunk: str, letters: str) -> str:
+    """The word as a short form of these letters would spell it: "3D", "IGF-1", "6-OHDA"."""
+    word = fold(chunk).lower()
+    if word in _NUMERALS and _NUMERALS[word] in letters:
+        return _NUMERALS[word]
+    return word.replace("hydroxy", "ohydroxy") if "oh" in letters else word
+
+
+def _spelling_cost(letters: str, words: list[str]) -> float:
+    """A letter from inside a word costs 0.5, and a word that gives no initial up to 1."""
     costs = [0.0] + [np.inf] * len(letters)  # by the number of letters found so far
     for word in words:
-        skipped = 0.1 if word in FUNCTION_WORDS else 1.0
+        skipped = 0.1 if word in FUNCTION_WORDS else 0.3 if word.isdigit() else 1.0
         for position, character in enumerate(word):
+            if position and character not in letters:
+                continue
             before = costs
             costs = [cost + skipped for cost in before] if position == 0 else before.copy()
             for found, letter in enumerate(letters):
