@@ -1,8 +1,8 @@
 """The mention record, and the names of the components and their span groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 CONCEPTS = "concepts"
 ENCODER = "concept_encoder"
@@ -14,6 +14,9 @@ HARMONISER = "harmoniser"
 SOURCES = MATCHER, SPAN_TAGGER, ID_TAGGER
 
 Fragments = tuple[tuple[int, int], ...]
+MentionKey = tuple[Fragments, str, str]
+# What else is known of mentions, such as a gene's taxon. Values are whatever JSON can hold.
+Attributes = Mapping[MentionKey, Mapping[str, Any]]
 
 
 class Mention(NamedTuple):
@@ -26,6 +29,10 @@ class Mention(NamedTuple):
     score: float = 1.0
     source: tuple[str, ...] = ()
     alternatives: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def key(self) -> MentionKey:
+        return self.fragments, self.set, self.id
 
     @property
     def start(self) -> int:
@@ -41,10 +48,18 @@ class Mention(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A document's mentions, and the sets that were looked for, if that is known."""
+    """A document's mentions, the sets that were looked for if that is known, and attributes."""
 
     mentions: list[Mention]
     sets: list[str] | None
+    attributes: Attributes = {}
+
+
+def carry_attributes(
+    attributes: Attributes, changes: Iterable[tuple[Mention, Mention]]
+) -> Attributes:
+    """The attributes under their new keys. A change is a mention as it was, and as it is."""
+    return {new.key: attributes[old.key] for old, new in changes if old.key in attributes}
 
 
 def group_by_set(mentions: Iterable[Mention]) -> defaultdict[str, list[Mention]]:

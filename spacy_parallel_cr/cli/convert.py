@@ -11,6 +11,7 @@ from ..io.format_table import READERS
 from ..io.inputs import find_sources, read_sources
 from ..io.outputs import Output
 from ..io.streams import STANDARD_STREAM
+from ..mentions import carry_attributes
 from .messages import reporting
 from .options import OutputFormat, OutputPath
 
@@ -41,4 +42,5 @@ def convert(
 
 def _name_sets(document: Document, name: str) -> Document:
     mentions = [mention._replace(set=mention.set or name) for mention in document.mentions]
-    return replace(document, mentions=mentions)
+    attributes = carry_attributes(document.attributes, zip(document.mentions, mentions))
+    return replace(document, mentions=mentions, attributes=attributes)

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ..errors import InputError
 from ..io.document import Document
-from ..io.spans import get_mentions, get_sets
+from ..io.spans import get_attributes, get_mentions, get_sets
 from ..mentions import CONCEPTS, Found
 from .loading import find_working_pipeline, list_harmonisers, skip_source_spans
 
@@ -60,10 +60,18 @@ class Annotator:
         keys = [key for key in self._keys if key in doc.spans]
         if not keys:
             raise InputError("This pipeline reports no concepts. Add a 'harmoniser' to it.")
+        attributes = dict(item for key in keys for item in get_attributes(doc, key).items())
         if len(keys) == 1:
-            return Found(get_mentions(doc, *keys), get_sets(doc, *keys))
+            return Found(get_mentions(doc, *keys), get_sets(doc, *keys), attributes)
         mentions = sorted(mention for key in keys for mention in get_mentions(doc, key))
-        return Found(mentions, [name for key in keys for name in get_sets(doc, key) or ()])
+        sets = [name for key in keys for name in get_sets(doc, key) or ()]
+        return Found(mentions, sets, attributes)
+
+
+def list_attribute_names(nlp: Language) -> list[str]:
+    """The attributes that the components say they may give, which a table needs for its header."""
+    names = (name for _, pipe in nlp.pipeline for name in getattr(pipe, "attribute_names", ()))
+    return list(dict.fromkeys(names))
 
 
 def find_fault(document: Document, max_length: int) -> str | None:

@@ -7,8 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import InputError
-from ..io.spans import get_mentions, get_sets, set_entities, set_mentions
-from ..mentions import SOURCES
+from ..io.spans import get_attributes, get_mentions, get_sets, set_entities, set_mentions
+from ..mentions import SOURCES, carry_attributes
 from ..text.expansion import Expansion
 from ..text.tokenizer import Tokens, get_tokens
 
@@ -47,7 +47,10 @@ class AbbreviationRestorer:
         doc, expansion = _ORIGINALS[expanded]
         for key in expanded.spans:
             if (sets := get_sets(expanded, key)) is not None:
-                set_mentions(doc, expansion.restore(get_mentions(expanded, key)), key, sets=sets)
+                mentions = get_mentions(expanded, key)
+                moves = [(old, new) for old in mentions for new in expansion.restore([old])]
+                attributes = carry_attributes(get_attributes(expanded, key), moves)
+                set_mentions(doc, [new for _, new in moves], key, sets=sets, attributes=attributes)
                 if key not in SOURCES:
                     set_entities(doc, key)
         return doc

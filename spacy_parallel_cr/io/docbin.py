@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..mentions import CONCEPTS
 from .atomic import write_file
 from .document import Document, Passage
-from .spans import get_mentions, get_sets, set_entities, set_mentions
+from .spans import get_attributes, get_mentions, get_sets, set_entities, set_mentions
 from .streams import check_expansion, name_document, name_source, open_source
 
 TOKENIZER = "spacy_parallel_cr.Tokenizer.v1"
@@ -28,12 +28,13 @@ _SPANCAT_KEY = "sc"
 def to_doc(document: Document, tokenizer: Callable[[str], Doc]) -> Doc:
     doc = tokenizer(document.text)
     doc.user_data[ID_KEY] = document.id
-    set_mentions(doc, document.mentions, sets=document.sets)
+    set_mentions(doc, document.mentions, sets=document.sets, attributes=document.attributes)
     return doc
 
 
 def from_doc(doc: Doc) -> Document:
-    return Document(doc.user_data.get(ID_KEY, ""), doc.text, get_mentions(doc), get_sets(doc))
+    name, attributes = doc.user_data.get(ID_KEY, ""), get_attributes(doc)
+    return Document(name, doc.text, get_mentions(doc), get_sets(doc), attributes=attributes)
 
 
 def write_docs(docs: Iterable[Doc], path: Path) -> None:
@@ -83,6 +84,7 @@ def read_docbin(path: Path) -> Iterator[Document]:
         document.passages = [Passage(*passage) for passage in data_of(_PASSAGES_KEY, ())]
         if CONCEPTS not in doc.spans and not doc.ents:
             document.mentions = get_mentions(doc, _SPANCAT_KEY)
+            document.attributes = get_attributes(doc, _SPANCAT_KEY)
         yield document
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..mentions import Mention
+from ..mentions import Attributes, Mention
 
 
 class Passage(NamedTuple):
@@ -23,3 +23,4 @@ class Document:
     passages: list[Passage] = field(default_factory=list)
     # A PubMed update file withdraws the record with this ID.
     deleted: bool = False
+    attributes: Attributes = field(default_factory=dict)

@@ -1,6 +1,7 @@
 """The one place that stores mentions on a Doc and reads them back."""
 
-from collections.abc import Collection, Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -11,7 +12,7 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError, check_format_version
-from ..mentions import CONCEPTS, Found, Mention, group_by_set
+from ..mentions import CONCEPTS, Attributes, Found, Mention, group_by_set
 from .scispacy import KB_ENTS, get_key, keep_kb_ents
 
 FORMAT_VERSION = 1
@@ -23,11 +24,17 @@ _ATTRS: WeakKeyDictionary[Doc, dict[str, dict[str, Any]]] = WeakKeyDictionary()
 
 
 def set_mentions(
-    doc: Doc, mentions: Iterable[Mention], key: str = CONCEPTS, *, sets: Iterable[str] | None = None
+    doc: Doc,
+    mentions: Iterable[Mention],
+    key: str = CONCEPTS,
+    *,
+    sets: Iterable[str] | None = None,
+    attributes: Attributes | None = None,
 ) -> None:
     """Store mentions as the span group `key`, each widened to whole tokens.
 
     `sets` names the annotation sets that were looked for, whether or not any was found.
+    `attributes` are by `mention.key`. By default, mentions keep those they have in this group.
     """
     register_extensions()
     had_entities = key in doc.spans and any(_is_from(key, entity) for entity in doc.ents)
@@ -37,6 +44,10 @@ def set_mentions(
         "sets": listed,
         "mentions": sorted(mentions),
     }
+    if attributes is None and key in doc.spans:
+        attributes = get_attributes(doc, key)
+    if attributes:
+        attrs["attributes"] = [_pack(attributes.get(m.key, {}), m) for m in attrs["mentions"]]
     if writer := _get_writer(doc, key):
         attrs["writer"] = writer
     _store(doc, key, attrs)
@@ -44,20 +55,34 @@ def set_mentions(
         set_entities(doc, key)
 
 
+def _pack(attributes: Mapping[str, Any], mention: Mention) -> str:
+    """As JSON, so that the values are the same before and after a Doc is saved."""
+    try:
+        return json.dumps(dict(attributes)) if attributes else ""
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"The attributes of the mention at {mention.fragments} must be a dict that JSON can "
+            f"hold: {error}."
+        ) from None
+
+
 def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool) -> None:
     """Store a harmoniser's mentions and entities, beside those of one that has another name."""
-    mentions, sets = found.mentions, found.sets or []
+    mentions, sets, attributes = found.mentions, found.sets or [], found.attributes
     others: list[str] = []
     if overwrite and len(doc):
         doc.set_ents([], default="missing")
     elif _get_writer(doc, key) not in (None, writer):
         earlier = get_mentions(doc, key)
         others = [name for name in get_sets(doc, key) or group_by_set(earlier) if name not in sets]
-        mentions = mentions + [mention for mention in earlier if mention.set in others]
+        kept = [mention for mention in earlier if mention.set in others]
+        mentions = mentions + kept
+        theirs = get_attributes(doc, key)
+        attributes = {**attributes, **{m.key: theirs[m.key] for m in kept if m.key in theirs}}
     staying = (
         {_read_span(entity) for entity in doc.ents if entity.label_ in others} if others else ()
     )
-    set_mentions(doc, mentions, key, sets=[*others, *sets])
+    set_mentions(doc, mentions, key, sets=[*others, *sets], attributes=attributes)
     doc.spans[key].attrs["writer"] = writer
     set_entities(doc, key, staying, sets if others else ())
 
@@ -124,6 +149,23 @@ def get_mentions(doc: Doc, key: str = CONCEPTS) -> list[Mention]:
     return [_restore(record) for record in records]
 
 
+def get_attributes(doc: Doc, key: str = CONCEPTS) -> Attributes:
+    """By `mention.key`, the attributes of those mentions of `get_mentions` that have any."""
+    if key not in doc.spans:
+        return _gather_attributes(doc.ents) if key == CONCEPTS else {}
+    group = doc.spans[key]
+    if len(group.attrs.get("mentions", ())) != len(group):
+        return _gather_attributes(group)
+    if "attributes" not in group.attrs:
+        return {}
+    pairs = zip(get_mentions(doc, key), group.attrs["attributes"])
+    return {mention.key: json.loads(packed) for mention, packed in pairs if packed}
+
+
+def _gather_attributes(spans: Iterable[Span]) -> Attributes:
+    return {_read_span(span).key: own for span in spans if (own := _get_span_attributes(span))}
+
+
 def get_sets(doc: Doc, key: str = CONCEPTS) -> list[str] | None:
     """The annotation sets that the group covers, or None if it does not say."""
     return doc.spans[key].attrs.get("sets") if key in doc.spans else None
@@ -166,10 +208,15 @@ def _read_span(span: Span) -> Mention:
     return _find_record(span) or Mention(*plain)
 
 
-def _find_record(span: Span) -> Mention | None:
+def _follow_id(span: Span) -> tuple[str, dict[str, Any], str]:
+    """The key and attrs of the group that the span's ID points to, and its number there."""
     key, _, number = span.id_.removesuffix(_LINKED).rpartition("#")
     attrs = span.doc.spans[key].attrs if key in span.doc.spans else {}
-    attrs = attrs or _ATTRS.get(span.doc, {}).get(key, {})
+    return key, attrs or _ATTRS.get(span.doc, {}).get(key, {}), number
+
+
+def _find_record(span: Span) -> Mention | None:
+    key, attrs, number = _follow_id(span)
     if not number.isdecimal() or int(number) >= len(attrs.get("mentions", ())):
         return None
     check_format_version(attrs.get("version"), FORMAT_VERSION, f"The span group {key!r}")
@@ -203,6 +250,13 @@ def _get_field(field: str, span: Span) -> Any:
     return list(value) if isinstance(value, tuple) else value
 
 
+def _get_span_attributes(span: Span) -> dict[str, Any]:
+    _, attrs, number = _follow_id(span)
+    if "attributes" not in attrs or _find_record(span) is None:
+        return {}
+    return json.loads(attrs["attributes"][int(number)] or "{}")
+
+
 def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
     record = _find_record(span)
     if record is None or span.id_.endswith(_LINKED):
@@ -227,6 +281,7 @@ _EXTENSIONS: dict[str, dict[str, Any]] = {
     "concept_name": {"getter": partial(_get_field, "name")},
     "concept_score": {"getter": partial(_get_field, "score")},
     "concept_source": {"getter": partial(_get_field, "source")},
+    "concept_attributes": {"getter": _get_span_attributes},
     "fragments": {"getter": partial(_get_field, "fragments")},
     KB_ENTS: {"getter": _get_kb_ents, "setter": _set_kb_ents},
 }

@@ -91,7 +91,9 @@ def _finish(workers: Workers, batch: list[Item], future: Any) -> Iterator[Item]:
         if not isinstance(item, Document) or item.deleted:
             yield item
         elif isinstance(found := next(results), Found):
-            yield replace(item, mentions=found.mentions, sets=found.sets)
+            yield replace(
+                item, mentions=found.mentions, sets=found.sets, attributes=found.attributes
+            )
         else:
             yield Failure(f"Document {item.id!r} was not annotated: {found}", item)
 

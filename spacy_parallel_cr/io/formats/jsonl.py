@@ -26,7 +26,7 @@ def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
             "text": document.text,
             "meta": document.meta,
             "passages": [passage._asdict() for passage in document.passages],
-            "concepts": [_describe(mention, document.text) for mention in document.mentions],
+            "concepts": [_describe(mention, document) for mention in document.mentions],
         }
         if document.deleted:
             record = {"id": document.id, "deleted": True}
@@ -34,11 +34,11 @@ def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
         yield _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
 
 
-def _describe(mention: Mention, text: str) -> dict[str, Any]:
-    return {
+def _describe(mention: Mention, document: Document) -> dict[str, Any]:
+    concept = {
         "start": mention.start,
         "end": mention.end,
-        "text": text[mention.start : mention.end],
+        "text": document.text[mention.start : mention.end],
         "set": mention.set,
         "id": mention.id,
         "name": mention.name,
@@ -46,6 +46,8 @@ def _describe(mention: Mention, text: str) -> dict[str, Any]:
         "source": mention.source,
         "fragments": mention.fragments,
     }
+    attributes = document.attributes.get(mention.key)
+    return concept | {"attributes": dict(attributes)} if attributes else concept
 
 
 def read_jsonl(path: Path) -> Iterator[Document | InputError]:
@@ -124,6 +126,13 @@ def _parse_annotated(record: Any, default_id: str) -> Document:
     document = _parse_text(record, default_id, "")
     concepts = _get(record, "concepts", list)
     document.mentions = [_parse_mention(concept, document.text) for concept in concepts]
+    document.attributes = {
+        mention.key: attributes
+        for mention, concept in zip(document.mentions, concepts)
+        if (attributes := _get(concept, "attributes", dict, {}))
+    }
+    if any("" in attributes for attributes in document.attributes.values()):
+        raise ValueError("an attribute has no name")
     return document
 
 
