@@ -1,7 +1,11 @@
-"""Readers for NCBI Gene's tables and HGNC's complete set."""
+"""Readers for NCBI Gene's tables: gene_info, gene2pubmed and gene_history."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import IO
@@ -12,104 +16,122 @@ from .packed import open_packed
 from .terms import Ontology, Scope, Term
 from .xrefs import normalize_xrefs
 
-_GENE_INFO = [
-    "tax_id",
-    "GeneID",
-    "Symbol",
-    "type_of_gene",
+_PREFIX = "NCBIGene:"
+_EXACT = [
     "description",
     "Symbol_from_nomenclature_authority",
     "Full_name_from_nomenclature_authority",
-    "Other_designations",
-    "Synonyms",
-    "LocusTag",
-    "dbXrefs",
 ]
-_HGNC_SYNONYMS = ["alias_symbol", "alias_name", "prev_symbol", "prev_name"]
-_HGNC_XREFS = {
-    "entrez_id": "NCBIGene:",
-    "mgd_id": "",
-    "rgd_id": "",
-    "uniprot_ids": "UniProtKB:",
-    "omim_id": "OMIM:",
-}
+# The columns of gene_info in NCBI's order, as far as they are used.
+_GENE_INFO = ["tax_id", "GeneID", "Symbol", "LocusTag", "Synonyms", "dbXrefs", "chromosome"]
+_GENE_INFO += ["map_location", "description", "type_of_gene", *_EXACT[1:], "Nomenclature_status"]
+_GENE_INFO += ["Other_designations"]
+_GENE_HISTORY = ["GeneID", "Discontinued_GeneID", "Discontinued_Symbol"]
+_OTHER_TABLE = re.compile(rb"PubMed_ID|pubmed_count|Discontinued_GeneID")
 
 
 def parse_gene_info(file: IO[bytes], path: Path) -> Ontology:
+    if _OTHER_TABLE.search(_peek_line(file)):
+        raise InputError(
+            f"{path}: this table holds the citations or history of genes, not their names. "
+            "Give a gene_info file, such as Homo_sapiens.gene_info.gz."
+        )
     terms = {}
-    for _, cells in _read_rows(file, path, _GENE_INFO):
-        taxon, gene, symbol, kind, *exact, others, aliases, locus, xrefs = (
-            "" if c == "-" else c for c in cells
-        )
-        if symbol == "NEWENTRY":
-            continue
-        term = Term(f"NCBIGene:{gene}", tidy(symbol), comment=kind, taxon=f"NCBITaxon:{taxon}")
-        term.add_synonyms(
-            [
-                *_scope(exact, Scope.EXACT),
-                *_scope([*aliases.split("|"), locus], Scope.RELATED),
-                *_scope(others.split("|"), Scope.NARROW),
-            ]
-        )
-        term.xrefs = normalize_xrefs(xrefs.split("|"))
-        terms[term.id] = term
+    for number, cells in _read_rows(file, path, _GENE_INFO, needs_header=False):
+        row = {key: "" if cell == "-" else tidy(cell) for key, cell in zip(_GENE_INFO, cells)}
+        if not row["GeneID"].isdecimal():
+            raise InputError(f"{path}, line {number}: expected a number as GeneID.")
+        if row["Symbol"] != "NEWENTRY":
+            term = _make_term(row)
+            terms[term.id] = term
+    if not terms:
+        raise InputError(f"{path}: no gene below the header.")
     return Ontology(terms, {"file": path.name}, has_imports=False)
 
 
-def parse_hgnc(file: IO[bytes], path: Path) -> Ontology:
-    terms = {}
-    columns = ["hgnc_id", "symbol", "name", "status", *_HGNC_SYNONYMS, *_HGNC_XREFS]
-    for _, cells in _read_rows(file, path, columns):
-        row = {column: cell.strip('"') for column, cell in zip(columns, cells)}
-        term = Term(row["hgnc_id"], row["symbol"], taxon="NCBITaxon:9606")
-        term.obsolete = "withdrawn" in row["status"].lower()
-        aliases = [text for column in _HGNC_SYNONYMS for text in row[column].split("|")]
-        term.add_synonyms([(row["name"], Scope.EXACT), *_scope(aliases, Scope.RELATED)])
-        term.xrefs = normalize_xrefs(
-            prefix + i for column, prefix in _HGNC_XREFS.items() for i in row[column].split("|")
-        )
-        terms[term.id] = term
-    return Ontology(terms, {"file": path.name}, has_imports=False)
+def _make_term(row: dict[str, str]) -> Term:
+    term = Term(
+        id=_PREFIX + row["GeneID"],
+        name=row["Symbol"],
+        comment=sys.intern(row["type_of_gene"]),
+        xrefs=normalize_xrefs(row["dbXrefs"].split("|")),
+        taxon=sys.intern(f"NCBITaxon:{row['tax_id']}"),
+    )
+    # Designations are NARROW only to tell them from symbols. A name's last scope here holds.
+    scopes = dict.fromkeys(row["Other_designations"].split("|"), Scope.NARROW)
+    scopes |= dict.fromkeys([*row["Synonyms"].split("|"), row["LocusTag"]], Scope.RELATED)
+    scopes |= dict.fromkeys((row[column] for column in _EXACT), Scope.EXACT)
+    term.add_synonyms(scopes.items())
+    return term
 
 
 def add_citations(ontology: Ontology, path: Path) -> None:
-    """Count the articles on each gene, from gene2pubmed or a table of counts."""
+    """Count the articles on each gene, from gene2pubmed or a table of gene_id and pubmed_count."""
+    genes = _index_genes(ontology)
+    counts: Counter[str] = Counter()
     with open_packed(path, "table of citations") as (_, file):
-        has_counts = b"pubmed_count" in file.readline()
-        file.seek(0)
+        has_counts = b"pubmed_count" in _peek_line(file)
         columns = ["gene_id", "pubmed_count"] if has_counts else ["GeneID", "PubMed_ID"]
-        for _, (gene, value) in _read_rows(file, path, columns):
-            if term := ontology.terms.get(f"NCBIGene:{gene}"):
-                term.citations += int(value) if has_counts else 1
+        for number, (gene, value) in _read_rows(file, path, columns):
+            if gene not in genes:
+                continue
+            if not value.isdecimal():
+                raise InputError(f"{path}, line {number}: expected a number, found {value!r}.")
+            counts[gene] += int(value) if has_counts else 1
+    for gene, count in counts.items():
+        genes[gene].citations = count
 
 
 def add_history(ontology: Ontology, path: Path) -> None:
     """Give each gene the IDs and symbols that it replaced, from gene_history."""
-    columns = ["GeneID", "Discontinued_GeneID", "Discontinued_Symbol"]
+    genes = _index_genes(ontology)
+    replaced: defaultdict[str, dict[str, str]] = defaultdict(dict)
     with open_packed(path, "gene history") as (_, file):
-        for _, (gene, old_gene, old_symbol) in _read_rows(file, path, columns):
-            if term := ontology.terms.get(f"NCBIGene:{gene}"):
-                term.alt_ids += (f"NCBIGene:{old_gene}",)
-                term.add_synonyms([(old_symbol, Scope.RELATED)])
+        for _, (gene, old, symbol) in _read_rows(file, path, _GENE_HISTORY):
+            # An older gene_info still has the discontinued gene itself.
+            if gene in genes and old not in genes:
+                replaced[gene][_PREFIX + old] = symbol
+    for gene, symbols in replaced.items():
+        term = genes[gene]
+        term.alt_ids = tuple(dict.fromkeys([*term.alt_ids, *symbols]))
+        term.add_synonyms((symbol, Scope.RELATED) for symbol in symbols.values() if symbol != "-")
 
 
-def _scope(names: Iterable[str], scope: Scope) -> list[tuple[str, Scope]]:
-    return [(name, scope) for name in names]
+def _index_genes(ontology: Ontology) -> dict[str, Term]:
+    return {i.removeprefix(_PREFIX): t for i, t in ontology.terms.items() if i.startswith(_PREFIX)}
+
+
+def _peek_line(file: IO[bytes]) -> bytes:
+    line = file.readline()
+    file.seek(0)
+    return line
 
 
 def _read_rows(
-    file: IO[bytes], path: Path, columns: Sequence[str]
+    file: IO[bytes], path: Path, columns: Sequence[str], *, needs_header: bool = True
 ) -> Iterator[tuple[int, tuple[str, ...]]]:
-    lines = io.TextIOWrapper(file, encoding="utf-8-sig")
-    header = next(lines, "").lstrip("#").rstrip("\n").split("\t")
+    """Line numbers with the cells of `columns`. NCBI quotes nothing, so a split is enough."""
+    lines: Iterator[tuple[int, str]] = enumerate(io.TextIOWrapper(file, encoding="utf-8-sig"), 1)
+    start, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
+    if first[:1].isdecimal() and not needs_header:
+        header, lines = columns, chain([(start, first)], lines)
+    else:
+        # Older headers start with "#Format:", and have spaces for tabs.
+        header = first.removeprefix("#").removeprefix("Format:").split()
     if missing := [column for column in columns if column not in header]:
-        raise InputError(f"{path}, line 1: the header lacks the column {missing[0]}.")
-    pick = itemgetter(*map(header.index, columns))
-    for number, line in enumerate(lines, 2):
+        raise InputError(
+            f"{path}, line {start}: the header has no column {missing[0]}. Give the file as NCBI "
+            "publishes it, divided by tabs."
+        )
+    positions = [header.index(column) for column in columns]
+    pick, width = itemgetter(*positions), max(positions) + 1
+    for number, line in lines:
         cells = line.rstrip("\n").split("\t")
-        if len(cells) == len(header):
+        if len(cells) >= width and cells[0].isdecimal():
             yield number, pick(cells)
-        elif line.strip():
+        # Files that were joined have further headers.
+        elif line.strip() and not line.startswith("#"):
             raise InputError(
-                f"{path}, line {number}: expected {len(header)} cells, found {len(cells)}."
+                f"{path}, line {number}: expected a tax_id and at least {width - 1} more cells, "
+                "divided by tabs."
             )

@@ -105,4 +105,6 @@ def _link_trees(descriptors: list[Term]) -> None:
     owners = {number: term.id for term in descriptors for number in term.comment.split()}
     for term in descriptors:
         above = (owners.get(number.rpartition(".")[0]) for number in term.comment.split())
-        term.parents = tuple(dict.fromkeys(filter(None, above)))
+        term.parents = tuple(
+            dict.fromkeys(parent for parent in above if parent and parent != term.id)
+        )

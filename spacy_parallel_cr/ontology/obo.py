@@ -7,11 +7,11 @@ from typing import IO
 
 from ..errors import InputError
 from .terms import Ontology, Scope, Term
-from .xrefs import Xref, add_xrefs
+from .xrefs import XrefCollector
 
 _SYNONYM = re.compile(r'"((?:[^"\\]|\\.)*)"\s*(\w*)')
 _TRAILER = re.compile(r"\s+(?:!\s.*|\{[\w:/.#-]+\s*=.*\}(?:\s+!.*)?)$")
-_XREF = re.compile(r'((?:[^\s\\"{!]|\\.)*)[^{]*(\{.*)?')
+_XREF = re.compile(r'\A\s*((?:[^\s\\"{!]+|\\.)*)(.*)')
 _SOURCE = re.compile(r'source="([^"]*)"')
 _ESCAPE = re.compile(r"\\(.)")
 _SCOPES = {scope.name: scope for scope in (Scope.EXACT, Scope.NARROW, Scope.RELATED, Scope.BROAD)}
@@ -28,7 +28,7 @@ _TERM_TAGS = {"id", "name", "namespace", "comment", "is_a", "intersection_of", "
 def parse_obo(file: IO[bytes], path: Path) -> Ontology:
     meta = {"file": path.name}
     stanzas: list[tuple[int, Term]] = []
-    xrefs: list[Xref] = []
+    xrefs = XrefCollector()
     term = None
     in_header = True
     for number, line in enumerate(io.TextIOWrapper(file, encoding="utf-8-sig"), 1):
@@ -36,9 +36,6 @@ def parse_obo(file: IO[bytes], path: Path) -> Ontology:
         tag = tag.strip().lower()
         if tag.startswith("["):
             in_header = False
-            if term and xrefs:
-                add_xrefs(term, xrefs)
-                xrefs = []
             term = Term("") if tag.startswith("[term]") else None
             if term:
                 stanzas.append((number, term))
@@ -48,11 +45,10 @@ def parse_obo(file: IO[bytes], path: Path) -> Ontology:
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
         elif term and tag == "xref":
-            xrefs.append(_read_xref(value.strip()))
+            target, rest = _XREF.findall(value)[0]
+            xrefs.add(term.id, _unescape(target), _SOURCE.findall(rest))
         elif in_header and tag in _HEADER_TAGS:
             meta[_HEADER_TAGS[tag]] = value.strip()
-    if term:
-        add_xrefs(term, xrefs)
     if not stanzas:
         raise InputError(f"{path}: no [Term] stanza found. Give an ontology in OBO format.")
     default_namespace = meta.pop("namespace", "")
@@ -63,6 +59,7 @@ def parse_obo(file: IO[bytes], path: Path) -> Ontology:
         term.namespace = term.namespace or default_namespace
         if terms.setdefault(term.id, term) is not term:
             _merge(terms[term.id], term)
+    xrefs.assign(terms)
     return Ontology(terms, meta)
 
 
@@ -97,11 +94,6 @@ def _read_tag(term: Term, tag: str, value: str) -> None:
         term.replaced_by = term.replaced_by or first
 
 
-def _read_xref(value: str) -> Xref:
-    target, qualifiers = _XREF.findall(value)[0]
-    return Xref(_unescape(target), _SOURCE.findall(qualifiers))
-
-
 def _unescape(value: str) -> str:
     if "\\" in value:
         value = _ESCAPE.sub(lambda found: " " if found[1] in "ntW" else found[1], value)
@@ -116,7 +108,5 @@ def _merge(term: Term, other: Term) -> None:
     term.synonyms += other.synonyms
     term.parents = tuple(dict.fromkeys(term.parents + other.parents))
     term.alt_ids += other.alt_ids
-    term.xrefs = tuple(dict.fromkeys(term.xrefs + other.xrefs))
-    term.taxon = term.taxon or other.taxon
     term.obsolete |= other.obsolete
     term.replaced_by = term.replaced_by or other.replaced_by

@@ -1,14 +1,18 @@
 """A reader for OBO Graphs JSON."""
 
 import json
+import re
 from pathlib import Path
 from typing import IO, Any
 
 from ..errors import InputError
 from ..io.identifiers import local_name, tidy, to_curie
 from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
+from .xrefs import MONDO_EQUIVALENT, XrefCollector
 
 _IS_A = {"is_a", "subClassOf"}
+# What stands before the code in an IRI. OMIM puts "PS" before that of a phenotypic series.
+_BEFORE_CODE = re.compile(r"\A.*[/#_:](PS)?")
 
 
 def parse_obographs(file: IO[bytes], path: Path) -> Ontology:
@@ -18,9 +22,10 @@ def parse_obographs(file: IO[bytes], path: Path) -> Ontology:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from None
     ontology = Ontology({}, {"file": path.name})
     graphs = document.get("graphs", [document]) if isinstance(document, dict) else []
+    xrefs = XrefCollector()
     try:
         for graph in graphs:
-            _read_graph(graph, ontology)
+            _read_graph(graph, ontology, xrefs)
     except KeyError as error:
         raise InputError(f"{path}: not OBO Graphs JSON: a node or edge lacks {error}.") from None
     except (TypeError, AttributeError) as error:
@@ -30,10 +35,11 @@ def parse_obographs(file: IO[bytes], path: Path) -> Ontology:
             f'{path}: no class found under "graphs" and "nodes". Give OBO Graphs JSON, or JSON '
             'Lines with a "concept_id" on each line.'
         )
+    xrefs.assign(ontology.terms)
     return ontology
 
 
-def _read_graph(graph: dict[str, Any], ontology: Ontology) -> None:
+def _read_graph(graph: dict[str, Any], ontology: Ontology, xrefs: XrefCollector) -> None:
     meta, terms = graph.get("meta") or {}, ontology.terms
     properties = _read_properties(meta)
     version = [meta["version"]] if meta.get("version") else properties.get("versionInfo")
@@ -43,6 +49,7 @@ def _read_graph(graph: dict[str, Any], ontology: Ontology) -> None:
     for node in graph.get("nodes") or ():
         if node.get("type", "CLASS") == "CLASS":
             term = _read_node(node)
+            _read_xrefs(term.id, node.get("meta") or {}, xrefs)
             # A graph that only refers to another's class has no label for it.
             if term.id not in terms or not terms[term.id].name:
                 terms[term.id] = term
@@ -75,6 +82,18 @@ def _read_node(node: dict[str, Any]) -> Term:
         obsolete=meta.get("deprecated") in (True, "true"),
         replaced_by=to_curie(properties.get("IAO_0100001", [""])[0]),
     )
+
+
+def _read_xrefs(concept_id: str, meta: dict[str, Any], xrefs: XrefCollector) -> None:
+    # Mondo's JSON may lack the qualifiers, but it repeats each equivalent as an exact match.
+    matches = _read_properties(meta).get("exactMatch", ())
+    codes = {_BEFORE_CODE.sub("", iri) for iri in matches if concept_id.startswith("MONDO:")}
+    for xref in meta.get("xrefs") or ():
+        target = tidy(xref.get("val") or "")
+        sources = _read_properties(xref.get("meta") or {}).get("source", [])
+        if not sources and _BEFORE_CODE.sub("", target) in codes:
+            sources = [MONDO_EQUIVALENT]
+        xrefs.add(concept_id, target, sources)
 
 
 def _read_properties(meta: dict[str, Any]) -> dict[str, list[str]]:

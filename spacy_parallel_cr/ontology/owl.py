@@ -13,6 +13,7 @@ from lxml import etree
 from ..errors import InputError
 from ..io.identifiers import local_name, tidy, to_curie
 from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
+from .xrefs import XrefCollector
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"
@@ -28,18 +29,21 @@ _SYNONYMS = SYNONYM_PROPERTIES | dict.fromkeys(
 _REPLACED_BY = "IAO_0100001"
 _TEXTS = {"prefLabel", "label", "comment", *_SYNONYMS}
 _VALUES = {"type", "subClassOf", "broader", "hasOBONamespace", "hasAlternativeId", "deprecated"}
-_VALUES |= {_REPLACED_BY, "versionIRI", "versionInfo", "date"}
+_VALUES |= {_REPLACED_BY, "versionIRI", "versionInfo", "date", "hasDbXref"}
 
 Statements = list[tuple[str, str]]
 
 
 def parse_owl(file: IO[bytes], path: Path) -> Ontology:
     subjects: defaultdict[str, Statements] = defaultdict(list)
+    xrefs = XrefCollector()
     try:
         for _, node in etree.iterparse(file, resolve_entities=False, no_network=True):
             parent = node.getparent()
             if parent is not None and parent.getparent() is None:
                 _collect(node, subjects)
+                if node.tag == f"{_OWL}Axiom":
+                    _read_qualified_xref(node, xrefs)
                 node.clear()
                 while node.getprevious() is not None:
                     del parent[0]
@@ -59,8 +63,11 @@ def parse_owl(file: IO[bytes], path: Path) -> Ontology:
         elif iri != _THING and (types & _CLASSES or values["subClassOf"]):
             term = _make_term(iri, values)
             ontology.terms[term.id] = term
+            for target in values["hasDbXref"]:
+                xrefs.add(term.id, target)
     if not ontology.terms:
         raise InputError(f"{path}: no owl:Class found. Save the ontology as RDF/XML or as OBO.")
+    xrefs.assign(ontology.terms)
     return ontology
 
 
@@ -85,6 +92,17 @@ def _collect(node: etree._Element, subjects: defaultdict[str, Statements]) -> No
                 statements.append((name, value))
         for nested in child.iterchildren(etree.Element):
             _collect(nested, subjects)
+
+
+def _read_qualified_xref(axiom: etree._Element, xrefs: XrefCollector) -> None:
+    """OWL says what qualifies a statement in an axiom that repeats it."""
+    subject, predicate = (
+        next(map(_identify, axiom.iterchildren(f"{_OWL}annotated{part}")), None)
+        for part in ("Source", "Property")
+    )
+    if subject and predicate and local_name(predicate) == "hasDbXref":
+        sources = [tidy(node.text or "") for node in axiom.iterchildren("{*}source")]
+        xrefs.add(to_curie(subject), tidy(axiom.findtext(f"{_OWL}annotatedTarget", "")), sources)
 
 
 def _identify(node: etree._Element) -> str | None:

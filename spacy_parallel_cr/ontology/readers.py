@@ -7,7 +7,8 @@ from typing import IO
 
 from ..errors import InputError
 from .cellosaurus import parse_cellosaurus
-from .genes import parse_gene_info, parse_hgnc
+from .genes import parse_gene_info
+from .hgnc import parse_hgnc
 from .mesh import parse_mesh
 from .obo import parse_obo
 from .obographs import parse_obographs
@@ -20,14 +21,16 @@ from .terms import Ontology
 Parser = Callable[[IO[bytes], Path], Ontology]
 
 _BY_CONTENT: dict[bytes, Parser] = {
-    rb"(?s)\A\s*<.*<(Descriptor|Supplemental)RecordSet\b": parse_mesh,
-    rb"\A#?tax_id\tGeneID\tSymbol\t": parse_gene_info,
-    rb"\Ahgnc_id\tsymbol\tname\tlocus_group\t": parse_hgnc,
-    rb"(?m)^AC   CVCL_|^ +Description: Cellosaurus": parse_cellosaurus,
+    rb"(?s)\A\s*(<.*)?<(Descriptor|Supplemental|Qualifier)RecordSet\b": parse_mesh,
     rb"\A\s*<[?!\w]": parse_owl,
     rb'(?s)\A\s*[\[{].*"concept_id"\s*:': parse_knowledge_base,
     rb'\A\s*\{\s*"': parse_obographs,
     rb"(?i)(\A|[\r\n])\s*(\[term\]\s*[\r\n!]|format-version:)": parse_obo,
+    rb"(?m)^AC   CVCL_|^ +Description: Cellosaurus": parse_cellosaurus,
+    rb'(?m)^[#" ]*(Format: )?tax_id\W+(GeneID|gene_id\W+pubmed_count)\b': parse_gene_info,
+    # Rows of gene_info without the header, as grep leaves them. The 15th cell is a date.
+    rb"\A\d+\t\d+\t([^\t\n]*\t){12}(\d{8}|-)\s": parse_gene_info,
+    rb'(?im)^[#" ]*hgnc.id\b.*\b(approved symbol|locus_group|(alias|prev)_symbol)\b': parse_hgnc,
 }
 _BY_SUFFIX: dict[str, Parser] = {
     ".obo": parse_obo,
