@@ -1,9 +1,12 @@
 """The plain document that every format reads into and writes from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ..mentions import Attributes, Mention
+
+# A mention with its attributes, as a reader finds them.
+Described = tuple[Mention, dict[str, Any]]
 
 
 class Passage(NamedTuple):
@@ -24,3 +27,7 @@ class Document:
     # A PubMed update file withdraws the record with this ID.
     deleted: bool = False
     attributes: Attributes = field(default_factory=dict)
+
+    def with_mentions(self, described: list[Described]) -> "Document":
+        attributes = {mention.key: own for mention, own in described if own}
+        return replace(self, mentions=[mention for mention, _ in described], attributes=attributes)

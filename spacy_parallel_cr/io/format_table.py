@@ -1,7 +1,7 @@
 """Every file format by name, with its suffixes, readers and writer."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,11 +43,19 @@ class Format:
     has_texts: bool = True
     has_mentions: bool = True
     # A format is written either as one stream or as a folder with files for each document.
-    render_stream: Callable[[Iterable[Document]], Iterable[str | bytes]] | None = None
+    render_stream: Callable[..., Iterable[str | bytes]] | None = None
     render_files: Callable[[Document], dict[Path, str]] | None = None
     # Whether mentions can be written only with their document's text.
     needs_text: bool = True
     has_deletions: bool = False
+    has_header: bool = False
+
+    def render(
+        self, documents: Iterable[Document], attribute_names: Sequence[str] | None
+    ) -> Iterable[str | bytes]:
+        """The stream. A header comes first, so it helps to know what attributes will follow."""
+        options = {"attribute_names": attribute_names} if self.has_header else {}
+        return self.render_stream(documents, **options) if self.render_stream else ()
 
 
 def _read_knowtator(path: Path) -> Iterator[Document]:
@@ -62,6 +70,7 @@ def _make_table_format(suffixes: tuple[str, ...], separator: str) -> Format:
         read_texts=partial(tables.read_table, lists_mentions=False),
         read_mentions=partial(tables.read_table, lists_mentions=True),
         render_stream=partial(tables.render_mentions, separator=separator),
+        has_header=True,
         needs_text=False,
     )
 

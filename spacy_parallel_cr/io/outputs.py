@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -39,8 +39,16 @@ class Output:
         else:
             self._check_unprotected(path)
 
-    def write(self, documents: Iterable[Document], fail: Callable[[str], None]) -> None:
-        """`fail` is told of each document that cannot be written."""
+    def write(
+        self,
+        documents: Iterable[Document],
+        fail: Callable[[str], None],
+        attribute_names: Sequence[str] | None = None,
+    ) -> None:
+        """`fail` is told of each document that cannot be written.
+
+        With `attribute_names`, a table has these columns and need not wait for the last document.
+        """
         documents = keep_writable(documents, self._name, lambda message, _: fail(message))
         if self.format.render_files:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -51,13 +59,13 @@ class Output:
                     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                         raise
                     fail(f"Document {document.id!r} was not written: {error}")
-        elif self.format.render_stream:
+        else:
             if self.path == STANDARD_STREAM:
-                write_chunks(self.format.render_stream(documents), sys.stdout.buffer)
+                write_chunks(self.format.render(documents, attribute_names), sys.stdout.buffer)
                 return
             first = list(islice(documents, 1))
             if first or not self.path.is_file():
-                write_file(self.format.render_stream(chain(first, documents)), self.path)
+                write_file(self.format.render(chain(first, documents), attribute_names), self.path)
             else:
                 warnings.warn(
                     f"There is no document to write, so {self.path} stays as it was.", stacklevel=2

@@ -118,8 +118,14 @@ class Shards:
                 )
         return [shard.source for shard in self._waiting]
 
-    def write(self, items: Iterator[Item], fail: Callable[[str], None]) -> None:
-        """`items` are those of the planned sources."""
+    def write(
+        self,
+        items: Iterator[Item],
+        fail: Callable[[str], None],
+        attribute_names: Sequence[str] | None = None,
+    ) -> None:
+        """`items` are those of the planned sources. `attribute_names` give tables one header."""
+        self._attribute_names = attribute_names
         remove_partial_files(self._folder, ".*")
         self._journal.open()
         staged = self._folder / f".unfinished{self._packing}"
@@ -152,9 +158,9 @@ class Shards:
             self._journal.add_failure(entry, message, _describe(document) if document else {})
 
         self._journal.begin(shard.name)
-        render: Any = FORMATS[self._format_name].render_stream
         documents = keep_writable(keep_documents(items, record), self._format_name, record)
-        write_file(render(documents), path, is_durable=True)
+        chunks = FORMATS[self._format_name].render(documents, self._attribute_names)
+        write_file(chunks, path, is_durable=True)
         # A source that changed while it was read must not pass for done.
         is_steady = _is_readable(shard.source) and _stamp(shard.source) == shard.stamp
         entry = entry._replace(n_failures=n_failures)

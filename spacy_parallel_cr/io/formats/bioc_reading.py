@@ -6,11 +6,12 @@ import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import Any, NamedTuple
 
 from ...mentions import Mention
-from ..document import Document, Passage
+from ..document import Described, Document, Passage
+from .attributes import parse_attributes
 from .labels import split_ids
 
 Record = dict[str, Any]
@@ -26,7 +27,14 @@ _ID_KEYS = [
 _TYPE_KEYS = ["type", "entitytype", "category", "label"]
 _NAME_KEYS = ["name", "conceptname", "preferredform", "preferredname"]
 _SCORE_KEYS = ["score", "confidence"]
-_KNOWN_KEYS = {*_ID_KEYS, *_TYPE_KEYS, *_NAME_KEYS, *_SCORE_KEYS, "components"}
+_KNOWN_KEYS = {
+    *_ID_KEYS,
+    *_TYPE_KEYS,
+    *_NAME_KEYS,
+    *_SCORE_KEYS,
+    "components",
+    "verbatimidentifier",
+}
 _OTHER_UNITS: dict[str, Callable[[str], int]] = {
     "UTF-8 bytes": lambda text: len(text.encode("utf-8", "surrogatepass")),
     "UTF-16 units": lambda text: len(text.encode("utf-16-le", "surrogatepass")) // 2,
@@ -71,7 +79,7 @@ def _parse_document(document_id: str, record: Record, place: str, texts_only: bo
             raise
         document = _place_in_any_unit(document_id, passages, [], source)
     if texts_only:
-        document.mentions = []
+        document = document.with_mentions([])
     else:
         for fault in _find_unread(annotations):
             warnings.warn(f"{source}: {fault}.", stacklevel=1)
@@ -141,8 +149,9 @@ def _place(
     index = None
     if measure is not len:
         index = {at: i for i, at in enumerate(accumulate(map(measure, text), initial=0))}
-    mentions = [m for annotation in annotations for m in _parse_annotation(annotation, text, index)]
-    return Document(document_id, text, mentions, passages=drop_sole_passage(spans, text))
+    described = [pair for item in annotations for pair in _parse_annotation(item, text, index)]
+    document = Document(document_id, text, passages=drop_sole_passage(spans, text))
+    return document.with_mentions(described)
 
 
 def drop_sole_passage(passages: list[Passage], text: str) -> list[Passage]:
@@ -157,7 +166,9 @@ def _list_stretches(passage: Record) -> list[_Stretch]:
     return [_Stretch(offset, text, i == 0) for i, (offset, text) in enumerate(found)]
 
 
-def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | None) -> list[Mention]:
+def _parse_annotation(
+    annotation: Record, text: str, index: dict[int, int] | None
+) -> list[Described]:
     fragments = _list_locations(annotation)
     if not fragments:
         return []
@@ -172,7 +183,7 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
     ids = split_ids("" if field == "None" else field)
     verbatim = _find(annotation, ["verbatimidentifier"])
     components = _find(annotation, ["components"])
-    return [
+    mentions = [
         Mention(
             tuple(fragments),
             _find(annotation, _TYPE_KEYS).strip(),
@@ -183,6 +194,22 @@ def _parse_annotation(annotation: Record, text: str, index: dict[int, int] | Non
         )
         for concept_id in ([verbatim] if verbatim else ids)
     ]
+    return list(product(mentions, [_find_attributes(annotation)]))
+
+
+def is_known_infon(key: str) -> bool:
+    return _simplify_key(key) in _KNOWN_KEYS
+
+
+def _find_attributes(annotation: Record) -> dict[str, Any]:
+    """The infons that give none of a mention's fields."""
+    has_id = _find(annotation, _ID_KEYS)
+    id_key = None if has_id else _simplify_key(_find(annotation, _TYPE_KEYS))
+    return parse_attributes(
+        (key, value if isinstance(value, str) else json.dumps(value))
+        for key, value in _get_infons(annotation).items()
+        if value is not None and not is_known_infon(key) and _simplify_key(key) != id_key
+    )
 
 
 def _find_id(annotation: Record) -> str:
@@ -232,7 +259,7 @@ def _find_unread(annotations: list[Record]) -> list[str]:
         faults.append("annotations that mark no text are left out")
     if not any(map(_find_id, annotations)):
         keys = {key for annotation in annotations for key in _get_infons(annotation)}
-        if unknown := sorted(key for key in keys if _simplify_key(key) not in _KNOWN_KEYS):
+        if unknown := sorted(key for key in keys if not is_known_infon(key)):
             faults.append(
                 f"annotations have no concept ID. If it is in the infon {' or '.join(unknown)}, "
                 'rename that to "identifier"'

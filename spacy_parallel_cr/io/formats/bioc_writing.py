@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from ...mentions import Mention
 from ..document import Document, Passage
-from .bioc_reading import EXTRAS, Record, drop_sole_passage, fill_gap
+from .attributes import escape_name, render_attributes
+from .bioc_reading import EXTRAS, Record, drop_sole_passage, fill_gap, is_known_infon
 from .labels import split_ids
 
 SOURCE = "spacy-parallel-cr"
@@ -32,7 +33,8 @@ def build_record(document: Document) -> Record:
     starts = [span.start for span in spans]
     for number, mention in enumerate(document.mentions, 1):
         passage = passages[bisect_right(starts, mention.start) - 1]
-        passage["annotations"].append(_build_annotation(str(number), mention, text))
+        attributes = render_attributes(mention, document)
+        passage["annotations"].append(_build_annotation(str(number), mention, attributes, text))
     return {
         "id": _clean(document.id),
         "infons": _build_infons(document, text, spans),
@@ -62,15 +64,20 @@ def _choose_passages(document: Document, text: str) -> list[Passage]:
     return passages or [Passage("", 0, len(text))]
 
 
-def _build_annotation(number: str, mention: Mention, text: str) -> Record:
+def _build_annotation(
+    number: str, mention: Mention, attributes: dict[str, str], text: str
+) -> Record:
     infons = {
         "type": mention.set,
-        "identifier": mention.id,
+        # Without this infon, a reader would look for the ID among the attributes.
+        "identifier": mention.id or ("-" if attributes else ""),
         "verbatim_identifier": mention.id if split_ids(mention.id) != [mention.id] else "",
         "name": mention.name,
         "score": str(round(float(mention.score), 4)),
         "components": ",".join(mention.source),
     }
+    for name, value in attributes.items():
+        infons[_clean(escape_name(name, is_known_infon(name)))] = value
     return {
         "id": number,
         "infons": {key: _clean(value) for key, value in infons.items() if value},

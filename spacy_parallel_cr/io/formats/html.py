@@ -11,6 +11,7 @@ from spacy.displacy.render import SpanRenderer
 
 from ...mentions import Mention
 from ..document import Document
+from .attributes import render_attributes
 
 _HEAD = """<!DOCTYPE html>
 <html lang="en">
@@ -71,7 +72,7 @@ def _render_text(document: Document) -> Iterator[str]:
     marks, colours = [], {}
     for mention in document.mentions:
         for number, (start, end) in enumerate(mention.fragments, 1):
-            label = _render_label(mention, number)
+            label = _render_label(mention, number, render_attributes(mention, document))
             marks.append(_Mark(start, end, label))
             colours[label] = f"hsl({zlib.crc32(mention.set.encode()) % 360} 70% 85%)"
     renderer = SpanRenderer({**_OPTIONS, "colors": colours})
@@ -108,10 +109,11 @@ def link_concept(concept_id: str) -> str:
     return f'<a href="{escape(url)}">{escape(concept_id)}</a>' if url else escape(concept_id)
 
 
-def _render_label(mention: Mention, fragment_number: int) -> str:
+def _render_label(mention: Mention, fragment_number: int, attributes: dict[str, str]) -> str:
     link = link_concept(mention.id)
     set_name = "" if mention.id.startswith(f"{mention.set}:") else f"{escape(mention.set)} "
     n_fragments = len(mention.fragments)
     part = f" ({fragment_number}/{n_fragments})" if n_fragments > 1 else ""
-    title = escape(f"{mention.name} ({mention.set}, {mention.id}, score {mention.score:.2f})")
+    summary = f"{mention.name} ({mention.set}, {mention.id}, score {mention.score:.2f})"
+    title = escape("\n".join([summary, *(f"{name}: {text}" for name, text in attributes.items())]))
     return f'<span title="{title}">{set_name}{link}{part}<br>{escape(mention.name)}</span>'

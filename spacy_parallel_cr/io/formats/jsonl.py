@@ -125,15 +125,17 @@ def _parse_either(record: Any, default_id: str) -> Document:
 def _parse_annotated(record: Any, default_id: str) -> Document:
     document = _parse_text(record, default_id, "")
     concepts = _get(record, "concepts", list)
-    document.mentions = [_parse_mention(concept, document.text) for concept in concepts]
-    document.attributes = {
-        mention.key: attributes
-        for mention, concept in zip(document.mentions, concepts)
-        if (attributes := _get(concept, "attributes", dict, {}))
-    }
-    if any("" in attributes for attributes in document.attributes.values()):
+    described = [
+        (_parse_mention(item, document.text), _parse_attributes(item)) for item in concepts
+    ]
+    return document.with_mentions(described)
+
+
+def _parse_attributes(item: Any) -> dict[str, Any]:
+    attributes = _get(item, "attributes", dict, {})
+    if "" in attributes:
         raise ValueError("an attribute has no name")
-    return document
+    return attributes
 
 
 def _parse_passage(item: Any, text: str) -> Passage:

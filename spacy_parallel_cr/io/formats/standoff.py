@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from ...errors import InputError
 from ...mentions import Fragments, Mention
-from ..document import Document
+from ..document import Described, Document
 from ..streams import GZIP_SUFFIX, decode, name_document, name_source, read_lines, strip_gzip
+from .attributes import parse_attributes
 from .labels import NO_ID, is_curie
 from .text import read_text
 from .wording import check_wording, parse_fragments
@@ -20,7 +22,9 @@ BIONLP_SUFFIXES = (CRAFT_SUFFIX, ".a1", ".a2")
 SUFFIXES = (BRAT_SUFFIX, *BIONLP_SUFFIXES)
 SPAN_LINE = re.compile(r"(T\S*)\s+(\S+)\s+(\d+ +\d+(?: *; *\d+ +\d+)*) *;? *(?:\t(.*)| (\D.*))?")
 _LINK_LINE = re.compile(r"N\S*\s+\S+\s+(?:Annotation:)?(\S+)\s+(?:Referent:)?([^\t]+)(?:\t(.*))?")
-# Relations, events, attributes, modifiers, equivalences and notes.
+# Without a value, an attribute is true. BioNLP's modifiers are the same.
+_ATTRIBUTE_LINE = re.compile(r"[AM]\d\S*\s+(\S+)\s+(T\S*)(?:\s+(.+))?")
+# Relations, events and their attributes, equivalences and notes.
 _OTHER_LINE = re.compile(r"[REAM]\d\S*\s|\*\s|#")
 
 
@@ -40,6 +44,13 @@ class _Span(NamedTuple):
     fragments: Fragments
     label: str
     quoted: str
+
+
+class _Lines(NamedTuple):
+    spans: list[_Span]
+    # By a span's key: the names of its concepts by ID, and its attributes as they are written.
+    links: defaultdict[str, dict[str, str]]
+    attributes: defaultdict[str, list[tuple[str, str]]]
 
 
 def get_suffix(path: Path) -> str:
@@ -93,26 +104,22 @@ def read_bundle(bundle: Bundle) -> Iterator[Document]:
     scopes: defaultdict[object, list[Path]] = defaultdict(list)
     for file in bundle.annotations:
         scopes[None if get_suffix(file) in (".a1", ".a2") else file].append(file)
-    mentions = [
-        mention._replace(set=mention.set or bundle.annotations[files[0]])
+    described = [
+        (mention._replace(set=mention.set or bundle.annotations[files[0]]), attributes)
         for files in scopes.values()
-        for mention in _read_mentions(files, text)
+        for mention, attributes in _read_mentions(files, text)
     ]
-    yield Document(unquote(name_document(bundle.files[0])), text or "", mentions)
+    yield Document(unquote(name_document(bundle.files[0])), text or "").with_mentions(described)
 
 
 def read_quoted_mentions(files: list[Path]) -> list[Mention]:
     """Each span line unchecked, with the words that it quotes as the mention's name."""
-    spans, _ = _read_lines(files, None)
+    spans = _read_lines(files, None).spans
     return [Mention(span.fragments, unquote(span.label), name=span.quoted) for span in spans]
 
 
-def _read_lines(
-    files: list[Path], text: str | None
-) -> tuple[list[_Span], dict[str, dict[str, str]]]:
-    """The spans, and for each span's key the names of its concepts by ID."""
-    spans: list[_Span] = []
-    links: defaultdict[str, dict[str, str]] = defaultdict(dict)
+def _read_lines(files: list[Path], text: str | None) -> _Lines:
+    spans, links, attributes = lines = _Lines([], defaultdict(dict), defaultdict(list))
     link_places = {}
     for place, data in (line for file in files for line in read_lines(file)):
         line = decode(data, place).strip()
@@ -129,6 +136,8 @@ def _read_lines(
             concept_id = unquote(found[2].strip())
             links[found[1]][concept_id] = (found[3] or "").strip()
             link_places[found[1]] = place
+        elif found := _ATTRIBUTE_LINE.fullmatch(line):
+            attributes[found[2]].append((found[1], unquote(found[3] or "true")))
         elif line and not _OTHER_LINE.match(line):
             raise InputError(
                 f"{place}: expected 'T1<TAB>type start end[;start end]<TAB>text' or "
@@ -137,16 +146,17 @@ def _read_lines(
     for key in sorted(links.keys() - {span.key for span in spans}):
         if key.startswith("T"):
             raise InputError(f"{link_places[key]}: there is no mention {key} for this ID.")
-    return spans, links
+    return lines
 
 
-def _read_mentions(files: list[Path], text: str | None) -> Iterator[Mention]:
-    spans, links = _read_lines(files, text)
+def _read_mentions(files: list[Path], text: str | None) -> Iterator[Described]:
+    spans, links, attributes = _read_lines(files, text)
     types_are_ids = get_suffix(files[0]) == CRAFT_SUFFIX
     for key, fragments, label, _ in spans:
         if key in links:
-            yield from (Mention(fragments, unquote(label), *link) for link in links[key].items())
+            mentions = [Mention(fragments, unquote(label), *link) for link in links[key].items()]
         elif types_are_ids or is_curie(label):
-            yield Mention(fragments, "", "" if label == NO_ID else unquote(label))
+            mentions = [Mention(fragments, "", "" if label == NO_ID else unquote(label))]
         else:
-            yield Mention(fragments, unquote(label))
+            mentions = [Mention(fragments, unquote(label))]
+        yield from product(mentions, [parse_attributes(attributes[key])])

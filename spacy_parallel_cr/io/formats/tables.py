@@ -1,15 +1,20 @@
 """CSV and TSV: a table with a row for each document, or one with a row for each mention."""
 
+import json
 import math
 import re
-from collections.abc import Iterable, Iterator
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from ...errors import InputError
 from ...mentions import Mention
-from ..document import Document, Passage
+from ..document import Described, Document, Passage
 from ..streams import name_document
+from .attributes import escape_name, parse_attributes, render_attributes
 from .rows import Row, read_rows, render_row, split_header, unguard
 from .wording import flatten, parse_fragments
 
@@ -20,10 +25,44 @@ _SYNONYMS = {"articletitle": "title", "abstracttext": "abstract", "fulltext": "t
 _ADVICE = "Name the columns: text, or title and abstract, and optionally id."
 
 
-def render_mentions(documents: Iterable[Document], separator: str) -> Iterator[str]:
-    yield render_row(COLUMNS, separator)
-    for document in documents:
-        yield "".join(render_row(_describe(m, document), separator) for m in document.mentions)
+# For each mention of a document, its cells under COLUMNS, and its attributes.
+_Entries = Sequence[tuple[Sequence[object], dict[str, str]]]
+
+
+def render_mentions(
+    documents: Iterable[Document], separator: str, attribute_names: Sequence[str] | None = None
+) -> Iterator[str]:
+    """Without the names of the attributes, the rows wait on disk until the header is known."""
+    described = (
+        [(_describe(m, document), render_attributes(m, document)) for m in document.mentions]
+        for document in documents
+    )
+    if attribute_names is not None:
+        yield from _render_table(described, attribute_names, separator)
+        return
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        names: dict[str, None] = {}
+        for entries in described:
+            names |= {name: None for _, attributes in entries for name in attributes}
+            print(json.dumps(entries), file=waiting)
+        waiting.seek(0)
+        yield from _render_table(map(json.loads, waiting), list(names), separator)
+
+
+def _render_table(
+    documents: Iterable[_Entries], names: Sequence[str], separator: str
+) -> Iterator[str]:
+    added = [escape_name(name, key in COLUMNS) for name, key in zip(names, _simplify(names))]
+    yield render_row([*COLUMNS, *added], separator)
+    for entries in documents:
+        for name in sorted({name for _, own in entries for name in own}.difference(names)):
+            warnings.warn(
+                f"The table has no column for the attribute {name!r}. Use jsonl, or list it in "
+                "the `attribute_names` of the component that gives it.",
+                stacklevel=1,
+            )
+        rows = ([*cells, *(own.get(name, "") for name in names)] for cells, own in entries)
+        yield "".join(render_row(row, separator) for row in rows)
 
 
 def _describe(mention: Mention, document: Document) -> tuple[object, ...]:
@@ -82,7 +121,7 @@ def read_table(path: Path, lists_mentions: bool | None = None) -> Iterator[Docum
         if keys.count(key) > 1:
             raise InputError(f"{place}: there are two {key} columns. Rename one.")
     if is_mentions:
-        yield from _gather_mentions(rows, keys)
+        yield from _gather_mentions(rows, names, keys)
         return
     stem = name_document(path)
     for number, row in enumerate(rows, 1):
@@ -121,25 +160,31 @@ def _tidy_id(cell: str) -> str:
 
 
 def _gather_mentions(
-    rows: Iterable[Row | InputError], keys: list[str]
+    rows: Iterable[Row | InputError], names: list[str], keys: list[str]
 ) -> Iterator[Document | InputError]:
     """The table may have been sorted by any column, so no document is whole before its end."""
-    documents: dict[str, Document] = {}
+    documents: defaultdict[str, list[Described]] = defaultdict(list)
+    others = [(i, unguard(name)) for i, name in enumerate(names) if keys[i] not in COLUMNS]
     broken = set()
     for row in rows:
         if isinstance(row, InputError):
             yield row
         elif _simplify(row[1]) != keys:
-            cells = zip_longest(keys, row[1], fillvalue="")
-            values = {key: unguard(cell.strip(" ")) for key, cell in cells}
+            cells = [
+                unguard(cell.strip(" ")) for _, cell in zip_longest(keys, row[1], fillvalue="")
+            ]
+            values = dict(zip(keys, cells))
             name = values["document"]
             try:
                 mention = _parse_mention(values)
-                documents.setdefault(name, Document(name)).mentions.append(mention)
+                attributes = parse_attributes((column, cells[i]) for i, column in others)
+                documents[name].append((mention, attributes))
             except ValueError as error:
                 broken.add(name)
                 yield InputError(f"{row[0]}, document {name!r}: {error}.")
-    yield from (document for name, document in documents.items() if name not in broken)
+    for name, described in documents.items():
+        if name not in broken:
+            yield Document(name).with_mentions(described)
 
 
 def _parse_mention(values: dict[str, str]) -> Mention:

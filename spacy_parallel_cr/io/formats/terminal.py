@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from ...mentions import Fragments, Mention
 from ..document import Document
+from .attributes import render_attributes
 
 # Control characters, line separators, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -30,10 +31,15 @@ def render_table(rows: Iterable[Sequence[str]], right_aligned: Collection[int] =
 
 def render_terminal(documents: Iterable[Document]) -> Iterator[str]:
     for position, document in enumerate(documents):
-        rows = [_describe(mention, document.text) for mention in document.mentions]
+        attributes = [render_attributes(mention, document) for mention in document.mentions]
+        names = list(dict.fromkeys(name for own in attributes for name in own))
+        rows = [
+            (*_describe(mention, document.text), *(own.get(name, "") for name in names))
+            for mention, own in zip(document.mentions, attributes)
+        ]
         count = f"{len(rows)} mention{'' if len(rows) == 1 else 's'}"
         gap = "\n" if position else ""
-        table = render_table([_HEADER, *rows]) if rows else ""
+        table = render_table([(*_HEADER, *names), *rows]) if rows else ""
         yield f"{gap}{escape_controls(document.id)}: {count}\n{table}"
 
 
