@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import lxml.html
 import pytest
 import spacy
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
@@ -171,6 +171,7 @@ VALUES = st.recursive(
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("format_name", KEEPING)
 @given(st.lists(st.dictionaries(NAMES, VALUES, max_size=3), min_size=1, max_size=3))
+@example([{"note": "like PubTator's 1|a|"}])
 def test_round_trip(format_name, drawn):
     described = list(zip([Mention(((0, 4),), "Gene"), HUMAN, MOUSE], drawn))
     document = Document("a", TEXT).with_mentions(described)

@@ -40,10 +40,10 @@ def recognise(head: bytes) -> str | None:
     lines = [line for line in re.split(r"[\r\n]+", text, maxsplit=100)[:100] if line.strip()]
     if _JSON_START.match(text):
         return "bioc-json" if _BIOC_KEY.search(text) and not _is_record(lines[0]) else "jsonl"
+    if lines and not TEXT_LINE.match(lines[0]) and (separator := find_separator(lines[0])):
+        return "tsv" if separator == "\t" else "csv"
     if any(TEXT_LINE.match(line) for line in lines[:5]):
         return "pubtator"
-    if lines and (separator := find_separator(lines[0])):
-        return "tsv" if separator == "\t" else "csv"
     if lines and _STANDOFF_LINE.match(lines[0]):
         return "brat"
     return "conll" if _is_conll(lines) else None
