@@ -27,6 +27,8 @@ _GENE_INFO = ["tax_id", "GeneID", "Symbol", "LocusTag", "Synonyms", "dbXrefs", "
 _GENE_INFO += ["map_location", "description", "type_of_gene", *_EXACT[1:], "Nomenclature_status"]
 _GENE_INFO += ["Other_designations"]
 _GENE_HISTORY = ["GeneID", "Discontinued_GeneID", "Discontinued_Symbol"]
+# Older headers have spaces for tabs, and remarks at both ends.
+_HEADER_REMARKS = re.compile(r"#(Format:)?| \(tab is used.*")
 _OTHER_TABLE = re.compile(rb"PubMed_ID|pubmed_count|Discontinued_GeneID")
 
 
@@ -39,8 +41,8 @@ def parse_gene_info(file: IO[bytes], path: Path) -> Ontology:
     terms = {}
     for number, cells in _read_rows(file, path, _GENE_INFO, needs_header=False):
         row = {key: "" if cell == "-" else tidy(cell) for key, cell in zip(_GENE_INFO, cells)}
-        if not row["GeneID"].isdecimal():
-            raise InputError(f"{path}, line {number}: expected a number as GeneID.")
+        if not (row["GeneID"].isdecimal() and row["tax_id"].isdecimal()):
+            raise InputError(f"{path}, line {number}: expected numbers as tax_id and GeneID.")
         if row["Symbol"] != "NEWENTRY":
             term = _make_term(row)
             terms[term.id] = term
@@ -114,24 +116,24 @@ def _read_rows(
     lines: Iterator[tuple[int, str]] = enumerate(io.TextIOWrapper(file, encoding="utf-8-sig"), 1)
     start, first = next(((n, line) for n, line in lines if line.strip()), (1, ""))
     if first[:1].isdecimal() and not needs_header:
-        header, lines = columns, chain([(start, first)], lines)
+        header, width = columns, max(len(columns), first.count("\t") + 1)
+        lines = chain([(start, first)], lines)
     else:
-        # Older headers start with "#Format:", and have spaces for tabs.
-        header = first.removeprefix("#").removeprefix("Format:").split()
+        header = _HEADER_REMARKS.sub("", first).split()
+        width = len(header)
     if missing := [column for column in columns if column not in header]:
         raise InputError(
             f"{path}, line {start}: the header has no column {missing[0]}. Give the file as NCBI "
             "publishes it, divided by tabs."
         )
-    positions = [header.index(column) for column in columns]
-    pick, width = itemgetter(*positions), max(positions) + 1
+    pick = itemgetter(*map(header.index, columns))
     for number, line in lines:
-        cells = line.rstrip("\n").split("\t")
-        if len(cells) >= width and cells[0].isdecimal():
-            yield number, pick(cells)
         # Files that were joined have further headers.
-        elif line.strip() and not line.startswith("#"):
+        if line.startswith("#") or line.isspace():
+            continue
+        cells = line.rstrip("\n").split("\t")
+        if len(cells) != width:
             raise InputError(
-                f"{path}, line {number}: expected a tax_id and at least {width - 1} more cells, "
-                "divided by tabs."
+                f"{path}, line {number}: expected {width} cells divided by tabs, not {len(cells)}."
             )
+        yield number, pick(cells)

@@ -28,9 +28,10 @@ _BY_CONTENT: dict[bytes, Parser] = {
     rb"(?i)(\A|[\r\n])\s*(\[term\]\s*[\r\n!]|format-version:)": parse_obo,
     rb"(?m)^AC   CVCL_|^ +Description: Cellosaurus": parse_cellosaurus,
     rb'(?m)^[#" ]*(Format: )?tax_id\W+(GeneID|gene_id\W+pubmed_count)\b': parse_gene_info,
+    rb"(?im)^(?=.*\btax.?id\b)(?=.*\bgene.?id\b).*\btype.of.gene\b": parse_gene_info,
     # Rows of gene_info without the header, as grep leaves them. The 15th cell is a date.
     rb"\A\d+\t\d+\t([^\t\n]*\t){12}(\d{8}|-)\s": parse_gene_info,
-    rb'(?im)^[#" ]*hgnc.id\b.*\b(approved symbol|locus_group|(alias|prev)_symbol)\b': parse_hgnc,
+    rb'(?im)^[#" ]*hgnc.id\b.*\b((approved|alias|prev).symbol|locus.group)\b': parse_hgnc,
 }
 _BY_SUFFIX: dict[str, Parser] = {
     ".obo": parse_obo,
