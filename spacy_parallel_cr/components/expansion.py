@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..io.spans import get_attributes, get_mentions, get_sets, set_entities, set_mentions
 from ..mentions import SOURCES, carry_attributes
 from ..text.expansion import Expansion
-from ..text.tokenizer import Tokens, get_tokens
+from ..text.tokenizer import Tokenizer, get_tokens
 
 EXPANDER = "abbreviation_expander"
 RESTORER = "abbreviation_restorer"
@@ -30,7 +30,7 @@ class AbbreviationExpander:
         if not any(isinstance(pipe, AbbreviationRestorer) for _, pipe in following):
             raise InputError(f"{self.name!r} alters the text. Add an {RESTORER!r} after it.")
         expansion = Expansion(get_tokens(doc))
-        expanded = Tokens(expansion.text).to_doc(doc.vocab)
+        expanded = Tokenizer(doc.vocab)(expansion.text)
         _ORIGINALS[expanded] = doc, expansion
         return expanded
 

@@ -15,7 +15,7 @@ from ..io.docbin import read_documents, to_doc
 from ..io.document import Document
 from ..io.spans import get_sets
 from ..text.expansion import Expansion
-from ..text.tokenizer import Tokenizer, Tokens
+from ..text.tokenizer import TidyTokens, Tokenizer
 
 
 def split_paragraphs(document: Document) -> Iterator[Document]:
@@ -35,7 +35,7 @@ def split_paragraphs(document: Document) -> Iterator[Document]:
 
 
 def _expand(document: Document) -> Document:
-    expansion = Expansion(Tokens(document.text))
+    expansion = Expansion(TidyTokens(document.text))
     return Document(document.id, expansion.text, expansion.expand(document.mentions), document.sets)
 
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from ..arrays import Array, find_sorted
 from ..io.scispacy import read_abbreviations
-from .normalise import FUNCTION_WORDS, fold
+from .normalise import FUNCTION_WORDS, SOFT_HYPHEN, fold
 from .tokenizer import Tokens, TokenTable, get_host
 
 MAX_SHORT_TOKENS = 6
 MAX_LONG_LENGTH = 120
-_SYMBOL = r"(?:\d,){0,3}[^\W_][\w+/'′–-]{0,11}+"
+_SYMBOL = rf"(?:\d,){{0,3}}[^\W_][\w+/'′–{SOFT_HYPHEN}-]{{0,11}}+"
 _SECOND_SYMBOL = r"(?:[A-Z\d]{1,4}|cells?|alpha|beta|gamma|[α-ω])\b"
 _SHORT = rf"(?:(?:[A-Z]\.){{2,6}}|{_SYMBOL}(?: {_SECOND_SYMBOL})?)"
 # Commas and brackets are inside a name only as in "2-methyl-6-(phenylethynyl)-1,4-pyridine".
@@ -40,7 +40,7 @@ _LOCANTS = re.compile(
 )
 # A single line end, as in wrapped text, or a space of another kind.
 _WRAP = re.compile(r"(?=[^\S\t ])(?:(?<![\r\n])\r?\n(?![\r\n])|[^\r\n])")
-_CHUNK = re.compile(r"[^\W_]+")
+_CHUNK = re.compile(rf"[^\W_]+(?:{SOFT_HYPHEN}+[^\W_]+)*")
 _NUMERALS = {
     **dict(zip(["i", "ii", "iii", "iv", "v"], "12345")),
     **dict(zip(["one", "two", "three", "four", "five"], "12345")),
@@ -73,7 +73,7 @@ def find_definitions(tokens: Tokens) -> list[Definition]:
     # A detector may have run since the Doc was last read.
     key = Definition, (detected := _find_detected(tokens))
     if key not in tokens.cache:
-        text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.text)
+        text = _WRAP.sub(lambda found: " " * len(found[0]), tokens.mended)
         pairs = {*_find_long_forms_before(text), *_find_long_forms_after(text)}
         ours = [Definition(*(tokens.covering(*form) for form in pair)) for pair in pairs]
         tokens.cache[key] = sorted([*ours, *_choose_detected(tokens, text, detected, ours)])
@@ -137,7 +137,8 @@ def find_uses(tokens: TokenTable, definitions: list[Definition]) -> Uses:
 
 def _case_pattern(tokens: TokenTable, start: int, end: int) -> tuple[str | bool, int]:
     """Keeps "as" and "As" apart from AS, and "a s" from all. Shh and SHH are one."""
-    letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", "".join(tokens.words[start:end]))
+    written = "".join(tokens.words[start:end]).replace(SOFT_HYPHEN, "")
+    letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", written)
     case = letters if len(letters) <= 2 else letters.lower() != letters
     return case, int(tokens.spaces[start : end - 1].sum())
 

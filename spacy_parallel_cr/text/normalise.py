@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+# A part of the word that it stands in, which `fold` drops.
+SOFT_HYPHEN = "\u00ad"
 FUNCTION_WORDS = frozenset(
     """a about after all also an and any are as at be because been before between both but by
     can could did do does during each for from had has have he here how however if in into is it

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 from weakref import ReferenceType, WeakKeyDictionary, ref
 
@@ -14,7 +16,11 @@ from spacy.util import DummyTokenizer, registry
 from spacy.vocab import Vocab
 
 from ..arrays import Array
+from .capitals import lower_capitals
+from .doses import find_missing_spaces
 from .keys import TextKeys
+from .line_ends import mend_words
+from .normalise import SOFT_HYPHEN
 
 _GREEK = "\u0370-\u03ff\u00b5"
 _MARKS = "\u0300-\u036f\u00ad"
@@ -23,6 +29,7 @@ _LETTER = rf"(?:[^\W\d_A-Za-z{_GREEK}]|[{_MARKS}])"
 # is the first ("mRNA"). A match ends with the one space that a spaCy token can own.
 _WORD = rf"(?:[A-Za-z]|{_LETTER})[A-Z]*+[a-z]*+(?:{_LETTER}[A-Z]*+[a-z]*+)*+"
 _TOKEN = re.compile(rf"[a-z]++ |\s+|(?:{_WORD}|\d+|.) ?")
+_MENDED_TOKEN = re.compile(rf"[-\u2010]{SOFT_HYPHEN}++|{_TOKEN.pattern}")
 
 
 class TokenTable:
@@ -48,17 +55,32 @@ class TokenTable:
 
 
 class Tokens(TokenTable):
-    """Our tokenisation of a text."""
+    """Our tokenisation of a text as it is written, which is how names are read."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
-        pieces = _TOKEN.findall(text)
+        self.text = self.mended = text
+        self._set_pieces(_TOKEN.findall(text))
+
+    def _set_pieces(self, pieces: list[str]) -> None:
         self.words = [piece.rstrip() or piece for piece in pieces]
         lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
         self.spaces = np.fromiter(map(len, pieces), np.int64, len(pieces)) > lengths
         self.ends = np.cumsum(lengths + self.spaces) - self.spaces
         self.starts = self.ends - lengths
         self.cache = {}
+
+    def excerpt(self, start: int, end: int) -> "Tokens":
+        """A range of tokens as a text of its own, read as it is here."""
+        part, (first, last) = copy(self), self.offsets(start, end)
+        part.cache = {}
+        part.forget()
+        part.text, part.mended = self.text[first:last], self.mended[first:last]
+        part.words, part.spaces = (
+            self.words[start:end],
+            np.append(self.spaces[start : end - 1], False),
+        )
+        part.starts, part.ends = self.starts[start:end] - first, self.ends[start:end] - first
+        return part
 
     def covering(self, start: int, end: int) -> tuple[int, int]:
         """The range of tokens that a range of characters touches."""
@@ -69,10 +91,38 @@ class Tokens(TokenTable):
         return int(self.starts[start]), int(self.ends[end - 1])
 
     def to_doc(self, vocab: Vocab) -> Doc:
-        doc = Doc(vocab, words=self.words, spaces=self.spaces.tolist())
+        return self.attach(Doc(vocab, words=self.words, spaces=self.spaces.tolist()))
+
+    def attach(self, doc: Doc) -> Doc:
+        """Make these the tokens that `get_tokens` gives for a Doc of their text."""
         _TOKENS[doc] = self
         _HOSTS.setdefault(self, ref(doc))
         return doc
+
+
+class TidyTokens(Tokens):
+    """How a document is read: with broken words whole, titles in lower case and doses set apart.
+
+    `words` and `spaces` are the tidy ones. Offsets are into `text`, which is the original.
+    """
+
+    def __init__(self, text: str) -> None:
+        # Neither step changes the length.
+        self.text, self.mended = text, mend_words(text)
+        tidied, cuts = lower_capitals(self.mended), find_missing_spaces(self.mended)
+        pattern, pieces = _TOKEN if self.mended == text else _MENDED_TOKEN, []
+        for start, end in pairwise([0, *cuts, len(text)]):
+            pieces += pattern.findall(tidied, start, end)
+        self._set_pieces(pieces)
+        self.spaces[self.ends.searchsorted(cuts)] = True
+        self._is_as_written = tidied == text and not cuts
+
+    def to_doc(self, vocab: Vocab) -> Doc:
+        if self._is_as_written:
+            return super().to_doc(vocab)
+        words = [self.text[a:b] for a, b in zip(self.starts.tolist(), self.ends.tolist())]
+        spaces = np.append(self.starts[1:], len(self.text)) > self.ends
+        return self.attach(Doc(vocab, words=words, spaces=spaces.tolist()))
 
 
 _TOKENS: WeakKeyDictionary[Doc, Tokens] = WeakKeyDictionary()
@@ -83,8 +133,7 @@ _OWN_DOCS: WeakKeyDictionary[Doc, Doc | None] = WeakKeyDictionary()
 def get_tokens(doc: Doc) -> Tokens:
     """Our tokens for a Doc's text, whichever tokenizer made the Doc."""
     if doc not in _TOKENS:
-        _TOKENS[doc] = Tokens(doc.text)
-        _HOSTS[_TOKENS[doc]] = ref(doc)
+        TidyTokens(doc.text).attach(doc)
     return _TOKENS[doc]
 
 
@@ -126,7 +175,11 @@ class Tokenizer(DummyTokenizer):
         self.vocab = vocab
 
     def __call__(self, text: str) -> Doc:
-        return Tokens(text).to_doc(self.vocab)
+        tokens = TidyTokens(text)
+        if tokens.mended == text:
+            return tokens.to_doc(self.vocab)
+        # A mended word has white space in it, which a Doc's token should not.
+        return tokens.attach(Tokens(text).to_doc(self.vocab))
 
 
 @registry.tokenizers("spacy_parallel_cr.Tokenizer.v1")
