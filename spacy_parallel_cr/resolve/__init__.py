@@ -1,0 +1,1 @@
+"""Decide what needs the whole document, on plain data, with no Doc."""
