@@ -1,7 +1,8 @@
-title: Parallel concept recognition on CRAFT
+title: Parallel concept recognition
 description: >-
   Trains the pipeline that spacy-parallel-cr bundles. Fetch the corpora with `spacy project assets`,
-  or set PARALLEL_CR_DATA to a folder that holds CRAFT-5.0.2.tar.gz and corpora/; then
+  or set PARALLEL_CR_DATA to a folder that holds CRAFT-5.0.2.tar.gz, corpora/, linked/ and
+  vocabularies/; then
   `spacy project run train`.
 
 vars:
@@ -11,9 +12,16 @@ vars:
   gpu: -1
   # 0 leaves the number of updates to the config.
   steps: 0
+  # For the bundle, which learns from four times as much text as CRAFT has.
+  bundle_steps: 12000
   pretraining_epochs: 3
   folds: 6
   workers: 2
+  mesh_year: 2026
+  # The pipelines that each leave some corpora out learn less, and so are smaller.
+  leave_out:
+    steps: 4500
+    folds: 3
   paper:
     config: configs/paper.cfg
     set: CL
@@ -64,7 +72,6 @@ assets:
   - dest: assets/downloads/corpora/mutation-corpora.tar.gz
     url: https://codeload.github.com/Erechtheus/mutationCorpora/tar.gz/20868ae72a3249102d0c337b35bc590b1ab87b37
     description: variome, snpcorpus, tmvar
-    extra: true
   - dest: assets/downloads/corpora/DDICorpus-2013.zip
     url: https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip
     description: ddi
@@ -73,9 +80,67 @@ assets:
     url: https://codeload.github.com/omicsNLP/MetaboliteNER/tar.gz/12f459beb4aafd96323dab740764bd16a345b9d8
     description: metabolitener-gold
     extra: true
+  # The corpora of assets/linked.yml.
+  - dest: assets/downloads/linked/BIORED.zip
+    url: https://ftp.ncbi.nlm.nih.gov/pub/lu/BioRED/BIORED.zip
+    description: biored
+  - dest: assets/downloads/linked/aioner.tar.gz
+    url: https://codeload.github.com/ncbi/AIONER/tar.gz/b8fa941d
+    description: nlm-gene, gnormplus, nlm-chem, s800, linnaeus, bioid
+  - dest: assets/downloads/linked/ncbi-disease.tar.gz
+    url: https://codeload.github.com/spyysalo/ncbi-disease/tar.gz/5a266c6f
+    description: ncbi-disease
+  # The vocabularies of assets/vocabularies.yml, which states their licences. These addresses serve
+  # the latest release, so there is no checksum.
+  - dest: assets/downloads/vocabularies/chebi.obo
+    url: https://purl.obolibrary.org/obo/chebi.obo
+  - dest: assets/downloads/vocabularies/cl.obo
+    url: https://purl.obolibrary.org/obo/cl.obo
+  - dest: assets/downloads/vocabularies/go.obo
+    url: https://purl.obolibrary.org/obo/go.obo
+  - dest: assets/downloads/vocabularies/mondo.obo
+    url: https://purl.obolibrary.org/obo/mondo.obo
+  - dest: assets/downloads/vocabularies/ncbitaxon.obo
+    url: https://purl.obolibrary.org/obo/ncbitaxon.obo
+  - dest: assets/downloads/vocabularies/cellosaurus.obo
+    url: https://ftp.expasy.org/databases/cellosaurus/cellosaurus.obo
+  - dest: assets/downloads/vocabularies/desc${vars.mesh_year}.xml.gz
+    url: https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/desc${vars.mesh_year}.gz
+  - dest: assets/downloads/vocabularies/supp${vars.mesh_year}.xml.gz
+    url: https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/supp${vars.mesh_year}.gz
+  - dest: assets/downloads/vocabularies/Homo_sapiens.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gene_info.gz
+  - dest: assets/downloads/vocabularies/Mus_musculus.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Mus_musculus.gene_info.gz
+  - dest: assets/downloads/vocabularies/Rattus_norvegicus.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Rattus_norvegicus.gene_info.gz
+  - dest: assets/downloads/vocabularies/Danio_rerio.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Non-mammalian_vertebrates/Danio_rerio.gene_info.gz
+  - dest: assets/downloads/vocabularies/Drosophila_melanogaster.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Invertebrates/Drosophila_melanogaster.gene_info.gz
+  - dest: assets/downloads/vocabularies/Caenorhabditis_elegans.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Invertebrates/Caenorhabditis_elegans.gene_info.gz
+  - dest: assets/downloads/vocabularies/Saccharomyces_cerevisiae.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Fungi/Saccharomyces_cerevisiae.gene_info.gz
+  - dest: assets/downloads/vocabularies/Arabidopsis_thaliana.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Plants/Arabidopsis_thaliana.gene_info.gz
+  - dest: assets/downloads/vocabularies/Escherichia_coli_str._K-12_substr._MG1655.gene_info.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Archaea_Bacteria/Escherichia_coli_str._K-12_substr._MG1655.gene_info.gz
+  - dest: assets/downloads/vocabularies/gene2pubmed.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/gene2pubmed.gz
+  - dest: assets/downloads/vocabularies/gene_history.gz
+    url: https://ftp.ncbi.nlm.nih.gov/gene/DATA/gene_history.gz
+    extra: true
+  - dest: assets/downloads/vocabularies/hgnc_complete_set.txt
+    url: https://storage.googleapis.com/public-download-files/hgnc/tsv/tsv/hgnc_complete_set.txt
+  - dest: assets/downloads/vocabularies/famplex.obo
+    url: https://raw.githubusercontent.com/sorgerlab/famplex/master/export/famplex.obo
+  - dest: assets/downloads/vocabularies/famplex_relations.csv
+    url: https://raw.githubusercontent.com/sorgerlab/famplex/master/relations.csv
 
 workflows:
-  train: [verify, convert, aggregate, lexicons, pretrain, taggers, calibrate, evaluate]
+  train: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, cross-validate, develop, evaluate]
+  rebuild: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, develop, bundle]
   paper: [verify, convert, lexicons, paper-taggers, paper-evaluate]
   grid: [verify, convert, lexicons, grid-search]
   analyses: [simplification, best-strategies, strategies, frequencies]
@@ -101,15 +166,29 @@ commands:
     help: Check, split and convert the other corpora
     script:
       - "${vars.step} aggregate"
-    deps: [assets/aggregate.yml]
+    deps: [assets/aggregate.yml, assets/linked.yml]
     outputs: [corpus/aggregate, corpus/classes.spacy]
 
   - name: lexicons
-    help: Compile the ontologies
+    help: Compile CRAFT's ontologies as CRAFT has them, for the papers' experiments
     script:
-      - "${vars.step} lexicons"
+      - "${vars.step} lexicons ${vars.workers}"
     deps: [assets/craft.yml, corpus/craft, corpus/train.spacy]
     outputs: [corpus/lexicons]
+
+  # It lists no outputs, and so always runs: its files may be anywhere. It skips finished work itself.
+  - name: vocabularies
+    help: Compile the current vocabularies
+    script:
+      - "${vars.step} vocabularies ${vars.workers}"
+    deps: [assets/craft.yml, assets/linked.yml, assets/vocabularies.yml, corpus/craft, corpus/train.spacy]
+
+  - name: merge
+    help: Put CRAFT's training articles and the linked corpora together
+    script:
+      - "${vars.step} merge"
+    deps: [assets/linked.yml, assets/vocabularies.yml, corpus/train.spacy, corpus/vocabularies]
+    outputs: [corpus/sources.spacy]
 
   - name: pretrain
     help: Train the encoder on the other corpora's classes
@@ -123,23 +202,46 @@ commands:
   - name: taggers
     help: Train the taggers without each fold, and on all training articles
     script:
-      - "${vars.step} taggers ${vars.steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
-    deps: [training/config.cfg, corpus/train.spacy, corpus/classes.spacy, training/encoder]
+      - "${vars.step} taggers ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+    deps: [training/config.cfg, corpus/sources.spacy, corpus/classes.spacy, training/encoder]
     outputs: [training/final]
 
   - name: calibrate
-    help: Train the harmoniser on held-out predictions, and report cross-validated scores
+    help: Train the harmoniser on held-out predictions, and save the pipeline
     script:
-      - "${vars.step} calibrate ${vars.steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
-    deps: [assets/craft.yml, assets/aggregate.yml, corpus/lexicons, training/final]
-    outputs: [training/pipeline, metrics/cross-validation.json]
+      - "${vars.step} calibrate ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+    deps: [assets/craft.yml, assets/aggregate.yml, corpus/vocabularies, training/final]
+    outputs: [training/pipeline]
+
+  - name: cross-validate
+    help: Score each fold with a harmoniser that was trained on the others
+    script:
+      - "${vars.step} cross-validate ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+    deps: [training/pipeline]
+    outputs: [metrics/cross-validation.json, metrics/linked-cross-validation.json]
+
+  - name: develop
+    help: Score the pipeline on the linked corpora's development splits
+    script:
+      - "${vars.step} develop --gpu ${vars.gpu}"
+    deps: [training/pipeline]
+    outputs: [metrics/linked-dev.json]
 
   - name: evaluate
-    help: Score the pipeline on the test articles
+    help: Score the pipeline on CRAFT's test articles and the linked test splits
     script:
       - "${vars.step} evaluate --gpu ${vars.gpu}"
     deps: [training/pipeline, corpus/test.spacy]
-    outputs: [metrics/test.json]
+    outputs: [metrics/test.json, metrics/linked-test.json]
+
+  - name: leave-out
+    help: Score each group of linked corpora with a pipeline that was trained on the others
+    script:
+      - >-
+        ${vars.step} leave-out ${vars.leave_out.steps} ${vars.leave_out.folds} ${vars.workers}
+        --gpu ${vars.gpu}
+    deps: [assets/linked.yml, corpus/vocabularies, training/encoder]
+    outputs: [metrics/linked-leave-out.json]
 
   - name: hold-out
     help: Score three ontologies as if they came with no annotations

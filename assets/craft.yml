@@ -11,17 +11,20 @@ digest: 3edbe35bec3fed1d4edfdee35e875813a261e68344decdf35f5b516b52bf21de
 # Added to the trained pipeline's meta.json.
 meta:
   name: parallel_cr_craft
-  description: Biomedical concept recognition with ontology IDs, trained on CRAFT's 67 training articles and seven other corpora
+  description: Biomedical concept recognition with ontology IDs, trained on CRAFT's 67 training articles and 15 other corpora
   author: The spacy-parallel-cr maintainers
-  license: MIT; the data is credited under "sources" and "ontologies"
+  license: MIT; the data is credited under "sources", "ontologies" and "vocabularies"
 
 # One lexicon for each entry, shared by the set and its _EXT twin. `selection` takes the fields of
 # spacy_parallel_cr.ontology.selection.Selection. Its rules leave out names that texts do not use,
-# and none of them looks at an annotation.
+# and none of them looks at an annotation. `current` names the later release in vocabularies.yml.
+# CRAFT's unused classes are restored, but for those that are `too_general`: by name, or below an ID.
 ontologies:
   CHEBI:
     credit: Chemical Entities of Biological Interest, EMBL-EBI
     license: CC BY 4.0
+    current: chebi
+    too_general: [acceptor, donor, application, role, label, probe, cluster, molecule, ligand, protein, chemical substance]
     stand_in: CHEBI.obo.gz
     stand_in_version: release 155 (2017-09-01), with synonyms of 2013 and 2016
     selection:
@@ -30,13 +33,17 @@ ontologies:
       # Structure codes, sum formulas of large molecules, and long systematic names.
       skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{44}'
       max_words: 7
+      xrefs: '^(MESH|CAS):'
       variants: {' (atom|molecular entity|molecule|group|residue|zwitterion)$': '', '^(L|D)-(?=[a-z]+$)': ''}
   CL:
     credit: Cell Ontology
+    current: cl
+    too_general: [cell]
     license: CC BY 4.0
     selection:
       ids: '^CL:|_EXT:'
   GO_BP:
+    current: go
     credit: Gene Ontology Consortium
     license: CC BY 4.0
     stand_in: GO.obo.gz
@@ -47,6 +54,8 @@ ontologies:
       skip_namespaces: [cellular_component, molecular_function]
       max_words: 8
   GO_CC:
+    current: go
+    too_general: [cellular_component, cell]
     credit: Gene Ontology Consortium
     license: CC BY 4.0
     stand_in: GO.obo.gz
@@ -56,20 +65,28 @@ ontologies:
       compact: true
       skip_namespaces: [biological_process, molecular_function]
   GO_MF:
+    current: go
+    # CRAFT's file has five classes, and all others were left unmarked.
+    has_stub: true
     credit: Gene Ontology Consortium
     license: CC BY 4.0
     selection:
       ids: '^GO:|_EXT:'
-      skip_names: '^bearer of '
+      compact: true
+      skip_namespaces: [biological_process, cellular_component]
+      skip_names: '^bearer of |^molecular.function$|^.{60}'
       max_words: 8
   MONDO:
     credit: Mondo Disease Ontology, Monarch Initiative
     license: CC BY 4.0
+    current: mondo
     stand_in: MONDO.obo.gz
     stand_in_version: '2021-04-07'
     annotations: MONDO_without_genotype_annotations/knowtator-2
     selection:
       ids: '^MONDO:'
+      restores_acronyms: true
+      xrefs: '^(MESH|OMIM|OMIMPS|Orphanet|DOID|NCIT):'
       max_words: 8
       compact: true
       variants: {' \(disease\)$': '', "'s\\b": ''}
@@ -81,6 +98,11 @@ ontologies:
   NCBITaxon:
     credit: NCBI Taxonomy, U.S. National Library of Medicine
     license: public domain
+    current: ncbitaxon
+    # A further set with the same concepts.
+    also: [Species]
+    # Newer arthropods, molluscs and plants are too many: only those with a synonym are added.
+    obscure: ['NCBITaxon:6656', 'NCBITaxon:6447', 'NCBITaxon:33090']
     stand_in: NCBITaxon.obo.gz
     stand_in_version: about 2013
     selection:
@@ -96,6 +118,7 @@ ontologies:
   PR:
     credit: Protein Ontology Consortium; NCBI Gene
     license: CC BY 4.0
+    too_general: [protein]
     stand_in: PR.obo.gz
     stand_in_version: release 18.0 (2011-04-22), with labels of 2019 and NCBI Gene names of 2021
     # The parallel extension classes have no stanzas: PR:x is annotated as PR_EXT:x.
@@ -110,11 +133,13 @@ ontologies:
       variants: {'^protein (?=\S+$)': '', ' (protein|homolog|precursor)$': ''}
   SO:
     credit: Sequence Ontology
+    too_general: ['SO:0000400', region, base, tag, junction, clone, probe]
     license: CC BY 4.0
     selection:
       ids: '^SO:|_EXT:'
   UBERON:
     credit: Uberon
+    too_general: [cell part, cell group, cell cluster, body proper, pore, pit, tip, facet]
     license: CC BY 3.0
     selection:
       ids: '^UBERON:|_EXT:'

@@ -14,12 +14,13 @@ from .components.loading import load_pipeline as _load_pipeline
 from .errors import InputError
 from .evaluation.metric import score_mentions
 from .io.displacy import to_displacy
-from .io.spans import get_mentions, realign_mentions, set_mentions
+from .io.spans import get_attributes, get_mentions, realign_mentions, set_mentions
 from .mentions import Mention
 
 __all__ = [
     "InputError",
     "Mention",
+    "get_attributes",
     "get_mentions",
     "load",
     "realign_mentions",
@@ -39,6 +40,7 @@ def load(
     strategy: str | Mapping[str, str] | None = None,
     threshold: float | None = None,
     classes: bool = False,
+    conventions: str | None = None,
     disable: str | Iterable[str] | None = None,
     enable: str | Iterable[str] | None = None,
     exclude: str | Iterable[str] | None = None,
@@ -47,16 +49,18 @@ def load(
 ) -> Language:
     """Load the bundled pipeline.
 
-    sets: The annotation sets to report, or "all". By default, the 11 without "_EXT".
+    sets: The annotation sets to report, and the groups "default", "pubmed" and "all".
     ontologies: Ontology files by set name. Each is reported too.
     synonyms: Files of IDs with further wordings, which are always reported.
     block: Files of wordings and IDs that are never reported.
     strategy: The harmoniser's strategy, or strategies by set. By default, "learned".
     threshold: The lowest score to report. By default, mentions are chosen for the best F1.
     classes: Also report GeneProtein, Chemical and Variant, whose mentions have no ID.
+    conventions: "craft" reports only the concepts that CRAFT's annotators could use.
     disable, enable, exclude, config, vocab: As in `spacy.load`.
     """
     for_spacy = {"disable": disable, "enable": enable, "exclude": exclude, "config": config}
     given: dict[str, Any] = {key: value for key, value in for_spacy.items() if value}
     given |= {"vocab": vocab, "synonyms": synonyms, "block": block, "classes": classes}
+    given["conventions"] = conventions
     return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold, **given)

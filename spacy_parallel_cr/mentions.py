@@ -1,7 +1,7 @@
 """The mention record, and the names of the components and their span groups."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 CONCEPTS = "concepts"
@@ -53,6 +53,8 @@ class Found(NamedTuple):
     mentions: list[Mention]
     sets: list[str] | None
     attributes: Attributes = {}
+    # The sets that give way to the others in `doc.ents`.
+    yielding: Sequence[str] = ()
 
 
 def carry_attributes(

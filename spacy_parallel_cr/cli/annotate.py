@@ -14,6 +14,7 @@ from spacy.language import Language
 from tqdm import tqdm
 from typer import Argument, Option
 
+from ..components.annotating import list_attribute_names
 from ..errors import InputError, check_extra
 from ..io.atomic import write_chunks
 from ..io.document import Document
@@ -50,11 +51,15 @@ def annotate(
     ] = "-",
     model: Model = None,
     sets: Annotated[
-        str | None, Option(metavar="A,B|all", help="Annotation sets. Default: all without _EXT.")
+        str | None,
+        Option(metavar="A,B", help="Annotation sets, or the groups default, pubmed and all."),
     ] = None,
     classes: Annotated[
         bool, Option("--classes", help="Also report GeneProtein, Chemical and Variant, with no ID.")
     ] = False,
+    conventions: Annotated[
+        str | None, Option(metavar="craft", help="Report only the concepts that CRAFT uses.")
+    ] = None,
     ontology: Annotated[
         list[str] | None,
         Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
@@ -101,7 +106,7 @@ def annotate(
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         files = ontologies, synonyms or [], block or []
         chosen = "all" if names == ["all"] else names
-        recipe = Recipe(model, chosen, *files, strategy, threshold, classes)
+        recipe = Recipe(model, chosen, *files, strategy, threshold, classes, conventions)
         inputs = inputs or []
         sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn)
         path, is_job = Path(output_name), resume or retry or compress
@@ -125,6 +130,7 @@ def annotate(
             read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block]
             output = Output(path, output_format, read_files)
         nlp = recipe.load()
+        attribute_names = list_attribute_names(nlp)
         identify = cache(lambda: fingerprint(nlp))
         if isinstance(output, Shards):
             job = {
@@ -136,7 +142,7 @@ def annotate(
                 "--strategy": strategy,
                 "--threshold": threshold,
                 "pipeline": identify(),
-            }
+            } | ({"--conventions": conventions} if conventions else {})
             sources = output.plan(job, resume or retry, retry, messages.fail)
             if n_finished := len(output) - len(sources):
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
@@ -145,9 +151,9 @@ def annotate(
             if sys.stderr.isatty() and not (path == STANDARD_STREAM and sys.stdout.isatty()):
                 items = _show_progress(items, len(sources))
             if isinstance(output, Shards):
-                output.write(items, messages.fail)
+                output.write(items, messages.fail, attribute_names)
             else:
-                output.write(keep_documents(items, messages.fail), messages.fail)
+                output.write(keep_documents(items, messages.fail), messages.fail, attribute_names)
 
 
 def _choose_shard_format(

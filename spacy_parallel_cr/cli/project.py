@@ -7,7 +7,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import spacy
 import srsly
@@ -16,40 +16,51 @@ from spacy.vocab import Vocab
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from ..components.loading import BUNDLED, get_matcher, load_pipeline
+from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import read_lexicons
 from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
-from ..corpora.craft import SPLITS, Craft
-from ..corpora.craft_ontologies import compile_craft_lexicons, find_craft_ontology
+from ..corpora.craft import CRAFT, SPLITS, Craft
+from ..corpora.craft_ontologies import find_craft_ontology
+from ..corpora.linked import Linked, Splits
 from ..corpora.manifest import read_manifest
+from ..corpora.sources import merge_sources
+from ..corpora.vocabularies import Vocabularies
 from ..errors import InputError, check_sets
 from ..evaluation.files import render_scores
+from ..evaluation.linked import add_twin_spans, report_linked
 from ..evaluation.metric import score_mentions
 from ..evaluation.reporter import Reporter
-from ..io.atomic import write_file
-from ..io.docbin import read_documents, to_doc, write_docs
+from ..io.atomic import replacing, write_file
+from ..io.docbin import read_documents, render_docbin, to_doc, write_docs
+from ..io.document import Document
 from ..io.spans import get_mentions
 from ..linking.strategies import STRATEGIES, UNCALIBRATED_STRATEGY
 from ..ontology.compiler import load_lexicon
-from ..ontology.lexicon import SUFFIX
 from ..processes import Pool, collect_rarely
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
 from ..training.assembly import save_pipeline
+from ..training.bundle import add_pubmed, credit_sources, write_lexicons
 from ..training.hold_out import train_without
+from ..training.leave_out import predict_left_out
 from ..training.options import Options, set_strategy, write_config
 from ..training.recipe import FINAL, TrainingRecipe
 from ..training.runs import Run, train_runs
 from ..training.span_training import pretrain_encoder
+from ..training.stages import find_code, fingerprint, run_stage
 
 MANIFEST = Path("assets/craft.yml")
 AGGREGATE = Path("assets/aggregate.yml")
+LINKED = Path("assets/linked.yml")
+VOCABULARIES = Path("assets/vocabularies.yml")
 DOWNLOADS = Path("assets/downloads")
 CORPUS = Path("corpus")
 TRAIN = CORPUS / "train.spacy"
 TEST = CORPUS / "test.spacy"
+SOURCES = CORPUS / "sources.spacy"
 LEXICONS = CORPUS / "lexicons"
+CURRENT = CORPUS / "vocabularies"
 CLASSES = CORPUS / "classes.spacy"
 TRAINING = Path("training")
 CONFIG = TRAINING / "config.cfg"
@@ -66,6 +77,18 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 def _craft() -> Craft:
     return Craft(CORPUS / "craft", MANIFEST)
+
+
+def _linked() -> Linked:
+    return Linked(LINKED, _data_folder())
+
+
+def _vocabularies() -> Vocabularies:
+    return Vocabularies(VOCABULARIES, _data_folder())
+
+
+def _read_linked_training() -> list[Document]:
+    return _linked().merge_training(barred=read_manifest(AGGREGATE).held_out)
 
 
 def _use_gpu(gpu: int) -> None:
@@ -102,22 +125,39 @@ def aggregate() -> None:
     corpora = read_aggregate(AGGREGATE, _data_folder(), warn=print)
     shutil.rmtree(CORPUS / "aggregate", ignore_errors=True)
     with Pool(1) as pool:
-        merged = pool.submit(write_bundled, corpora, CLASSES)
+        # Each run of the taggers starts from these, so none may be in one of its folds either.
+        barred = _linked().list_articles(*Splits._fields)
+        merged = pool.submit(write_bundled, corpora, CLASSES, barred)
         write_aggregate(tqdm(corpora, "Converting", unit="corpus"), CORPUS / "aggregate")
         merged.result()
 
 
 @app.command()
-def lexicons() -> None:
-    """Compile the ontologies."""
-    shutil.rmtree(LEXICONS, ignore_errors=True)
-    LEXICONS.mkdir()
-    for name, lexicon in compile_craft_lexicons(_craft(), read_documents(TRAIN)):
-        lexicon.to_disk(LEXICONS / f"{name}{SUFFIX}")
-        origin = lexicon.meta["source"]["origin"]
-        print(
-            f"{name} ({origin}): {len(lexicon):,} concepts, {len(lexicon.keys):,} keys", flush=True
-        )
+def lexicons(workers: int) -> None:
+    """Compile CRAFT's ontologies as CRAFT has them."""
+    with replacing(LEXICONS) as folder:
+        write_lexicons(_craft(), None, read_documents(TRAIN), folder, workers)
+
+
+@app.command()
+def vocabularies(workers: int) -> None:
+    """Compile the current vocabularies."""
+    sources, code = _vocabularies(), find_code("corpora/*.py", "ontology/*.py", "text/*.py")
+    files = [path for name in sources.manifest["sources"] for path in sources.find(name)]
+
+    def fill(folder: Path) -> None:
+        training = [*read_documents(TRAIN), *_read_linked_training()]
+        write_lexicons(_craft(), sources, training, folder, workers)
+
+    run_stage(CURRENT, fingerprint(MANIFEST, LINKED, VOCABULARIES, *files, *code), fill)
+
+
+@app.command()
+def merge() -> None:
+    """Put CRAFT's training articles and the linked corpora together."""
+    twins, linked = _vocabularies().manifest["twins"], _read_linked_training()
+    documents = merge_sources(read_documents(TRAIN), linked, read_lexicons(CURRENT), twins)
+    write_file(render_docbin(documents), SOURCES)
 
 
 @app.command()
@@ -136,37 +176,68 @@ def taggers(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
 
 
 def _make_recipe(steps: int, folds: int, workers: int, gpu: int) -> TrainingRecipe:
-    final = Run(CONFIG, TRAIN, LEXICONS, TRAINING / FINAL, steps, gpu, ENCODER, CLASSES)
+    final = Run(CONFIG, SOURCES, CURRENT, TRAINING / FINAL, steps, gpu, ENCODER, CLASSES)
     return TrainingRecipe(final, folds, workers)
 
 
 @app.command()
 def calibrate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
     """Train the harmoniser on held-out predictions, and save the finished pipeline."""
-    manifest, recipe = _craft().manifest, _make_recipe(steps, folds, workers, gpu)
-    nlp = recipe.train_pipeline(list(manifest["ontologies"]))
-    nlp.meta |= manifest["meta"]
-    corpus = {"name": f"{manifest['credit']}, v{manifest['version']}"}
-    nlp.meta["sources"] = [corpus | {key: manifest[key] for key in ("url", "license")}]
-    nlp.meta["sources"] += [
-        {"name": entry.credit, "url": entry.home, "license": entry.license}
-        for entry in read_manifest(AGGREGATE).entries
-        if entry.bundle
-    ]
+    nlp = _make_recipe(steps, folds, workers, gpu).train_pipeline()
+    add_pubmed(nlp, _craft().manifest["ontologies"])
+    nlp.meta |= credit_sources(_craft(), read_manifest(AGGREGATE), _linked(), _vocabularies())
     save_pipeline(nlp, PIPELINE)
-    reporter = Reporter(METRICS, get_matcher(nlp).lexicons, manifest["published"])
-    reporter.cross_validation(*recipe.cross_validate())
+
+
+@app.command()
+def cross_validate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
+    """Score each fold with a harmoniser that was trained on the others."""
+    *on_craft, on_linked = _make_recipe(steps, folds, workers, gpu).cross_validate()
+    _make_reporter().cross_validation(*cast(Any, on_craft))
+    report_linked(on_linked, METRICS / "linked-cross-validation")
+
+
+def _make_reporter() -> Reporter:
+    return Reporter(METRICS, read_lexicons(CURRENT), _craft().manifest["published"])
+
+
+@app.command()
+def develop(gpu: Gpu = -1) -> None:
+    """Score the finished pipeline on the linked corpora's development splits."""
+    _use_gpu(gpu)
+    _score_linked("dev")
+
+
+def _score_linked(split: str) -> None:
+    nlp, twins = load_pipeline(PIPELINE, ["default", "pubmed"]), _vocabularies().manifest["twins"]
+    gold = [add_twin_spans(document, twins) for document in _linked().list_scored(split)]
+    docs = nlp.pipe(document.text for document in tqdm(gold, "Annotating", disable=None))
+    report_linked(zip(gold, map(get_mentions, docs)), METRICS / f"linked-{split}")
 
 
 @app.command()
 def evaluate(gpu: Gpu = -1) -> None:
-    """Score the finished pipeline on the test articles."""
+    """Score the finished pipeline on CRAFT's test articles and on the linked test splits."""
     _use_gpu(gpu)
-    nlp = load_pipeline(PIPELINE, "all")
     gold = read_documents(TEST)
+    nlp = load_pipeline(PIPELINE, gold[0].sets, conventions=CRAFT)
     predictions = [get_mentions(nlp(article.text)) for article in tqdm(gold, "Annotating")]
-    reporter = Reporter(METRICS, get_matcher(nlp).lexicons, _craft().manifest["published"])
-    reporter.test(gold, predictions, read_documents(TRAIN))
+    _make_reporter().test(gold, predictions, read_documents(TRAIN))
+    _score_linked("test")
+
+
+@app.command()
+def leave_out(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
+    """Score each group of linked corpora with a pipeline that was trained on the others."""
+    documents, annotated = _read_linked_training(), []
+    for group in _linked().leave_out:
+        folder = TRAINING / f"without-{group[0]}"
+        final = Run(
+            CONFIG, folder / SOURCES.name, CURRENT, folder / FINAL, steps, gpu, ENCODER, CLASSES
+        )
+        recipe = TrainingRecipe(final, folds, workers)
+        annotated += predict_left_out(recipe, documents, group, read_lexicons(CURRENT))
+    report_linked(annotated, METRICS / "linked-leave-out")
 
 
 @app.command()

@@ -20,7 +20,7 @@ from .span_tagger import SpanTagger
 
 DEFAULT_ENCODER_MODEL = {"@architectures": HASH_CNN, **DEFAULTS}
 # A job's fingerprint leaves these out while they have their defaults, so that older jobs resume.
-LATER_SETTINGS = {"classes": False, "spans_key": CONCEPTS, "overwrite": False}
+LATER_SETTINGS = {"classes": False, "spans_key": CONCEPTS, "overwrite": False, "conventions": None}
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
 
@@ -133,6 +133,7 @@ def make_harmoniser(
     classes: bool,
     spans_key: str,
     overwrite: bool,
+    conventions: str | None,
     scorer: Callable | None,
     ontologies: dict[str, str] | None,
     synonyms: str | list[str] | None,
@@ -148,6 +149,7 @@ def make_harmoniser(
         classes=classes,
         spans_key=spans_key,
         overwrite=overwrite,
+        conventions=conventions,
         scorer=scorer,
         files=files,
     )

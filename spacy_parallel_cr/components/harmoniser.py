@@ -1,6 +1,7 @@
 """Merges what the three parallel components found into concept mentions."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
 from itertools import dropwhile, groupby, takewhile
 from pathlib import Path
 from typing import Any, Self, cast
@@ -12,7 +13,7 @@ from spacy.training import Example
 
 from ..errors import InputError, check_format_version, check_sets
 from ..io.atomic import write_file
-from ..io.spans import get_mentions, get_sets, report_mentions
+from ..io.spans import get_attributes, get_mentions, get_sets, get_yielding, report_mentions
 from ..linking.curation import give_way
 from ..linking.engine import Engine
 from ..linking.explanation import Verdict, settle
@@ -33,10 +34,12 @@ from ..mentions import (
     MATCHER,
     SOURCES,
     SPAN_TAGGER,
+    Attributes,
     Found,
     Mention,
     group_by_set,
 )
+from ..resolve.variants import VARIANT
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
 from .evidence import describe_layout, read_tagged
@@ -44,6 +47,7 @@ from .files import UserFiles
 from .loading import (
     BUNDLED,
     add_files,
+    expand_groups,
     list_classes,
     list_default_sets,
     load_pipeline,
@@ -51,10 +55,13 @@ from .loading import (
     select_sets,
 )
 from .matcher import OntologyMatcher, find_matcher
+from .roles import Roles, find_taxa
 from .tagger import Tagger
 from .vectors import drop_vectors
 
 FORMAT_VERSION = 1
+# With roles, which a release that reads version 1 would ignore.
+ROLES_VERSION = 2
 
 
 class Harmoniser(BatchPipe):
@@ -74,6 +81,7 @@ class Harmoniser(BatchPipe):
         classes: bool = False,
         spans_key: str = CONCEPTS,
         overwrite: bool = False,
+        conventions: str | None = None,
         scorer: Callable | None = None,
         files: UserFiles | None = None,
     ) -> None:
@@ -85,8 +93,10 @@ class Harmoniser(BatchPipe):
         self.classes = classes
         self.spans_key = spans_key
         self.overwrite = overwrite
+        self.conventions = conventions
         self.scorer = scorer
         self.check_settings()
+        self.roles = Roles()
         # Until these are trained, the bundled pipeline's are used.
         self.calibration: dict[str, str] | None = None
         self.learned: CandidateScorer | None = None
@@ -99,6 +109,7 @@ class Harmoniser(BatchPipe):
             self.get_inner()
 
     def check_settings(self) -> None:
+        """It also hands the conventions to the matcher."""
         known = [LEARNED, BEST_FIXED, *STRATEGIES]
         for chosen in [self.strategy] if isinstance(self.strategy, str) else self.strategy.values():
             if chosen not in known:
@@ -109,15 +120,32 @@ class Harmoniser(BatchPipe):
             raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
         if self.spans_key in ("", *SOURCES):
             raise InputError(f"The spans_key {self.spans_key!r} is not free. Choose another.")
+        if self.conventions is not None and (matcher := find_matcher(self.nlp)):
+            matcher.follow(self.conventions)
 
     @property
     def labels(self) -> tuple[str, ...]:
         """The annotation sets that it reports."""
         working = self._inner if self.stands_alone() else self.nlp
-        sets = list_default_sets(working) if self.sets is None else self.sets
+        sets = (
+            list_default_sets(working) if self.sets is None else expand_groups(working, self.sets)
+        )
         waiting = self._files.ontologies if self._files else ()
         classes = list_classes(working) if self.classes else ()
         return tuple(dict.fromkeys([*sets, *waiting, *classes]))
+
+    @property
+    def attribute_names(self) -> list[str]:
+        """The attributes that its mentions may have."""
+        working = self._get_working()
+        matcher = find_matcher(working.nlp) or OntologyMatcher()
+        sets = list_default_sets(working.nlp) if self.sets is None else self.sets
+        return working.roles.list_attributes(expand_groups(working.nlp, sets), matcher.lexicons)
+
+    def _get_working(self) -> "Harmoniser":
+        if not self.stands_alone():
+            return self
+        return cast(Harmoniser, self.get_inner().get_pipe(HARMONISER))
 
     @property
     def is_learned(self) -> bool:
@@ -145,7 +173,7 @@ class Harmoniser(BatchPipe):
         """What became of each candidate, in a Doc that the pipeline has annotated."""
         if self.stands_alone():
             self._configure(inner := self.get_inner())
-            return cast(Harmoniser, inner.get_pipe(HARMONISER)).explain(inner(doc.text))
+            return self._get_working().explain(inner(doc.text))
         verdicts: list[Verdict] = []
         (found,) = self._harmonise([doc], verdicts)
         return settle(verdicts, found.mentions)
@@ -155,7 +183,8 @@ class Harmoniser(BatchPipe):
         inner = self.get_inner()
         self._configure(inner)
         for annotated in inner.pipe(get_tokens(doc).to_doc(inner.vocab) for doc in docs):
-            yield Found(get_mentions(annotated), get_sets(annotated))
+            readers = get_mentions, get_sets, get_attributes, get_yielding
+            yield Found._make(read(annotated) for read in readers)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:
@@ -191,45 +220,69 @@ class Harmoniser(BatchPipe):
         self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None
     ) -> Iterator[Found]:
         """Each Doc's mentions and sets. All have span groups for the same sets."""
-        doc = docs[0]
+        matcher = find_matcher(self.nlp) or OntologyMatcher()
+        matched, (linked, sets, classes) = _list_sets(docs[0], MATCHER), self._choose_sets(docs[0])
+        learned = [
+            name
+            for name in linked
+            if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
+        ]
+        others = [name for name in linked if name not in learned]
+        by_doc: list[list[Mention]] = [[] for _ in docs]
+        if learned:
+            engine = Engine(self._get_learned(), matcher.dictionary, learned, self.threshold)
+            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
+        if verdicts:
+            verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
+        reads_tagged = classes or {*self.roles.open_sets, VARIANT}.intersection(sets)
+        yielding = [name for name in self.roles.yielding_sets if name in sets + classes]
+        for doc, mentions in zip(docs, by_doc):
+            tagged = get_mentions(doc, SPAN_TAGGER) if reads_tagged else []
+            found = self._apply_rules(doc, others, matched, matcher) if others else []
+            mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
+            attributes: Attributes = {}
+            if self.roles.list_needs(sets):
+                variants, attributes = self.roles.read_variants(doc.text, mentions, tagged)
+                mentions = [m for m in mentions if m.set in sets + classes]
+                mentions += self._keep_likely(variants)
+            unlinked = self._keep_likely(m for m in tagged if m.set in sets)
+            mentions = self._curate(doc, self.roles.add_unlinked(mentions, unlinked), sets)
+            attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
+            yield Found(mentions, sets + classes, attributes, yielding)
+
+    def _keep_likely(self, mentions: Iterable[Mention]) -> list[Mention]:
+        return [mention for mention in mentions if mention.score >= (self.threshold or 0)]
+
+    def _choose_sets(self, doc: Doc) -> tuple[list[str], list[str], list[str]]:
+        """The sets to link, those to report with IDs, and the classes to report without."""
         if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
             raise InputError(
                 "The span tagger finds spans, but nothing in this pipeline supplies IDs. Put an "
                 f"{MATCHER!r} or an {ID_TAGGER!r} before {self.name!r}."
             )
         matcher = find_matcher(self.nlp) or OntologyMatcher()
-        matched = _list_sets(doc, MATCHER)
-        sets = list(dict.fromkeys([*matched, *_list_sets(doc, ID_TAGGER)]))
+        matcher.check_conventions()
+        linkable = list(dict.fromkeys([*_list_sets(doc, MATCHER), *_list_sets(doc, ID_TAGGER)]))
+        sets = linkable + [VARIANT] * any(name in linkable for name in self.roles.variant_context)
         if not isinstance(self.strategy, str):
             check_sets(self.strategy, {*sets, *matcher.labels})
         classes = []
         if self.sets is not None:
-            if idle := [name for name in self.sets if name in matcher.labels and name not in sets]:
+            wanted = expand_groups(self.nlp, self.sets)
+            # What the matcher does not look for may still be a class of the span tagger.
+            known = {*sets, *list_classes(self.nlp)}
+            if idle := [name for name in wanted if name in matcher.labels and name not in known]:
                 raise InputError(
                     f"{self.name!r} is to report {', '.join(idle)}, which the components before it "
                     "do not look for. Add that to their `sets`, or to those of `load`."
                 )
-            check_sets(self.sets, {*sets, *_list_sets(doc, SPAN_TAGGER)})
-            classes = [name for name in self.sets if name not in sets]
-            sets = [name for name in self.sets if name in sets]
+            check_sets(wanted, {*sets, *_list_sets(doc, SPAN_TAGGER)})
+            classes = [name for name in wanted if name not in sets]
+            sets = [name for name in wanted if name in sets]
         if self.classes:
-            classes = list(dict.fromkeys([*classes, *list_classes(self.nlp)]))
-        learned = [
-            name
-            for name in sets
-            if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
-        ]
-        others = [name for name in sets if name not in learned]
-        by_doc: list[list[Mention]] = [[] for _ in docs]
-        if learned:
-            engine = Engine(self._get_learned(), matcher.dictionary, learned, self.threshold)
-            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
-        for doc, mentions in zip(docs, by_doc):
-            found = self._apply_rules(doc, others, matched, matcher) if others else []
-            if classes:
-                found += [m for m in get_mentions(doc, SPAN_TAGGER) if m.set in classes]
-            mentions += [mention for mention in found if mention.score >= (self.threshold or 0)]
-            yield Found(self._curate(doc, mentions, sets), sets + classes)
+            classes += [name for name in list_classes(self.nlp) if name not in sets + classes]
+        needed = dict.fromkeys([*sets, *self.roles.list_needs(sets)])
+        return [name for name in needed if name in linkable], sets, classes
 
     def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         matcher = find_matcher(self.nlp)
@@ -260,7 +313,9 @@ class Harmoniser(BatchPipe):
 
     def _get_calibration(self) -> dict[str, str]:
         if self.calibration is None:
-            self._restore(srsly.read_json(BUNDLED / HARMONISER / "cfg"), BUNDLED)
+            self.calibration = cast(Any, srsly.read_json(BUNDLED / HARMONISER / "cfg"))[
+                "calibration"
+            ]
         return self.calibration or {}
 
     def _get_learned(self) -> CandidateScorer:
@@ -283,7 +338,8 @@ class Harmoniser(BatchPipe):
         for _, pipe in inner.pipeline:
             if isinstance(pipe, Harmoniser):
                 pipe.strategy, pipe.threshold = self.strategy, self.threshold
-                pipe.classes = self.classes
+                pipe.classes, pipe.conventions = self.classes, self.conventions
+                pipe.check_settings()
 
     def stands_alone(self) -> bool:
         pipes = (pipe for _, pipe in self.nlp.components)
@@ -296,10 +352,13 @@ class Harmoniser(BatchPipe):
             self._get_calibration()
             self._get_learned()
         cfg = {"format_version": FORMAT_VERSION, "calibration": self.calibration}
+        if self.roles != Roles():
+            cfg |= {"format_version": ROLES_VERSION, "roles": asdict(self.roles)}
         return cfg, self.learned, inner
 
     def _restore(self, cfg: Any, source: object) -> None:
-        check_format_version(cfg.get("format_version"), FORMAT_VERSION, str(source))
+        check_format_version(cfg.get("format_version"), ROLES_VERSION, str(source))
+        self.roles = Roles(**cfg.get("roles", {}))
         self.calibration = cfg["calibration"]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -1,21 +1,24 @@
 """Open a pipeline and choose the annotation sets that it reports."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import srsly
 from spacy import util
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
+from ..resolve.variants import VARIANT
 from .files import Paths, UserFiles
 from .matcher import OntologyMatcher, find_matcher
 from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
+ALL = "all"
 MAX_LENGTH = 5_000_000
 _FACTORIES = (*SOURCES, HARMONISER)
 
@@ -30,6 +33,7 @@ def load_pipeline(
     synonyms: Paths = None,
     block: Paths = None,
     classes: bool = False,
+    conventions: str | None = None,
     **spacy_options: Any,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
@@ -45,7 +49,7 @@ def load_pipeline(
     # spaCy's own limit is for the memory that a parser takes.
     if _has_only_ours(nlp):
         nlp.max_length = MAX_LENGTH
-    settings = {"strategy": strategy, "threshold": threshold}
+    settings = {"strategy": strategy, "threshold": threshold, "conventions": conventions}
     _configure_harmonisers(
         nlp, {key: value for key, value in settings.items() if value is not None}
     )
@@ -57,7 +61,14 @@ def load_pipeline(
         config.update({key: None for key in UserFiles._fields if config.get(key)})
     if files:
         add_files(nlp, files)
-    if sets == "all":
+    if conventions is not None:
+        if not list_harmonisers(nlp):
+            raise InputError(
+                "Conventions are a setting of the harmoniser, which this pipeline lacks."
+            )
+        (matcher := get_matcher(nlp)).follow(conventions)
+        matcher.check_conventions()
+    if sets == ALL:
         select_sets(nlp, None)
     elif sets is not None:
         select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
@@ -71,15 +82,41 @@ def list_default_sets(nlp: Language | None) -> list[str]:
     if nlp is None:
         return _read_bundled_sets()[HARMONISER]
     pipes = [_find_pipes(nlp, factory).values() for factory in (MATCHER, ID_TAGGER)]
-    return [s for pipe in chain(*pipes) for s in pipe.labels if pipe.sets is None or s in pipe.sets]
+    sets = [s for pipe in chain(*pipes) for s in pipe.labels if pipe.sets is None or s in pipe.sets]
+    return sets + [VARIANT] * any(name in sets for name in _list_needs(nlp, [VARIANT]))
+
+
+def expand_groups(nlp: Language | None, names: Iterable[str]) -> list[str]:
+    """With the sets of each group in its place. None stands for the bundled pipeline."""
+    groups = _list_groups(nlp)
+    labels = () if nlp is None else _list_labels(nlp, *SOURCES)
+    members = ([name] if name in labels else groups.get(name, [name]) for name in names)
+    return list(dict.fromkeys(chain(*members)))
+
+
+def _list_groups(nlp: Language | None) -> dict[str, Sequence[str]]:
+    if nlp is None:
+        return _read_bundled_groups()
+    return {k: sets for pipe in list_harmonisers(nlp) for k, sets in pipe.roles.groups.items()}
+
+
+def _list_needs(nlp: Language, sets: Collection[str]) -> list[str]:
+    return [name for pipe in list_harmonisers(nlp) for name in pipe.roles.list_needs(sets)]
 
 
 def list_classes(nlp: Language | None) -> list[str]:
-    """The span tagger's heads for which no other component has IDs."""
+    """The span tagger's heads that need no ID: those without any, and the open sets."""
     if nlp is None:
         return [s for s in _read_bundled_sets()[SPAN_TAGGER] if s not in list_default_sets(None)]
     linked = _list_labels(nlp, MATCHER, ID_TAGGER)
-    return [label for label in _list_labels(nlp, SPAN_TAGGER) if linked and label not in linked]
+    closed = linked.keys() - {s for pipe in list_harmonisers(nlp) for s in pipe.roles.open_sets}
+    return [label for label in _list_labels(nlp, SPAN_TAGGER) if linked and label not in closed]
+
+
+@cache
+def _read_bundled_groups() -> dict[str, Sequence[str]]:
+    cfg: Any = srsly.read_json(BUNDLED / HARMONISER / "cfg")
+    return cfg.get("roles", {}).get("groups", {})
 
 
 @cache
@@ -93,8 +130,7 @@ def _report_classes(nlp: Language) -> None:
     classes = list_classes(find_working_pipeline(nlp))
     if not classes:
         raise InputError("This pipeline has no classes: each of its sets has IDs.")
-    reported = [name for name, entry in describe_sets(nlp).items() if entry["reported"]]
-    select_sets(nlp, [*reported, *classes])
+    _configure_harmonisers(nlp, {"classes": True})
 
 
 def find_working_pipeline(nlp: Language) -> Language:
@@ -129,9 +165,10 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
     matcher = find_matcher(working) or OntologyMatcher()
     pipes = [*_find_pipes(working).values(), *_find_pipes(nlp).values()]
     reported = next((pipe.sets for pipe in reversed(pipes) if pipe.sets is not None), None)
+    reported = reported and expand_groups(working, reported)
     described, classes = {}, list_classes(working)
     for name in sorted(_list_labels(working, *SOURCES)):
-        is_reported = name not in classes if reported is None else name in reported
+        is_reported = name in list_default_sets(working) if reported is None else name in reported
         is_reported |= name in classes and any(pipe.classes for pipe in list_harmonisers(nlp))
         entry: dict[str, Any] = {"reported": is_reported, "class": name in classes}
         if name in matcher.lexicons:
@@ -175,11 +212,13 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
     if sets is not None:
         sets = list(dict.fromkeys(sets))
         if known := _list_labels(nlp, *SOURCES):
-            check_sets(sets, known)
+            sets = expand_groups(nlp, sets)
+            check_sets(sets, [*known, *_list_groups(nlp)])
     for name, pipe in pipes.items():
         pipe.sets = sets
-        if sets is not None and isinstance(pipe, SpanTagger):
-            pipe.sets = list(dict.fromkeys([*sets, *list_classes(nlp)]))
+        if sets is not None and pipe not in list_harmonisers(nlp):
+            classes = list_classes(nlp) if isinstance(pipe, SpanTagger) else []
+            pipe.sets = list(dict.fromkeys([*sets, *_list_needs(nlp, sets), *classes]))
         nlp.get_pipe_config(name)["sets"] = pipe.sets
 
 

@@ -49,6 +49,7 @@ class OntologyMatcher(BatchPipe):
         self.scorer = scorer
         self.dictionary = Dictionary({}, stop_words)
         self.curation = Curation()
+        self.conventions: str | None = None
         # The strategy `learned` asks for hits itself, and needs no spans.
         self.lists_spans = True
         self._nlp = nlp
@@ -63,6 +64,20 @@ class OntologyMatcher(BatchPipe):
     @lexicons.setter
     def lexicons(self, lexicons: dict[str, Lexicon]) -> None:
         self.dictionary.lexicons = lexicons
+        self.dictionary.follow(self.conventions)
+
+    def follow(self, conventions: str | None) -> None:
+        """Look for the concepts that the corpus of this name could use, or with None for all."""
+        self.conventions = conventions
+        self.dictionary.follow(conventions)
+
+    def check_conventions(self) -> None:
+        known = {x.meta["conventions"] for x in self.lexicons.values() if "conventions" in x.meta}
+        if self.conventions not in (None, *known):
+            choice = (
+                f"Choose from {', '.join(sorted(known))}" if known else "This pipeline has none"
+            )
+            raise InputError(f"Unknown conventions {self.conventions!r}. {choice}.")
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -78,8 +78,10 @@ class SpanTagger(Tagger):
 
 
 def _decode(tokens: Tokens, evidence: SpanEvidence) -> list[Mention]:
+    enclosures = tokens.keys.enclosures
     return [
         Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
         for score, head, start, end in decode_spans(evidence, tokens.words)
         if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
+        and enclosures[start] == enclosures[end]
     ]

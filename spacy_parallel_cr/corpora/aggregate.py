@@ -254,7 +254,7 @@ def _warn_of_leaks(corpora: list[Corpus], plan: Manifest, warn: Callable[[str], 
             )
 
 
-def write_bundled(corpora: Iterable[Corpus], path: Path) -> None:
+def write_bundled(corpora: Iterable[Corpus], path: Path, barred: Collection[str] = ()) -> None:
     """The training documents that the bundled pipeline learns from, with its classes alone."""
     documents = [
         replace(
@@ -265,6 +265,7 @@ def write_bundled(corpora: Iterable[Corpus], path: Path) -> None:
         for corpus in corpora
         if corpus.bundle
         for document in corpus.train
+        if document.meta[ARTICLE] not in barred
     ]
     write_file(render_docbin(documents), path)
 

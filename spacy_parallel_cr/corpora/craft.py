@@ -17,6 +17,8 @@ from ..io.formats.knowtator import read_knowtator
 # The paper trains on the official training and development articles together.
 SPLITS = {"train": ("train", "dev"), "test": ("test",)}
 STAND_INS = "stand-ins"
+# The name of its conventions.
+CRAFT = "craft"
 _NEEDED = ("articles/ids/", "articles/txt/", "concept-annotation/")
 
 

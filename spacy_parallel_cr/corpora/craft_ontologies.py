@@ -1,37 +1,28 @@
-"""CRAFT's ontologies as lexicons, with its unused classes and its extension classes applied."""
+"""CRAFT's ontologies as lexicons: brought up to date, and with CRAFT's own conventions beside."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..io.document import Document
-from ..ontology.compiler import SetRules, compile_lexicon
+from ..ontology.compiler import Conventions, SetRules, compile_lexicon
 from ..ontology.lexicon import Lexicon
 from ..ontology.readers import read_ontology
 from ..ontology.selection import Selection
-from ..ontology.terms import Ontology, Term
-from .craft import STAND_INS, Craft
+from ..ontology.terms import Ontology, Scope, Term
+from .craft import CRAFT, STAND_INS, Craft
+from .vocabularies import Vocabularies
 
 
-def compile_craft_lexicons(
-    craft: Craft, training: Iterable[Document]
-) -> Iterator[tuple[str, Lexicon]]:
-    """One lexicon for each ontology. Every concept of the training articles gets a record."""
-    annotated: dict[str, dict[str, str]] = {}
-    for document in training:
-        for mention in document.mentions:
-            annotated.setdefault(mention.set.removesuffix("_EXT"), {})[mention.id] = mention.name
-    # An extension class of several ontologies is described in each of their files.
-    described = {
+def _describe_extensions(craft: Craft) -> dict[str, Term]:
+    """An extension class of several ontologies is described in each of their files."""
+    return {
         term.id: term
         for name, entry in craft.manifest["ontologies"].items()
         if "stand_in" not in entry
         for term in read_craft_ontology(craft, name).terms.values()
         if _is_extension(term.id)
     }
-    for name in craft.manifest["ontologies"]:
-        yield name, _compile(craft, name, annotated.get(name, {}), described)
 
 
 def find_craft_ontology(craft: Craft, name: str, extended: bool = True) -> Path:
@@ -59,9 +50,10 @@ def read_craft_ontology(craft: Craft, name: str) -> Ontology:
     return ontology
 
 
-def _compile(
-    craft: Craft, name: str, annotated: Mapping[str, str], described: Mapping[str, Term]
+def compile_craft_lexicon(
+    craft: Craft, name: str, annotated: Mapping[str, str], vocabularies: Vocabularies | None = None
 ) -> Lexicon:
+    """Each concept in `annotated` gets a record. With `vocabularies` it is brought up to date."""
     entry = craft.manifest["ontologies"][name]
     ontology = read_craft_ontology(craft, name)
     folders = craft.set_folders(name)
@@ -82,6 +74,7 @@ def _compile(
         substitutes = {
             old: new for old, new in table.items() if [old] != [unrenamed(i) for i in new]
         }
+        described = _describe_extensions(craft)
         related = _read_table(extended, "*_extension_classes_and_related_*.txt")
         mentioned = {*related, *annotated, *(i for new in substitutes.values() for i in new)}
         for concept_id in sorted(filter(_is_extension, map(unrenamed, mentioned))):
@@ -96,8 +89,56 @@ def _compile(
         }
     for concept_id, label in annotated.items():
         # A stand-in lacks a few of the annotated concepts.
-        ontology.terms.setdefault(concept_id, Term(concept_id, label, searched=False))
-    return compile_lexicon(ontology, sets, Selection(**entry["selection"]), keep=annotated)
+        if label:
+            ontology.terms.setdefault(concept_id, Term(concept_id, label, searched=False))
+    selection = Selection(**entry["selection"])
+    if vocabularies is None:
+        return compile_lexicon(ontology, sets, selection, annotated)
+    former = {i for i, term in ontology.terms.items() if not term.obsolete}
+    retired = {}
+    if "current" in entry:
+        later = vocabularies.read(entry["current"])
+        for concept_id in later.descendants(entry.get("obscure", ())) - former:
+            later.terms[concept_id].searched = bool(later.terms[concept_id].synonyms)
+        retired = _update(ontology, later)
+    added = frozenset(ontology.terms.keys() - former)
+    conventional = {n: replace(rules, excluded=rules.excluded | added) for n, rules in sets.items()}
+    used = {i for i in former for rules in sets.values() if i not in rules.substitutes}
+    restored = unused.keys() | (added if entry.get("has_stub") else set())
+    conventions = Conventions(CRAFT, conventional, used | annotated.keys(), restored, retired)
+
+    # The extended set stays CRAFT's. The proper one gets all that is current and says something.
+    general = _list_general(ontology, unused, entry.get("too_general", ()))
+    current = conventional | {name: SetRules(excluded=sets[name].excluded | general)}
+    current |= dict.fromkeys(entry.get("also", ()), current[name])
+    current = {n: replace(r, excluded=r.excluded | retired.keys()) for n, r in current.items()}
+    conventional |= {other: current[other] for other in entry.get("also", ())}
+    return compile_lexicon(ontology, current, selection, annotated, conventions=conventions)
+
+
+def _update(ontology: Ontology, current: Ontology) -> dict[str, str]:
+    """Add a later release's terms and names. Returns those that it retired, with successors."""
+    successors = {alt: term.id for term in current.terms.values() for alt in term.alt_ids}
+    successors |= {term.id: term.replaced_by for term in current.terms.values() if term.obsolete}
+    retired = {}
+    for concept_id, old in list(ontology.terms.items()):
+        new = current.terms.get(concept_id)
+        if new and not new.obsolete:
+            names = [(old.name, Scope.EXACT), *old.synonyms] if old.searched else []
+            new.add_synonyms(() if old.obsolete else names)
+            new.alt_ids = tuple(dict.fromkeys(new.alt_ids + old.alt_ids))
+        elif concept_id in successors and not old.obsolete:
+            retired[concept_id] = successors[concept_id]
+    ontology.terms |= {i: term for i, term in current.terms.items() if i not in retired}
+    ontology.meta = current.meta | {"craft_version": ontology.meta.get("version", "")}
+    return retired
+
+
+def _list_general(ontology: Ontology, unused: Collection[str], listed: Collection[str]) -> set[str]:
+    """The unused classes that have a listed name, or lie below a listed ID."""
+    below = ontology.descendants([item for item in listed if item in ontology.terms])
+    terms = (ontology.terms[i] for i in unused if i in ontology.terms)
+    return {term.id for term in terms if term.id in below or term.name in listed}
 
 
 def _make_extension_class(ontology: Ontology, concept_id: str, label: str) -> Term:

@@ -93,10 +93,8 @@ class Reporter:
                 "recall": total.recall,
             }
             rows.append([f"{label.title()} in training", *scores[label].values()])
-        origins = {
-            name: lexicon.meta["source"]["origin"] for name, lexicon in self.lexicons.items()
-        }
-        stand_ins = {name for name, origin in origins.items() if origin != "CRAFT"}
+        sources = {name: lexicon.meta["source"] for name, lexicon in self.lexicons.items()}
+        stand_ins = {name for name, source in sources.items() if source["origin"] == "stand-in"}
         return scores, [
             comparison_table(scores, self.published, stand_ins),
             markdown_table(

@@ -50,6 +50,8 @@ def set_mentions(
         attrs["attributes"] = [_pack(attributes.get(m.key, {}), m) for m in attrs["mentions"]]
     if writer := _get_writer(doc, key):
         attrs["writer"] = writer
+    if yielding := get_yielding(doc, key):
+        attrs["yielding"] = yielding
     _store(doc, key, attrs)
     if had_entities:
         set_entities(doc, key)
@@ -84,7 +86,13 @@ def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite:
     )
     set_mentions(doc, mentions, key, sets=[*others, *sets], attributes=attributes)
     doc.spans[key].attrs["writer"] = writer
+    if found.yielding:
+        doc.spans[key].attrs["yielding"] = list(found.yielding)
     set_entities(doc, key, staying, sets if others else ())
+
+
+def get_yielding(doc: Doc, key: str = CONCEPTS) -> list[str]:
+    return doc.spans[key].attrs.get("yielding", []) if key in doc.spans else []
 
 
 def _get_writer(doc: Doc, key: str) -> str | None:
@@ -185,7 +193,9 @@ def set_entities(
     for span in entities:
         taken[span.start : span.end] = b"\1" * len(span)
     group = doc.spans[key]
-    ranked = sorted(zip(group, group.attrs["mentions"]), key=_flat_rank)
+    ranked = sorted(
+        zip(group, group.attrs["mentions"]), key=partial(_flat_rank, get_yielding(doc, key))
+    )
     if sets:
         ranked = [p for p in ranked if p[1] in first] + [p for p in ranked if p[1].set in sets]
     for span, _ in ranked:
@@ -198,9 +208,10 @@ def set_entities(
         doc.set_ents(entities)
 
 
-def _flat_rank(pair: tuple[Span, Mention]) -> tuple[bool, bool, int, float]:
+def _flat_rank(yielding: Collection[str], pair: tuple[Span, Mention]) -> tuple[float, ...]:
     mention = pair[1]
-    return not mention.id, len(mention.fragments) > 1, -mention.length, -mention.score
+    is_split = len(mention.fragments) > 1
+    return mention.set in yielding, not mention.id, is_split, -mention.length, -mention.score
 
 
 def _read_span(span: Span) -> Mention:

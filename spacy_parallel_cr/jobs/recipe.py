@@ -33,11 +33,13 @@ class Recipe:
     strategy: str | None
     threshold: float | None
     classes: bool
+    conventions: str | None = None
 
     def load(self) -> Language:
         settings = self.sets, self.ontologies, self.strategy, self.threshold
-        tables: dict[str, Any] = {"synonyms": self.synonyms, "block": self.block}
-        return load_pipeline(self.model or BUNDLED, *settings, **tables, classes=self.classes)
+        options: dict[str, Any] = {"synonyms": self.synonyms, "block": self.block}
+        options |= {"classes": self.classes, "conventions": self.conventions}
+        return load_pipeline(self.model or BUNDLED, *settings, **options)
 
     def anchor(self) -> "Recipe":
         """The same, for a process in another folder."""

@@ -10,6 +10,7 @@ from .reading import Reading
 from .routes import ROUTES, came_by, supported_by
 from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
+from .species import settle_species
 from .surfaces import Surfaces
 from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
 
@@ -22,6 +23,9 @@ def propose(reading: Reading) -> Array:
     for step in Step:
         search.found[step] = _run_step(search, step)
     found = stack(list(search.found.values()))
+    if reading.spec.caps.settles_species:
+        found = settle_species(reading, found)
+    found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
     is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
     found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))
     is_overruled = _is_overruled(reading, found)
@@ -53,6 +57,16 @@ def _run_step(search: Search, step: Step) -> Array:
 def _drop(reading: Reading, found: Array, is_dropped: Array, reason: str) -> Array:
     reading.note(reason, found, is_dropped)
     return found[~is_dropped] if is_dropped.any() else found
+
+
+def _is_unconventional(reading: Reading, found: Array) -> Array:
+    """The memory and the ID tagger know concepts that a corpus's conventions may not have."""
+    is_outside = np.zeros(len(found), bool)
+    for position, lexicon in enumerate(reading.lexicons):
+        if lexicon.conventions:
+            rows = np.flatnonzero(found["set"] == position)
+            is_outside[rows] = ~lexicon.is_allowed(found["concept"][rows])
+    return is_outside
 
 
 def _is_too_short(reading: Reading, found: Array) -> Array:
@@ -97,7 +111,7 @@ def _merge(reading: Reading, found: Array) -> Array:
     if not len(found):
         return found
     places, distances = place_keys(found), _rank_directness(reading.spec.routes, found)
-    order = np.lexsort([distances, found["concept"], places])
+    order = np.lexsort([2 * distances + found["is_borrowed"], found["concept"], places])
     found, places, distances = found[order], places[order], distances[order]
     firsts = np.flatnonzero(first_of_runs(places, found["concept"]))
     merged = found[firsts]

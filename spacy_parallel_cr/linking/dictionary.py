@@ -19,6 +19,11 @@ class Dictionary:
         self.lexicons = lexicons
         self._stop_keys = np.array([_spelling_key(word) for word in stop_words], np.uint64)
 
+    def follow(self, conventions: str | None) -> None:
+        """Have each lexicon that knows these conventions follow them, and the others none."""
+        views = {lexicon: lexicon.follow(conventions) for lexicon in self.lexicons.values()}
+        self.lexicons = {name: views[lexicon] for name, lexicon in self.lexicons.items()}
+
     def find_hits(self, tokens: TokenTable, sets: Sequence[str]) -> Iterator[Hits]:
         """Each set's hits at every level, without the stop words."""
         lexicons = [self.lexicons[name] for name in sets]

@@ -1,5 +1,6 @@
 """What the harmoniser remembers of its training documents, all of it as hashes and counts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,18 +30,23 @@ class Recalled(NamedTuple):
     owners: Array
 
 
-class Counts(NamedTuple):
+@dataclass
+class Counts:
     """For each signature, how often its candidates occurred, and how often they were right."""
 
     keys: Array
     values: Array  # one more row, of zeros, for the unknown
 
     def get(self, signatures: Array) -> Array:
+        return self.values.take(self.find(signatures), 0).astype(np.float32)
+
+    def find(self, signatures: Array) -> Array:
+        """Each one's row, or -1."""
         keys = self.shorten(signatures)
         rows = search_hashes(self.keys, keys)
         if len(self.keys):
             rows[self.keys.take(rows, mode="clip") != keys] = -1
-        return self.values.take(rows, 0).astype(np.float32)
+        return rows
 
     @staticmethod
     def shorten(signatures: Array) -> Array:
@@ -66,6 +72,9 @@ class Memory:
     affixes: Affixes
     # The span tagger's heads.
     heads: list[str]
+    # The sets that also learned from a twin's corpora, and those that mark a list as one span.
+    twinned_sets: Sequence[str] = ()
+    joining_sets: Sequence[str] = ()
     # In training: the one document that each wording and concept comes from, and one to forget.
     wording_owners: Array | None = None
     concept_owners: Array | None = None
@@ -117,6 +126,8 @@ class Memory:
         meta = {
             "concepts": self.concepts,
             "heads": self.heads,
+            "twinned_sets": self.twinned_sets,
+            "joining_sets": self.joining_sets,
             "affixes": [*map(sorted, self.affixes)],
         }
         arrays = {"wordings": self.keys, "places": self.slots}
@@ -126,6 +137,5 @@ class Memory:
     def restore(cls, meta: dict[str, Any], arrays: dict[str, Array]) -> "Memory":
         counts = Counts(arrays["signatures"], arrays["counts"])
         affixes = Affixes(*map(frozenset, meta["affixes"]))
-        return cls(
-            meta["concepts"], arrays["wordings"], arrays["places"], counts, affixes, meta["heads"]
-        )
+        sets = meta["heads"], meta.get("twinned_sets", ()), meta.get("joining_sets", ())
+        return cls(meta["concepts"], arrays["wordings"], arrays["places"], counts, affixes, *sets)

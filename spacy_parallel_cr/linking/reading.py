@@ -42,6 +42,8 @@ class Reading:
     remembers: bool = True
     finds_abbreviations: bool = True
     skipped_routes: Collection[str] = ()
+    # Training also shows a corpus that has conventions as if it had none.
+    shows_conventions: bool = True
     # If this is a list, each step of the engine adds what it has decided.
     outcomes: list[Outcome] | None = None
 

@@ -12,6 +12,7 @@ from .evidence import OUTSIDE
 from .features.votes import mean_ids, mean_tag
 from .overlaps import find_overlaps
 from .reading import Outcome, Reading
+from .routes import supported_by
 from .surfaces import Surfaces
 from .table import to_fragments
 
@@ -66,7 +67,9 @@ def _select(candidates: Array, scores: Array, passes: Array, min_joint: float) -
     own, other, is_inside, is_around = find_overlaps(candidates)
     same_tokens = is_inside & is_around
     same_concept = candidates["concept"][own] == candidates["concept"][other]
-    conflict = same_tokens | (scores[own] + scores[other] < min_joint)
+    is_listed = supported_by(candidates, "coordinated")
+    conflict = same_tokens & ~(is_listed[own] & is_listed[other])
+    conflict |= scores[own] + scores[other] < min_joint
     conflict |= (is_inside | is_around) & same_concept
     same_place = same_tokens.copy()
     for trim in "left_trim", "right_trim":

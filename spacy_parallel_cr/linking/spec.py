@@ -1,7 +1,7 @@
 """What a harmoniser was trained with. It saves this, and the engine computes what it names."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -40,6 +40,8 @@ class Caps:
     min_probability: float
     # Two mentions may overlap if their probabilities are too high for only one to be right.
     min_joint_probability: float
+    # Whether a gene is exchanged for its family's genes in the species that the text names.
+    settles_species: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,5 +61,18 @@ class Spec:
 
 # What a harmoniser that saved no spec was trained with. That file never changes.
 RELEASED_SPEC = Spec.from_dict(json.loads(Path(__file__).with_name("released.json").read_bytes()))
-# What training uses. To add a route or a feature, make this a `replace` of the released one.
-CURRENT_SPEC = RELEASED_SPEC
+# What training uses.
+CURRENT_SPEC = Spec(
+    routes=[
+        *("phrase", "piece", "expanded", "split", "defined", "prefixed", "respelled"),
+        *("coordinated", "carried", "lengthened", "shortened", "derived", "reworded", "contained"),
+        *("tagged", "id_run"),
+    ],
+    caps=replace(RELEASED_SPEC.caps, settles_species=True),
+    features=[
+        *RELEASED_SPEC.features,
+        *("twin_conventions", "species", "citations"),
+        *("count_branch", "count_spelling_and_family"),
+    ],
+    context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
+)

@@ -1,14 +1,17 @@
 """How the candidates of one batch are written, and where they stand."""
 
+from collections.abc import Callable
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, find_sorted, first_of_runs
+from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
 from ..text.hashing import combine
 from ..text.keys import Kind
+from .evidence import IdEvidence, SpanEvidence
 from .reading import Reading
 from .routes import came_by
 from .table import Ranges, cells, place_keys
@@ -74,7 +77,36 @@ class Surfaces:
     @cached_property
     def memory_sets(self) -> Array:
         """Each set's position in the memory, or -1 if training did not know it."""
-        return self.reading.remembered_sets[self.sets]
+        return np.append(self.reading.remembered_sets, -1)[self.heads]
+
+    @cached_property
+    def heads(self) -> Array:
+        """Each one's set, or one past the last if training says nothing of its concept.
+
+        The taggers and the counts have learned that a class that was left unmarked is no mention.
+        """
+        reading, heads = self.reading, self.sets.copy()
+        for name, lexicon, rows in zip(reading.sets, reading.lexicons, self.set_rows):
+            if "conventions" in lexicon.meta and name not in reading.memory.twinned_sets:
+                is_restored = lexicon.is_restored(self.candidates["concept"][rows])
+                heads[rows][is_restored & (not lexicon.conventions)] = len(reading.sets)
+        return heads
+
+    def has_head(self, evidence: SpanEvidence | IdEvidence) -> Array:
+        return np.append(self.reading.has_head(evidence), False)[self.heads]
+
+    @cached_property
+    def families(self) -> Array:
+        """For a gene, the number that it shares with its orthologues. For other concepts, zero."""
+        return self.read_facts(lambda lexicon: lexicon.families)
+
+    def read_facts(self, pick: Callable[[Lexicon], Array | None]) -> Array:
+        """Each concept's value in an array that its lexicon may have, or else zero."""
+        values = np.zeros(len(self.sets), np.int64)
+        for lexicon, rows in zip(self.reading.lexicons, self.set_rows):
+            if (facts := pick(lexicon)) is not None:
+                values[rows] = facts[self.candidates["concept"][rows]]
+        return values
 
     @cached_property
     def slots(self) -> Array:

@@ -39,6 +39,8 @@ CANDIDATE = np.dtype(
         # Where its wording was found.
         ("in_lexicon", "?"),
         ("in_memory", "?"),
+        # The wording is that of the same gene in another species.
+        ("is_borrowed", "?"),
         # Characters cut off the first and the last token.
         ("left_trim", "u1"),
         ("right_trim", "u1"),

@@ -1,10 +1,10 @@
 """Compile an ontology into a lexicon."""
 
 import gc
+import re
 import warnings
-import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,17 +18,20 @@ from ..io import arrayfile
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
+from .blocks import BLOCK_SIZE, pack_lines
 from .cache import open_cached
 from .conventions import select_names
 from .extent import restrict
+from .facts import describe_concepts
 from .lexicon import (
-    BLOCK_SIZE,
     FORMAT_VERSION,
+    IN_EXTENT,
     MAX_SETS,
+    PRIOR_SCALE,
     SPELLING_BITS,
     SUFFIX,
+    UNUSED,
     Lexicon,
-    Probe,
     pack_values,
 )
 from .matching import shapes
@@ -51,6 +54,19 @@ class SetRules:
     excluded: frozenset[str] = frozenset()
     # ID prefixes that it writes differently.
     prefixes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """How a corpus used an earlier release of the ontology."""
+
+    name: str
+    sets: Mapping[str, SetRules]
+    # The concepts that it could use, and those that it knew and left unmarked.
+    extent: Collection[str]
+    unused: Collection[str]
+    # Those that are obsolete by now, each with its successor or "".
+    retired: Mapping[str, str]
 
 
 def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Lexicon:
@@ -76,13 +92,26 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
     former_ids = () if former is None else former.list_ids(set_name)
     rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
     # Millions of terms, none of them garbage, would be searched for cycles again and again.
-    with _pause_collection():
+    with pause_collection():
         ontology = restrict(read_ontology(path), set_name, former_ids)
-        return compile_lexicon(ontology, {set_name: rules}, select_names(ontology))
+        families = {} if former is None else _inherit(ontology, former)
+        return compile_lexicon(ontology, {set_name: rules}, select_names(ontology), (), families)
+
+
+def _inherit(ontology: Ontology, former: Lexicon) -> dict[str, int]:
+    """A file of genes has neither citations nor families. Returns the families."""
+    if former.priors is None or former.families is None:
+        return {}
+    families = {}
+    for concept_id, term in sorted(ontology.terms.items()):
+        if (number := former.find(concept_id)) is not None:
+            term.citations = round(2 ** (former.priors[number] / PRIOR_SCALE)) - 1
+            families[concept_id] = int(former.families[number])
+    return families
 
 
 @contextmanager
-def _pause_collection() -> Iterator[None]:
+def pause_collection() -> Iterator[None]:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
@@ -97,10 +126,13 @@ def compile_lexicon(
     sets: Mapping[str, SetRules],
     selection: Selection | None = None,
     keep: Iterable[str] = (),
+    families: Mapping[str, int] | None = None,
+    conventions: Conventions | None = None,
 ) -> Lexicon:
     """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
     selection = selection or Selection()
-    names = list(_collect_names(ontology, sets, selection))
+    all_rules = [*sets.values(), *(conventions.sets.values() if conventions else ())]
+    names = list(_collect_names(ontology, all_rules, selection))
     vocabulary = Vocabulary()
     parts = [_make_entries(batch, selection, vocabulary) for batch in minibatch(names, 50_000)]
     if ontology.terms and not any(term.searched for term in ontology.terms.values()):
@@ -111,20 +143,25 @@ def compile_lexicon(
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     named = set(entries["ids"].tolist())
     recorded = named | set(keep) if selection.compact else set(ontology.terms)
-    records = _make_records(ontology, find_reachable(recorded, ontology.parents))
+    retired = conventions.retired if conventions else {}
+    recorded |= {retired[concept_id] for concept_id in recorded & retired.keys()}
+    records = _make_records(ontology, find_reachable(recorded, ontology.parents), retired)
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
     concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")], int)
     entries["values"] = pack_values(concepts, entries.pop("scopes"), entries.pop("shapes"))
-    concept_sets = np.zeros(len(ids), np.uint8)
-    for bit, rules in enumerate(sets.values()):
-        used = named - rules.excluded - rules.substitutes.keys()
-        concept_sets[[numbers[concept_id] for concept_id in used]] |= 1 << bit
+    concept_sets = _mark_sets(numbers, named, sets)
     children = Counter(parent for term in ontology.terms.values() for parent in term.parents)
     n_children = np.array([children[concept_id] for concept_id in ids])
     concept_sets |= np.log2(n_children + 1).clip(0, 15).astype(np.uint8) << MAX_SETS
     entries = _sort_entries(entries, concepts)
-    meta = {
+    meta, facts = describe_concepts(ontology, ids, families or {}, not selection.proper_names)
+    if conventions:
+        meta["conventions"] = conventions.name
+        facts["conventional_sets"] = marks = _mark_sets(numbers, named, conventions.sets)
+        for bit, marked in (IN_EXTENT, conventions.extent), (UNUSED, conventions.unused):
+            marks[[numbers[concept_id] for concept_id in marked if concept_id in numbers]] |= bit
+    meta |= {
         "format_version": FORMAT_VERSION,
         "sets": {name: dict(rules.prefixes) for name, rules in sets.items()},
         "max_words": selection.max_words,
@@ -132,21 +169,29 @@ def compile_lexicon(
     }
     arrays = {
         **entries,
-        "filter": _make_filter(entries["keys"]),
         **vocabulary.to_arrays(),
         "concept_sets": concept_sets,
-        **_make_blocks(ids, records),
+        **_make_blocks(ontology, ids, records, selection),
+        **facts,
     }
     return Lexicon(arrayfile.pack(meta, arrays))
 
 
+def _mark_sets(numbers: Mapping[str, int], named: set[str], sets: Mapping[str, SetRules]) -> Array:
+    marks = np.zeros(len(numbers), np.uint8)
+    for bit, rules in enumerate(sets.values()):
+        used = named - rules.excluded - rules.substitutes.keys()
+        marks[[numbers[concept_id] for concept_id in used]] |= 1 << bit
+    return marks
+
+
 def _collect_names(
-    ontology: Ontology, sets: Mapping[str, SetRules], selection: Selection
+    ontology: Ontology, all_rules: Sequence[SetRules], selection: Selection
 ) -> Iterator[Name]:
     for term, names in selection.apply(ontology):
         targets = {
             target
-            for rules in sets.values()
+            for rules in all_rules
             if term.id not in rules.excluded
             for target in rules.substitutes.get(term.id, (term.id,))
             if target in ontology.terms
@@ -204,14 +249,9 @@ def _sort_entries(entries: dict[str, Array], concepts: Array) -> dict[str, Array
     return {column: values[order] for column, values in entries.items()}
 
 
-def _make_filter(keys: Array) -> Array:
-    probe = Probe.of(keys)
-    bloom = np.zeros(1 << len(keys).bit_length(), np.uint8)
-    np.bitwise_or.at(bloom, probe.slots & (len(bloom) - 1), probe.bits)
-    return bloom
-
-
-def _make_records(ontology: Ontology, concept_ids: set[str]) -> dict[str, str]:
+def _make_records(
+    ontology: Ontology, concept_ids: set[str], retired: Mapping[str, str]
+) -> dict[str, str]:
     records = {}
     for term in ontology.terms.values():
         if term.id not in concept_ids:
@@ -219,18 +259,19 @@ def _make_records(ontology: Ontology, concept_ids: set[str]) -> dict[str, str]:
         for alt_id in term.alt_ids:
             if alt_id and alt_id not in ontology.terms:
                 records[alt_id] = f"{alt_id}\t\t\t{term.id}"
-        successor = [term.replaced_by] if term.obsolete else []
+        is_gone = term.obsolete or term.id in retired
+        successor = [retired.get(term.id, term.replaced_by)] if is_gone else []
         records[term.id] = "\t".join([term.id, term.name, " ".join(term.parents), *successor])
     return records
 
 
-def _make_blocks(ids: list[str], records: Mapping[str, str]) -> dict[str, Array]:
-    blocks = [
-        zlib.compress("\n".join(records[i] for i in batch).encode(), 9)
-        for batch in minibatch(ids, BLOCK_SIZE)
-    ]
-    return {
-        "blocks": np.frombuffer(b"".join(blocks), np.uint8),
-        "block_offsets": running_total(np.array([len(block) for block in blocks], np.int64)),
-        "block_ids": np.frombuffer("\n".join(ids[::BLOCK_SIZE]).encode(), np.uint8),
-    }
+def _make_blocks(
+    ontology: Ontology, ids: list[str], records: Mapping[str, str], selection: Selection
+) -> dict[str, Array]:
+    arrays = {"block_ids": np.frombuffer("\n".join(ids[::BLOCK_SIZE]).encode(), np.uint8)}
+    arrays["blocks"], arrays["block_offsets"] = pack_lines(records[i] for i in ids)
+    is_wanted, terms = re.compile(selection.xrefs).search, ontology.terms
+    xrefs = [" ".join(filter(is_wanted, terms[i].xrefs)) if i in terms else "" for i in ids]
+    if any(xrefs):
+        arrays["xref_blocks"], arrays["xref_block_offsets"] = pack_lines(xrefs)
+    return arrays

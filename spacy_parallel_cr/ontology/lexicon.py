@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import zlib
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -16,14 +15,20 @@ from ..errors import check_format_version
 from ..io import arrayfile
 from ..io.atomic import write_file
 from ..text.keys import stem_key
+from .blocks import BLOCK_SIZE, Blocks
 
-FORMAT_VERSION = 1
+# Version 1 has none of the optional arrays.
+FORMAT_VERSION = 2
 SUFFIX = ".lexicon"
-BLOCK_SIZE = 192
 # A concept's byte has a bit for each set, and above them the logarithm of its number of children.
 MAX_SETS = 4
 # The low bits of an entry's key hold a check on its spelling.
 SPELLING_BITS = np.uint64(0xFFFF)
+# A prior is the binary logarithm of a number of citations, in eighths.
+PRIOR_SCALE = 8
+# A concept's byte for a corpus's conventions has a bit for each set too, and above them these:
+# the corpus could use the concept, and it could not although its annotators knew it.
+IN_EXTENT, UNUSED = 1 << MAX_SETS, 2 << MAX_SETS
 
 
 class Concept(NamedTuple):
@@ -62,9 +67,12 @@ class Lexicon:
     """The names and concepts of one ontology, for one or more annotation sets.
 
     An entry is one name of one concept. Entries and concepts are referred to by number.
+    With `conventions`, its sets have the concepts that the corpus of that name could use.
     """
 
-    def __init__(self, data: arrayfile.Buffer, source: object = "The lexicon") -> None:
+    def __init__(
+        self, data: arrayfile.Buffer, source: object = "The lexicon", conventions: str | None = None
+    ) -> None:
         self._data = data
         self.meta, arrays = arrayfile.unpack(data, source)
         check_format_version(self.meta.get("format_version"), FORMAT_VERSION, str(source))
@@ -79,12 +87,20 @@ class Lexicon:
         self.plain_checks = arrays["plain_checks"]
         self.cased_checks = arrays["cased_checks"]
         self.concept_sets = arrays["concept_sets"]
-        self._filter = arrays["filter"]
-        self._blocks = arrays["blocks"]
-        self._block_offsets = arrays["block_offsets"]
+        self.conventions = conventions
+        # These have a value for each concept, and are None if the ontology gives none.
+        self.priors, self.branches = arrays.get("priors"), arrays.get("branches")
+        self.taxa, self.families = arrays.get("taxa"), arrays.get("families")
+        self._conventional_sets = arrays.get("conventional_sets")
+        self._members = arrays["conventional_sets"] if conventions else self.concept_sets
+        # Version 1 saved it.
+        self._saved_filter = arrays.get("filter")
+        self._records = Blocks(arrays["blocks"], arrays["block_offsets"])
+        self._xrefs = None
+        if "xref_blocks" in arrays:
+            self._xrefs = Blocks(arrays["xref_blocks"], arrays["xref_block_offsets"])
         self._block_ids = arrays["block_ids"]
-        self._unpack = lru_cache(maxsize=160)(self._unpack_block)
-        self._block = lru_cache(maxsize=4)(self._read_block)
+        self._block = lru_cache(maxsize=4)(self._records.read_block)
         self.concept = lru_cache(maxsize=4_000)(self._read_concept)
         self.name_stems = lru_cache(maxsize=2_000)(self._stem_name)
         self.find_current = lru_cache(maxsize=50_000)(self._find_current)
@@ -100,7 +116,12 @@ class Lexicon:
         return bytes(self._data)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.to_bytes(),)
+        return Lexicon, (self.to_bytes(), "The lexicon", self.conventions)
+
+    def follow(self, conventions: str | None) -> "Lexicon":
+        """The same data under these conventions, or under none if it does not have them."""
+        wanted = conventions if conventions == self.meta.get("conventions") else None
+        return self if wanted == self.conventions else Lexicon(self._data, conventions=wanted)
 
     def __len__(self) -> int:
         return len(self.concept_sets)
@@ -117,12 +138,36 @@ class Lexicon:
         owners, entries = expand_ranges(firsts[found], ends)
         return passed[found][owners], entries
 
+    @cached_property
+    def _filter(self) -> Array:
+        if self._saved_filter is not None:
+            return self._saved_filter
+        probe, bloom = Probe.of(self.keys), np.zeros(1 << len(self.keys).bit_length(), np.uint8)
+        np.bitwise_or.at(bloom, probe.slots & (len(bloom) - 1), probe.bits)
+        return bloom
+
     def in_set(self, set_name: str, concepts: Array) -> Array:
-        return (self.concept_sets[concepts] & (1 << self.sets.index(set_name))) != 0
+        return (self._members[concepts] & (1 << self.sets.index(set_name))) != 0
+
+    def is_allowed(self, concepts: Array) -> Array:
+        """Whether the conventions that it follows have these concepts."""
+        return ((self._members[concepts] & IN_EXTENT) != 0) | (self.conventions is None)
+
+    def is_restored(self, concepts: Array) -> Array:
+        """Whether the training corpus left these concepts unmarked on purpose."""
+        if self._conventional_sets is None:
+            return np.zeros(len(concepts), bool)
+        return (self._conventional_sets[concepts] & UNUSED) != 0
+
+    def taxon(self, concept: int) -> str:
+        return "" if self.taxa is None else self.meta["taxa"][self.taxa[concept]]
+
+    def xrefs(self, concept: int) -> list[str]:
+        return self._xrefs.read_line(concept).split() if self._xrefs else []
 
     def list_ids(self, set_name: str) -> set[str]:
         """The IDs of the concepts that the set looks for."""
-        blocks = map(self._read_block, range(len(self._block_offsets) - 1))
+        blocks = map(self._records.read_block, range(len(self._first_ids)))
         ids = (line.partition("\t")[0] for block in blocks for line in block)
         return set(compress(ids, self.in_set(set_name, np.arange(len(self))).tolist()))
 
@@ -208,16 +253,9 @@ class Lexicon:
         words = re.findall(r"[^\W\d_]{3,}", self.concept(number).name)
         return frozenset(filter(None, map(stem_key, words)))
 
-    def _read_block(self, block: int) -> list[str]:
-        return self._unpack(block).decode().split("\n")
-
-    def _unpack_block(self, block: int) -> bytes:
-        start, end = self._block_offsets[block : block + 2].tolist()
-        return zlib.decompress(self._blocks[start:end].data)
-
     def _read_concept(self, number: int) -> Concept:
-        block, row = divmod(number, BLOCK_SIZE)
-        record = self._unpack(block).split(b"\n", row + 1)[row]
-        concept_id, name, parents, *successor = record.decode().split("\t")
-        current_id = successor[0] if successor else concept_id
+        concept_id, name, parents, *successor = self._records.read_line(number).split("\t")
+        # A corpus goes on using the concepts that have been retired since.
+        is_live = not successor or (self.conventions and self._members[number] & IN_EXTENT)
+        current_id = concept_id if is_live else successor[0]
         return Concept(concept_id, name, tuple(parents.split()), current_id)

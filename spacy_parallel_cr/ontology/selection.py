@@ -28,6 +28,8 @@ class Selection:
     # Substitutions that derive further names, as {pattern: replacement}.
     variants: Mapping[str, str] = field(default_factory=dict)
     max_words: int = 20
+    # A pattern for the cross-references to keep.
+    xrefs: str = ""
     # Capitalised names are Latin: they do not inflect, and a genus can be cut to its initial.
     proper_names: bool = False
     # Look for capitalised words as if they were in lower case. Symbols stay as they are.

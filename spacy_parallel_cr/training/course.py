@@ -1,7 +1,7 @@
 """The lessons for the strategy `learned`: each document as it is, handicapped, and in excerpts."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -11,7 +11,8 @@ import numpy as np
 import srsly
 from tqdm import tqdm
 
-from ..arrays import Array, running_total
+from ..arrays import Array
+from ..corpora.sources import CONVENTIONS, IS_STRICT
 from ..errors import InputError
 from ..evaluation.metric import SetMetric
 from ..linking.candidates import propose
@@ -21,14 +22,14 @@ from ..linking.memory import Memory
 from ..linking.reading import Reading
 from ..linking.spec import Spec
 from ..linking.surfaces import Surfaces
-from ..linking.table import to_fragments
-from ..mentions import Mention, group_by_set
+from ..mentions import Mention
 from ..text.batches import Batch
 from ..text.hashing import combine
-from ..text.tokenizer import Tokens
-from .articles import Article
+from .articles import Article, follow_conventions
 from .examples import Examples
-from .memorising import Ledger, memorise, tally_document
+from .judging import award_credit, judge
+from .ledger import Ledger
+from .memorising import memorise, tally_document
 
 
 class Handicap(NamedTuple):
@@ -44,9 +45,13 @@ HANDICAPS = {
     "no span tagger": Handicap({"span_evidence": None}, 0.07),
     "no ID tagger": Handicap({"id_evidence": None}, 0.07),
     "no memory": Handicap({"remembers": False}, 0.07),
+    "no conventions": Handicap({"shows_conventions": False}, 0.2),
 }
 # Users' texts are often far shorter than articles. In tokens.
 EXCERPT_LENGTHS = (15, 30, 60, 120, 250, 250)
+MIN_EXCERPTED_LENGTH, ARTICLE_LENGTH = 100, 2_500
+# The share of its credit that a near miss keeps, in a corpus that is scored strictly.
+STRICT_CREDIT = 0.3
 # Scores are means over the sets, so a small set's candidates count for more, up to this.
 MAX_SET_WEIGHT = 4
 # A wording that one document repeats is not that many independent examples.
@@ -75,6 +80,7 @@ class Course:
     def __init__(self, articles: Sequence[Article], dictionary: Dictionary, spec: Spec) -> None:
         self.articles, self.dictionary, self.spec = articles, dictionary, spec
         heads = articles[0].text.spans.all_sets if articles[0].text.spans else ()
+        self._dictionaries = follow_conventions(dictionary, articles)
         self.memory = memorise([article.gold for article in articles], dictionary.lexicons, heads)
         sizes = Counter(mention.set for article in articles for mention in article.gold.mentions)
         self._set_weights = {
@@ -117,20 +123,27 @@ class Course:
                 candidates = propose(reading)
                 rows, features = describe(reading, candidates)
                 if len(candidates := candidates[rows]):
-                    targets = _judge(reading, candidates, self._list_gold(lesson), metrics)
-                    yield (
-                        lesson,
-                        Examples(candidates, features, targets, self.weigh(reading, candidates)),
-                    )
+                    gold = self._list_gold(lesson)
+                    credits = award_credit(reading, candidates, gold, metrics)
+                    if self.articles[number].gold.meta.get(IS_STRICT):
+                        credits[credits < 1] *= STRICT_CREDIT
+                    targets = np.column_stack([credits == 1, credits])
+                    weights = self.weigh(reading, candidates)
+                    weights[judge(reading, candidates, gold).is_open] = 0
+                    yield lesson, Examples(candidates, features, targets, weights)
 
     def _plan(self, number: int, random: np.random.Generator) -> Iterator[Lesson]:
         drawn = [name for name, handicap in HANDICAPS.items() if random.random() < handicap.share]
+        if CONVENTIONS not in self.articles[number].gold.meta and "no conventions" in drawn:
+            drawn.remove("no conventions")
         yield from (Lesson(number, handicap) for handicap in [None, *drawn])
         tokens = self.articles[number].text.tokens
         sentences = np.append(0, Batch.of(tokens).keys.sentences[: len(tokens) - 1])
-        for handicap, length in product([None, *drawn], EXCERPT_LENGTHS):
+        # An abstract gives a sentence or so.
+        lengths = EXCERPT_LENGTHS if len(tokens) > ARTICLE_LENGTH else EXCERPT_LENGTHS[:1]
+        for handicap, length in product([None, *drawn], lengths):
             start = int(random.integers(max(len(tokens) - length, 1)))
-            if len(tokens) > sum(EXCERPT_LENGTHS):
+            if len(tokens) > MIN_EXCERPTED_LENGTH:
                 whole = sentences.searchsorted(
                     [sentences[start], sentences[start + length - 1] + 1]
                 )
@@ -140,14 +153,15 @@ class Course:
         """By default with a memory that has no counts, and has forgotten no document."""
         gold, (tokens, spans, ids), _ = self.articles[lesson.document]
         if lesson.excerpt:
-            tokens = Tokens(tokens.text[slice(*tokens.offsets(*lesson.excerpt))])
+            tokens = tokens.excerpt(*lesson.excerpt)
             spans, ids = (
                 spans and spans.excerpt(*lesson.excerpt),
                 ids and ids.excerpt(*lesson.excerpt),
             )
         sets = [name for name in self.dictionary.lexicons if gold.sets is None or name in gold.sets]
+        dictionary = self._dictionaries[gold.meta.get(CONVENTIONS)]
         reading = Reading(
-            Batch.of(tokens), sets, self.dictionary, self.spec, memory or self.memory, spans, ids
+            Batch.of(tokens), sets, dictionary, self.spec, memory or self.memory, spans, ids
         )
         return replace(reading, **HANDICAPS[lesson.handicap].hidden) if lesson.handicap else reading
 
@@ -169,27 +183,3 @@ class Course:
         _, groups, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         set_weights = np.array([self._set_weights[name] for name in reading.sets])
         return set_weights[candidates["set"]] * sizes[groups] ** -REPEAT_DAMPING
-
-
-def _judge(
-    reading: Reading, candidates: Array, gold: Sequence[Mention], metrics: Mapping[str, SetMetric]
-) -> Array:
-    tokens, by_set = reading.tokens, group_by_set(gold)
-    starts, ends = tokens.starts[candidates["start"]], tokens.ends[candidates["end"] - 1]
-    credits = np.zeros(len(candidates), np.float32)
-    for position, name in enumerate(reading.sets):
-        is_covered = np.zeros(ends.max(), bool)
-        for mention in by_set[name]:
-            is_covered[mention.start : mention.end] = True
-        covered = running_total(is_covered)
-        rows = np.flatnonzero((candidates["set"] == position) & (covered[ends] > covered[starts]))
-        label, touching = reading.lexicons[position].label, candidates[rows]
-        proposed = [
-            Mention(fragments, name, *label(name, concept))
-            for fragments, concept in zip(
-                to_fragments(tokens, touching), touching["concept"].tolist()
-            )
-        ]
-        for _, row, similarity in metrics[name].overlaps(by_set[name], proposed):
-            credits[rows[row]] = max(credits[rows[row]], similarity)
-    return np.column_stack([credits == 1, credits])

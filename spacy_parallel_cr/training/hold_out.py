@@ -18,7 +18,7 @@ from ..linking.evidence import Tagged
 from ..linking.spec import CURRENT_SPEC
 from ..mentions import HARMONISER, MATCHER
 from ..ontology.lexicon import Lexicon
-from ..text.tokenizer import Tokens
+from ..text.tokenizer import TidyTokens
 from .articles import Article
 from .course import Course
 from .networks import train_scorer
@@ -34,7 +34,8 @@ def train_without(
     others = {name: lexicon for name, lexicon in lexicons.items() if set_name not in lexicon.sets}
     articles = [
         Article(
-            replace(d, mentions=[m for m in d.mentions if m.set in others]), Tagged(Tokens(d.text))
+            replace(d, mentions=[m for m in d.mentions if m.set in others]),
+            Tagged(TidyTokens(d.text)),
         )
         for d in documents
     ]

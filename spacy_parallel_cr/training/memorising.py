@@ -6,43 +6,30 @@ counts of candidates that other documents have only because of its wordings. Wha
 is of second order: a document's annotations decide which of two counts another's rows go to.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..arrays import Array, first_of_runs
-from ..io import arrayfile
-from ..io.atomic import write_file
+from ..corpora.sources import CONVENTIONS
 from ..io.document import Document
 from ..linking.candidates import propose
 from ..linking.curation import tokenize_together
-from ..linking.features.counts import NEVER, SIGNATURES, count_text, word_keys
+from ..linking.features.counts import SIGNATURES, Right, count_text, word_keys
 from ..linking.memory import Affixes, Counts, Memory
 from ..linking.reading import Reading
 from ..linking.surfaces import Surfaces
-from ..linking.table import NOBODY, cells, order_by_place, place_keys, stack, to_fragments
+from ..linking.table import NOBODY, cells, order_by_place, place_keys, stack
 from ..mentions import Mention
 from ..text.hashing import combine
 from ..text.keys import Kind, TextKeys
 from ..text.tokenizer import Tokens
+from .judging import Judgement, judge
+from .ledger import MIN_DOCUMENTS, Tally
 
-MIN_DOCUMENTS = 2
-# Counts are saved as 16-bit floats.
-MAX_COUNT = 60_000
-SEEN, RIGHT, DOCUMENTS = range(3)
-
-
-class Tally(NamedTuple):
-    """What one document adds to the counts."""
-
-    keys: Array
-    values: Array  # SEEN, RIGHT and DOCUMENTS
-    owners: Array
-    is_specific: Array
+MIN_SHARED_SPANS = 0.01
 
 
 def memorise(documents: Sequence[Document], sets: Iterable[str], heads: Iterable[str]) -> Memory:
@@ -76,9 +63,29 @@ def memorise(documents: Sequence[Document], sets: Iterable[str], heads: Iterable
         Counts(np.zeros(0, np.uint32), np.zeros((1, 2), np.float16)),
         _find_affixes(documents),
         sorted(heads),
+        _list_twinned_sets(documents),
+        _list_joining_sets(documents),
         wording_owners,
         np.append(_find_owners(sources, slots)[1], NOBODY),
     )
+
+
+def _list_twinned_sets(documents: Sequence[Document]) -> list[str]:
+    """Those that are annotated both with a corpus's conventions and without."""
+    sets: tuple[set[str], set[str]] = set(), set()
+    for document in documents:
+        sets[CONVENTIONS in document.meta].update(document.sets or ())
+    return sorted(sets[0] & sets[1])
+
+
+def _list_joining_sets(documents: Sequence[Document]) -> list[str]:
+    """Those in which one span often has several IDs."""
+    shared, total = Counter[str](), Counter[str]()
+    for document in documents:
+        for (_, name), n_ids in Counter(m[:2] for m in document.mentions if m.id).items():
+            shared[name] += n_ids > 1
+            total[name] += 1
+    return sorted(name for name in total if shared[name] >= MIN_SHARED_SPANS * total[name])
 
 
 def _find_owners(sources: Array, *columns: Array) -> tuple[list[Array], Array]:
@@ -114,28 +121,27 @@ def tally_document(reading: Reading, number: int, mentions: Sequence[Mention]) -
     rows = stack([unseen, own[~np.isin(own_keys, unseen_keys)]])
     order = order_by_place(rows)
     rows = rows[order]
-    gold = {
-        (m.set, m.fragments, reading.dictionary.lexicons[m.set].find_current(m.id))
-        for m in mentions
-        if m.set in reading.sets
-    }
-    placed = {(name, fragments) for name, fragments, _ in gold}
-    names = [reading.sets[position] for position in rows["set"].tolist()]
-    found = list(zip(names, to_fragments(reading.tokens, rows), rows["concept"].tolist()))
-    is_right = np.array([candidate in gold for candidate in found], bool)
-    is_placed = np.array([(name, fragments) in placed for name, fragments, _ in found], bool)
-    return _tally(Surfaces(reading, rows), is_right, is_placed, is_own=order >= len(unseen))
+    judgement = judge(reading, rows, mentions)
+    return _tally(Surfaces(reading, rows), judgement, is_own=order >= len(unseen))
 
 
-def _tally(surfaces: Surfaces, is_right: Array, is_placed: Array, is_own: Array) -> Tally:
+def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Tally:
     """`is_own` marks the candidates that only the document's own annotations proposed."""
     tallies = [_tally_words(surfaces.keys)]
+    is_right, is_placed, is_open = judgement
+    kin = combine(np.cumsum(surfaces.new_place), surfaces.families)
+    is_right_by = {
+        Right.CONCEPT: is_right,
+        Right.FAMILY: np.isin(kin, kin[is_right]),
+        Right.PLACE: is_placed,
+    }
     named = (SIGNATURES[name] for name in surfaces.reading.spec.features if name in SIGNATURES)
     # The engine reads `count_text` even if it is no feature.
     for signature in dict.fromkeys([count_text, *named]):
         all_keys, applies, counted = signature.apply(surfaces)
         rows = applies & counted & (signature.is_specific | ~is_own)
-        labels = (is_placed if signature.ignores_concept else is_right)[rows]
+        rows &= ~is_open | is_right_by[signature.right]
+        labels = is_right_by[signature.right][rows]
         owned = cells(surfaces.candidates["owner"][rows], Counts.shorten(all_keys[rows]))
         distinct, groups, sizes = np.unique(owned, return_inverse=True, return_counts=True)
         owners, keys = distinct >> 32, distinct.astype(np.uint32)
@@ -153,54 +159,3 @@ def _tally_words(keys: TextKeys) -> Tally:
     words = np.unique(Counts.shorten(word_keys(keys, lower)))
     values = np.tile(np.array([1, 0, 1], np.float32), (len(words), 1))
     return Tally(words, values, np.full(len(words), NOBODY), np.zeros(len(words), bool))
-
-
-class Ledger:
-    """The tallies of all training documents, in their order."""
-
-    def __init__(self, memory: Memory, arrays: Mapping[str, Array]) -> None:
-        self._memory = memory
-        # For each row of the tallies.
-        self._documents, self._owners = arrays["documents"], arrays["owners"]
-        self._groups, self._values = arrays["groups"], arrays["values"]
-        # For each distinct key.
-        self._keys, self._totals = arrays["keys"], arrays["totals"]
-        self._is_specific = arrays["is_specific"]
-
-    @staticmethod
-    def write(tallies: Iterable[Tally], path: Path) -> None:
-        parts = list(tallies)
-        rows = Tally(*map(np.concatenate, zip(*parts)))
-        keys, groups = np.unique(rows.keys, return_inverse=True)
-        totals = np.zeros((len(keys), 3), np.float32)
-        np.add.at(totals, groups, rows.values)
-        arrays = {
-            "documents": np.repeat(np.arange(len(parts), dtype="i4"), [len(p.keys) for p in parts]),
-            "owners": rows.owners.astype("i4"),
-            "groups": groups.astype("i4"),
-            "values": rows.values,
-            "keys": keys,
-            "totals": totals,
-            "is_specific": np.bincount(groups, rows.is_specific) > 0,
-        }
-        write_file([arrayfile.pack({}, arrays)], path)
-
-    @classmethod
-    def from_disk(cls, memory: Memory, path: Path) -> Self:
-        return cls(memory, arrayfile.unpack(arrayfile.map_file(path), path)[1])
-
-    def without(self, document: int) -> Memory:
-        owed = (self._documents == document) | (self._owners == document)
-        totals = self._totals.copy()
-        np.subtract.at(totals, self._groups[owed], self._values[owed])
-        return replace(self._memory, counts=self._prune(totals), hidden=document)
-
-    def whole(self) -> Memory:
-        counts = self._prune(self._totals)
-        return replace(self._memory, counts=counts, wording_owners=None, concept_owners=None)
-
-    def _prune(self, totals: Array) -> Counts:
-        enough = totals[:, DOCUMENTS] + (totals[:, RIGHT] > NEVER) > MIN_DOCUMENTS
-        kept = enough | (self._is_specific & (totals[:, RIGHT] > NEVER))
-        values = np.vstack([totals[kept][:, [SEEN, RIGHT]].clip(0, MAX_COUNT), [0, 0]])
-        return Counts(self._keys[kept], values.astype(np.float16))

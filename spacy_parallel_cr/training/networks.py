@@ -54,11 +54,10 @@ def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> C
 
 def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network) -> Examples:
     reading = course.read(lesson, memory)
-    candidates, features, targets, _ = course.examples.take(slice(*lesson.rows))
+    candidates, features, targets, weights = course.examples.take(slice(*lesson.rows))
     rows, features = shortlist(reading, candidates, features.astype(np.float32), network)
-    return Examples(
-        candidates[rows], features, targets[rows], course.weigh(reading, candidates[rows])
-    )
+    weights = course.weigh(reading, candidates[rows]) * (weights[rows] > 0)
+    return Examples(candidates[rows], features, targets[rows], weights)
 
 
 def _fit_second(examples: Examples) -> list[Network]:

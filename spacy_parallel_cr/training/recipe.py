@@ -16,12 +16,13 @@ import srsly
 from spacy.language import Language
 
 from ..components.matcher import read_lexicons
-from ..io.docbin import read_documents
+from ..corpora.sources import IS_STRICT
+from ..io.docbin import read_docbin
 from ..io.document import Document
 from ..linking.dictionary import Dictionary
 from ..linking.scorer import CandidateScorer
 from ..linking.spec import CURRENT_SPEC, Spec
-from ..linking.strategies import BEST_FIXED
+from ..linking.strategies import BEST_FIXED, LEARNED
 from ..mentions import Mention
 from ..ontology.lexicon import SUFFIX
 from ..processes import run_tasks, use_one_thread
@@ -38,7 +39,10 @@ FINAL = "final"
 # All that the stages between the taggers and the networks run.
 _COURSE_CODE = (
     *("arrays.py", "text/*.py", "ontology/*.py", "linking/**/*.py", "evaluation/metric.py"),
-    *(f"training/{name}.py" for name in ("calibration", "course", "examples", "memorising")),
+    *(
+        f"training/{name}.py"
+        for name in ("calibration", "course", "examples", "judging", "ledger", "memorising")
+    ),
 )
 
 
@@ -48,6 +52,8 @@ class Validation(NamedTuple):
     predictions: dict[str, list[list[Mention]]]
     fixed_scores: dict[str, Any]
     n_found: Counter[str]
+    # The documents that are scored strictly are kept apart, each with its mentions.
+    strict: list[tuple[Document, list[Mention]]]
 
 
 @dataclass(frozen=True)
@@ -83,10 +89,12 @@ class TrainingRecipe:
         by_document: dict[int, dict[str, list[Mention]]] = {}
         for some in run_tasks(validate, range(self.n_folds), self.workers):
             by_document |= some
-        ordered = [variants for _, variants in sorted(by_document.items())]
+        pairs = [(article.gold, by_document[i]) for i, article in enumerate(self._articles)]
+        strict = [(gold, own[LEARNED]) for gold, own in pairs if gold.meta.get(IS_STRICT)]
+        gold, ordered = zip(*(pair for pair in pairs if not pair[0].meta.get(IS_STRICT)))
         predictions = {name: [variants[name] for variants in ordered] for name in ordered[0]}
-        gold = [article.gold for article in self._articles]
-        return Validation(gold, predictions, self._calibration.scores, count_found(self._course))
+        found = count_found(self._course)
+        return Validation(list(gold), predictions, self._calibration.scores, found, strict)
 
     def _validate(self, fold: int) -> dict[int, dict[str, list[Mention]]]:
         scorer = self._train_scorer(without_fold=fold)
@@ -105,7 +113,7 @@ class TrainingRecipe:
 
     @cached_property
     def _articles(self) -> list[Article]:
-        return list(read_articles(self._folds, read_documents(self.final.corpus)))
+        return list(read_articles(self._folds, list(read_docbin(self.final.corpus))))
 
     @cached_property
     def _inputs(self) -> str:

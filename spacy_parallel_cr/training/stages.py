@@ -20,7 +20,11 @@ def fingerprint(*inputs: object) -> str:
     """Of the contents of paths, and of other values as they print."""
     digest = hashlib.sha256()
     for item in inputs:
-        digest.update(item.read_bytes() if isinstance(item, Path) else repr(item).encode())
+        if isinstance(item, Path):
+            with item.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        else:
+            digest.update(repr(item).encode())
     return digest.hexdigest()
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ..corpora.sources import IS_STRICT
 from ..linking.engine import score
 from ..linking.scorer import CandidateScorer
 from ..linking.selection import make_mentions
@@ -31,6 +32,9 @@ def predict_variants(
         reading = replace(whole, **changes)
         scored = score(reading, scorer)
         yield name, make_mentions(reading, scored, None)[0]
+        # The variants are compared by the metric that gives credit for near misses.
+        if course.articles[document].gold.meta.get(IS_STRICT):
+            return
         for threshold in () if changes else THRESHOLDS:
             yield f"{name}, threshold {threshold}", make_mentions(reading, scored, threshold)[0]
 
@@ -39,7 +43,8 @@ def count_found(course: Course) -> Counter[str]:
     """For each set, the gold mentions that are among the candidates."""
     found: Counter[str] = Counter()
     for lesson in course.lessons:
-        if not lesson.handicap and not lesson.excerpt:
+        is_strict = course.articles[lesson.document].gold.meta.get(IS_STRICT)
+        if not (lesson.handicap or lesson.excerpt or is_strict):
             sets, examples = course.read(lesson).sets, course.examples.take(slice(*lesson.rows))
             is_right, _ = examples.targets.T == 1
             found.update(sets[position] for position in examples.candidates["set"][is_right])

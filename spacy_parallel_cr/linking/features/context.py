@@ -121,6 +121,25 @@ def best_elsewhere(context: Context) -> Columns:
 
 
 @context_feature
+def best_in_family(context: Context) -> Columns:
+    """For a gene: how sure its family is here and in other words, and its species elsewhere."""
+    rows, columns = np.flatnonzero(context.families), np.zeros((3, len(context.sets)), np.float32)
+    if len(rows):
+        families, probabilities = context.families[rows], context.probabilities[rows]
+        here = _number(np.cumsum(context.new_place)[rows], families)
+        totals = np.minimum(np.bincount(here, probabilities)[here], 1)
+        same_family = _number(context.local_sets[rows], families)
+        elsewhere = _best_of_others(
+            same_family, _number(same_family, context.spelling[rows]), totals
+        )
+        same_set = _number(context.local_sets[rows])
+        same_taxon = _number(same_set, context.read_facts(lambda lexicon: lexicon.taxa)[rows])
+        of_taxon, of_all = (np.bincount(g, probabilities)[g] for g in (same_taxon, same_set))
+        columns[:, rows] = totals, elsewhere, share(of_taxon, of_all)
+    yield columns
+
+
+@context_feature
 def definition(context: Context) -> Columns:
     """For a short form, what its long form is taken for: this concept, or another."""
     (long_starts, long_ends), concepts = context.long_forms, context.candidates["concept"]

@@ -4,12 +4,14 @@ A signature says which candidates are alike. The memory has two counts for each 
 """
 
 from collections.abc import Callable
+from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Array
+from ...ontology.matching import Level
 from ...text.hashing import combine
 from ...text.keys import TextKeys
 from ..routes import came_by, supported_by
@@ -29,14 +31,21 @@ class Groups(NamedTuple):
     counted: Array | bool = True
 
 
+class Right(Enum):
+    """What a candidate must have in common with a gold mention, beside its fragments."""
+
+    CONCEPT = auto()
+    FAMILY = auto()
+    PLACE = auto()
+
+
 class Signature(NamedTuple):
     group: Callable[[Surfaces], Groups]
     # It is hashed into the saved keys, so no other signature may ever have it.
     code: int
     # It names a wording or a concept, so that one right candidate is worth remembering.
     is_specific: bool
-    # A candidate counts as right if its fragments are, whatever its concept.
-    ignores_concept: bool
+    right: Right
 
     def apply(self, surfaces: Surfaces) -> Groups:
         groups = self.group(surfaces)
@@ -46,11 +55,11 @@ class Signature(NamedTuple):
 SIGNATURES: dict[str, Signature] = {}
 
 
-def signature(*, code: int, is_specific: bool = False, ignores_concept: bool = False) -> Callable:
+def signature(*, code: int, is_specific: bool = False, right: Right = Right.CONCEPT) -> Callable:
     """Register a way to group candidates, and under the same name the feature of its counts."""
 
     def register(group: Callable[[Surfaces], Groups]) -> Signature:
-        made = SIGNATURES[group.__name__] = Signature(group, code, is_specific, ignores_concept)
+        made = SIGNATURES[group.__name__] = Signature(group, code, is_specific, right)
         FEATURES[group.__name__] = partial(_read_counts, made)
         return made
 
@@ -69,7 +78,7 @@ def _read_counts(signature: Signature, surfaces: Surfaces) -> Columns:
     yield np.log((right + 0.2) / (wrong + 0.2)) / 3
 
 
-@signature(code=0, is_specific=True, ignores_concept=True)
+@signature(code=0, is_specific=True, right=Right.PLACE)
 def count_text(surfaces: Surfaces) -> Groups:
     """This very text, as a mention of the set."""
     return _group_in_set(surfaces, surfaces.exact, counted=surfaces.new_place)
@@ -108,7 +117,7 @@ def count_concept(surfaces: Surfaces) -> Groups:
     return Groups(combine(surfaces.slots), surfaces.slots >= 0, ~surfaces.is_nested)
 
 
-@signature(code=6, is_specific=True, ignores_concept=True)
+@signature(code=6, is_specific=True, right=Right.PLACE)
 def count_text_and_nesting(surfaces: Surfaces) -> Groups:
     """This very text, inside a longer name or not."""
     return _group_in_set(surfaces, surfaces.exact, surfaces.is_nested, counted=surfaces.new_place)
@@ -163,12 +172,27 @@ def count_clue(surfaces: Surfaces) -> Groups:
     return Groups(combine(rows["clue"], rows["route"]), surfaces.memory_sets >= 0)
 
 
-@signature(code=15, ignores_concept=True)
+@signature(code=15, right=Right.PLACE)
 def count_long_form_end(surfaces: Surfaces) -> Groups:
     """Any short form whose long form ends with this word, as a mention of the set."""
     ends, sets = surfaces.long_forms.ends, surfaces.memory_sets
     keys = combine(surfaces.forms[ends - 1], sets)
     return Groups(keys, (sets >= 0) & (ends > 0), surfaces.new_place)
+
+
+@signature(code=16)
+def count_branch(surfaces: Surfaces) -> Groups:
+    """Any name of a concept in this branch of the set's ontology."""
+    branches, rows = surfaces.read_facts(lambda lexicon: lexicon.branches), surfaces.candidates
+    counted = came_by(rows, "phrase") & (rows["level"] <= Level.SPELLING) & ~surfaces.is_nested
+    return _group_in_set(surfaces, branches, surfaces.slots >= 0, counted=counted)
+
+
+@signature(code=17, is_specific=True, right=Right.FAMILY)
+def count_spelling_and_family(surfaces: Surfaces) -> Groups:
+    """This spelling, as this gene in any species."""
+    keys = combine(surfaces.spelling, surfaces.families, surfaces.is_nested)
+    return Groups(keys, (surfaces.families > 0) & (surfaces.memory_sets >= 0))
 
 
 def _group_in_set(

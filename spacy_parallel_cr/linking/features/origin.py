@@ -20,6 +20,18 @@ def which_set(surfaces: Surfaces) -> Columns:
 
 
 @feature
+def twin_conventions(surfaces: Surfaces) -> Columns:
+    """Whether its set learned from a twin's corpora, and is to mark what those do."""
+    reading = surfaces.reading
+    follows = [
+        name in reading.memory.twinned_sets
+        and not (lexicon.conventions and reading.shows_conventions)
+        for name, lexicon in zip(reading.sets, reading.lexicons)
+    ]
+    yield np.array(follows)[surfaces.sets] & (surfaces.memory_sets >= 0)
+
+
+@feature
 def route(surfaces: Surfaces) -> Columns:
     """For each route of the spec, whether it is the most direct that found the candidate."""
     yield surfaces.candidates["route"] == _list_codes(surfaces)

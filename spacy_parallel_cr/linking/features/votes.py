@@ -25,7 +25,7 @@ class IdVotes(NamedTuple):
 @feature
 def span_probability(surfaces: Surfaces) -> Columns:
     """The span tagger's belief in just this span, in its tokens, and in a start and end there."""
-    has_head = surfaces.reading.has_head(surfaces.reading.spans)[surfaces.sets]
+    has_head = surfaces.has_head(surfaces.reading.spans)
     # The tagger has learned the first fragment.
     starts, ends = surfaces.starts, surfaces.gap_starts
     first, last = _read_tags(surfaces, starts, ends - 1)
@@ -67,7 +67,7 @@ def long_form_heads(surfaces: Surfaces) -> Columns:
 @feature
 def id_probability(surfaces: Surfaces) -> Columns:
     """The ID tagger's belief in this concept, in any, and in its favourite."""
-    has_head = surfaces.reading.has_head(surfaces.reading.ids)[surfaces.sets]
+    has_head = surfaces.has_head(surfaces.reading.ids)
     votes = mean_ids(surfaces, surfaces.starts, surfaces.gap_starts)
     yield has_head
     yield from votes
@@ -89,12 +89,12 @@ def mean_tag(surfaces: Surfaces, tag: int, starts: Array, ends: Array) -> Array:
     values = evidence.tags[:, tag].astype(float)
     sums = RangeSums(1 - values if tag == OUTSIDE else values)
     known = cells(evidence.heads, evidence.tokens)
-    rows = (known.searchsorted(cells(surfaces.sets, edge)) for edge in (starts, ends))
+    rows = (known.searchsorted(cells(surfaces.heads, edge)) for edge in (starts, ends))
     return (sums.between(*rows) / np.maximum(ends - starts, 1)).clip(0, 1)
 
 
 def mean_ids(surfaces: Surfaces, starts: Array, ends: Array) -> IdVotes:
-    evidence, sets = surfaces.reading.ids, surfaces.sets
+    evidence, sets = surfaces.reading.ids, surfaces.heads
     known = cells(evidence.heads, evidence.tokens)
     bounds = (known.searchsorted(cells(sets, edge)) for edge in (starts, ends))
     owners, rows = expand_ranges(*bounds)
@@ -110,7 +110,7 @@ def _read_tags(surfaces: Surfaces, *positions: Array) -> list[Array]:
     evidence = surfaces.reading.spans
     known = cells(evidence.heads, evidence.tokens)
     table = np.vstack([evidence.tags, np.eye(1, N_TAGS, OUTSIDE, np.float32)])
-    return [table[find_sorted(known, cells(surfaces.sets, tokens))].T for tokens in positions]
+    return [table[find_sorted(known, cells(surfaces.heads, tokens))].T for tokens in positions]
 
 
 def _read_odds(surfaces: Surfaces, starts: Array, ends: Array) -> Array:
@@ -123,7 +123,7 @@ def _read_odds(surfaces: Surfaces, starts: Array, ends: Array) -> Array:
         sums = evidence.odds[starts].astype(np.float32) + evidence.odds[ends - 1]
         odds[is_present] = np.maximum(sums.T[columns] / (2 * ODDS_SCALE * _ODDS_FLOOR) + 1, 0)
     # A new ontology may well overlap a known one, so other heads are no evidence against it.
-    odds *= surfaces.reading.has_head(evidence)[surfaces.sets]
+    odds *= surfaces.has_head(evidence)
     return odds
 
 

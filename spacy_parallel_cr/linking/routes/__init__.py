@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from . import guesses, phrases, short_forms, wordings
+from . import guesses, phrases, short_forms, symbols, whole_spans, wordings
 from .search import Search, Step
 
 
@@ -38,6 +38,14 @@ ROUTES = {
     "carried": Route(5, Step.GUESSES, guesses.carry),
     # A name that has one word more: "spiral ganglion neuron" for "spiral neuron".
     "lengthened": Route(6, Step.GUESSES, guesses.lengthen),
+    # A gene's symbol after the prefix of a species: "hTERT".
+    "prefixed": Route(12, Step.GUESSES, symbols.strip_prefixes),
+    # A tagged span with a Greek letter or a numeral written another way: "TNF-a".
+    "respelled": Route(13, Step.GUESSES, symbols.respell),
+    # A tagged span, with the concept of a name in it: "basaloid carcinoma".
+    "contained": Route(14, Step.GUESSES, whole_spans.take_contained),
+    # A list as one span, with the concept of each member: "BRCA1/2".
+    "coordinated": Route(15, Step.GUESSES, whole_spans.join_coordinated),
     # A tagged span less one word.
     "shortened": Route(7, Step.GUESSED_WORDINGS, guesses.shorten),
     # A tagged span with another ending: "diaphragm" for "diaphragmatic".

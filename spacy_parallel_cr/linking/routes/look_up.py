@@ -1,5 +1,7 @@
 """Turn wordings into candidates, by what the lexicons and the memory have for their keys."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...arrays import Array
@@ -10,20 +12,21 @@ from ..reading import Reading
 from ..table import stack
 
 
-def look_up_everywhere(reading: Reading, wordings: Array) -> Array:
-    """By stems and by spelling, in every set."""
+def look_up_everywhere(reading: Reading, wordings: Array, only: Collection[int] = ()) -> Array:
+    """By stems and by spelling, in every set, or `only` in those at these positions."""
+    wanted = {position: reading.lexicons[position] for position in only or range(len(reading.sets))}
     keys = np.concatenate([wordings["stems"], wordings["spelling"]])
     key_rows = np.tile(np.arange(len(wordings)), 2)
     passed = np.flatnonzero(sift(keys, reading.lexicons))
     probe, tables = Probe.of(keys[passed]), []
-    for lexicon in dict.fromkeys(reading.lexicons):
+    for lexicon in dict.fromkeys(wanted.values()):
         positions, entries = lexicon.look_up(probe)
         hits = wordings[key_rows[passed[positions]]]
-        sets = (position for position, own in enumerate(reading.lexicons) if own is lexicon)
+        sets = (position for position, own in wanted.items() if own is lexicon)
         tables += [fill_from_lexicon(reading, position, hits, entries) for position in sets]
     recalled = reading.memory.look_up(keys)
     recalled = recalled._replace(positions=key_rows[recalled.positions])
-    return stack([*tables, fill_from_memory(reading, wordings, recalled)])
+    return stack([*tables, fill_from_memory(reading, wordings, recalled, only=only)])
 
 
 def look_up_in_own_set(reading: Reading, wordings: Array) -> Array:
@@ -50,11 +53,18 @@ def fill_from_lexicon(reading: Reading, position: int, wordings: Array, entries:
 
 
 def fill_from_memory(
-    reading: Reading, wordings: Array, recalled: Recalled, *, keeps_set: bool = False
+    reading: Reading,
+    wordings: Array,
+    recalled: Recalled,
+    *,
+    keeps_set: bool = False,
+    only: Collection[int] = (),
 ) -> Array:
     """The positions of `recalled` are rows of `wordings`."""
     tables = []
     for position in np.flatnonzero(reading.remembered_sets >= 0).tolist():
+        if only and position not in only:
+            continue
         binding = reading.memory.bind(reading.sets[position], reading.lexicons[position])
         concepts = binding.numbers[recalled.slots]
         wanted = concepts >= 0

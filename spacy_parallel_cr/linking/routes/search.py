@@ -51,7 +51,7 @@ class Search:
     @cached_property
     def unremembered_spans(self) -> Array:
         """The tagged spans whose wording was not annotated in training."""
-        return _leave_out(self.tagged_spans, self._literal[self._literal["in_memory"]])
+        return _leave_out(self.tagged_spans, self.literal[self.literal["in_memory"]])
 
     @cached_property
     def unexplained_spans(self) -> Array:
@@ -65,14 +65,13 @@ class Search:
         return stack([spans, _leave_out(self._find_nearby(), stack([self._explained, spans]))])
 
     @cached_property
-    def _literal(self) -> Array:
+    def literal(self) -> Array:
+        """The candidates that owe nothing to the taggers."""
         return stack([self.found[Step.PHRASES], self.found[Step.WORDINGS]])
 
     @cached_property
     def _explained(self) -> Array:
-        return self._literal[
-            self._literal["in_memory"] | (self._literal["level"] <= Level.SPELLING)
-        ]
+        return self.literal[self.literal["in_memory"] | (self.literal["level"] <= Level.SPELLING)]
 
     def _find_nearby(self) -> Array:
         """The tagger may never have seen the other words of such a phrase."""

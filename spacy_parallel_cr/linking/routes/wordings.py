@@ -90,7 +90,7 @@ def _find_gaps(keys: TextKeys, max_words: int) -> Gaps:
     is_function = keys.kinds == Kind.FUNCTION
     closes = keys.kinds[ends - 1 - (keys.kinds[ends - 1] == Kind.DASH)] == Kind.CLOSE
     is_bracket = closes & ((keys.kinds[starts] == Kind.OPEN) | (n_words == 0))
-    is_plain = ~(_is_part_of_list(keys, starts, ends) & (n_words > 0)) & ~is_bracket
+    is_plain = ~(is_part_of_list(keys, starts, ends) & (n_words > 0)) & ~is_bracket
     # "development of the early retina" may skip more than "neural tube closure".
     follows_preposition = _is_one_of(keys, *_PREPOSITIONS)[starts - 1]
     skips_words = (n_words > 0) & (n_words <= 2 + 2 * follows_preposition)
@@ -105,7 +105,7 @@ def _find_gaps(keys: TextKeys, max_words: int) -> Gaps:
     return Gaps(starts, ends, clues, is_plain[rows])
 
 
-def _is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
+def is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
     is_conjunction, is_dash = _is_one_of(keys, *_CONJUNCTIONS), keys.kinds == Kind.DASH
     # "inter- and intracellular", "Wnt1-, Shh- or Bmp-".
     first = starts + is_dash[starts]

@@ -1,0 +1,121 @@
+# The current vocabularies. docs/guides/rebuild.md explains the keys.
+
+# Each is the last file in the folder vocabularies/ that matches `files`, or with `each` all that do.
+# A file whose SHA-256 starts as a `stand_in` does is credited as a stand-in, with that version.
+sources:
+  chebi:
+    files: ['chebi.obo*']
+    credit: Chemical Entities of Biological Interest, EMBL-EBI
+    license: CC BY 4.0
+    stand_in: {digest: '13d37aaaaa24', version: '2026-05-01'}
+  cl:
+    files: ['cl.obo*']
+    credit: Cell Ontology
+    license: CC BY 4.0
+    stand_in: {digest: '9cbe65cae978', version: '2026-03'}
+  go:
+    files: ['go.obo*']
+    credit: Gene Ontology Consortium
+    license: CC BY 4.0
+    stand_in: {digest: '571ffc04090e', version: '2024'}
+  mondo:
+    files: ['mondo.obo*']
+    credit: Mondo Disease Ontology, Monarch Initiative
+    license: CC BY 4.0
+    stand_in: {digest: '3e49ea8c06b2', version: '2026-05'}
+  ncbitaxon:
+    files: ['ncbitaxon.obo*']
+    credit: NCBI Taxonomy, U.S. National Library of Medicine
+    license: public domain
+    stand_in: {digest: '2f21e63e30f6', version: '2024-09'}
+  cellosaurus:
+    files: ['cellosaurus.obo*']
+    credit: Cellosaurus, SIB Swiss Institute of Bioinformatics
+    license: CC BY 4.0
+    stand_in: {digest: '233372960483', version: '55'}
+  descriptors:
+    files: ['desc*']
+    credit: Medical Subject Headings (MeSH), courtesy of the U.S. National Library of Medicine
+    license: free with credit
+    stand_in: {digest: '99d4c4975a8a', version: '2024'}
+  supplement:
+    files: ['supp*']
+    credit: MeSH's supplementary records, courtesy of the U.S. National Library of Medicine
+    license: free with credit
+    stand_in: {digest: 'dc892e6900d5', version: '2024'}
+  genes:
+    files: ['*.gene_info*']
+    each: true
+    credit: NCBI Gene, U.S. National Library of Medicine; the Rat Genome Database
+    license: public domain; CC BY 4.0
+    stand_in: {digest: '344f780256c1', version: '2023-03 or earlier'}
+  citations:
+    files: ['gene2pubmed*', 'gene_citations*']
+    credit: NCBI Gene's links to PubMed
+    license: public domain
+    stand_in: {digest: 'c1b2a9e5276e', version: 'human and rat alone'}
+  history:
+    files: ['gene_history*']
+    optional: true
+    credit: NCBI Gene's history
+    license: public domain
+  hgnc:
+    files: ['hgnc_complete_set*']
+    credit: HUGO Gene Nomenclature Committee
+    license: CC0
+    stand_in: {digest: 'e7289ff8df56', version: '2019'}
+  famplex:
+    files: ['famplex.obo*']
+    credit: FamPlex (Bachman et al. 2018)
+    license: CC0
+    stand_in: {digest: 'd3bb6deae0fe', version: '2024-07'}
+  family_members:
+    files: ['famplex_relations*']
+    credit: FamPlex's relations
+    license: CC0
+    stand_in: {digest: 'f0349edad7b1', version: '2024-07'}
+
+# The sets that have a lexicon of their own. `selection` is as in craft.yml, and `trees` is a pattern
+# for MeSH's tree numbers and classes of supplementary records. `twin` lends its names.
+sets:
+  Gene:
+    # These are kept only if an article cites them.
+    obscure: '^(biological-region|pseudo|unknown|tRNA|snRNA|snoRNA|rRNA|scRNA|other)$'
+    selection:
+      compact: true
+      # Clones, predictions and descriptions that name nothing.
+      skip_names: >-
+        ^(LOC|FLJ|MGC|DKFZ\w*|RGD|RP11-|Gm|ECK|A[A-Z]|B[BC]|C7|C8|R7|OTTMUSG|ENS[A-Z]+|cb|id:ibd)\d{4}|Rik$|^[A-Za-z]+:|^[A-Za-z]+\\|^D\d+(Ertd|Wsu|Bwg)|^CG\d+-P|uncharacteri[sz]ed|predicted gene|hypothetical|pseudogene|RIKEN|cDNA|expressed sequence|DNA segment|LOW QUALITY|novel |^anon-|^l\(\d\)|^.{60}
+      max_words: 9
+      xrefs: '^(HGNC|MGI|RGD|UniProtKB|OMIM):'
+      variants: {' \([^()]+\)$': '', '^protein (?=\S+$)': '', ' (protein|homolog|precursor)$': ''}
+  Disease:
+    trees: '\b(C\d|F03|SCRClass=3)'
+    twin: mondo
+    selection:
+      compact: true
+      folds_capitals: true
+      restores_acronyms: true
+      max_words: 10
+      xrefs: '^(MONDO|OMIM):'
+      variants: {"'s\\b": '', ' \([^()]+\)$': ''}
+  Chemical:
+    trees: '\b(D\d|SCRClass=1)'
+    twin: chebi
+    selection:
+      compact: true
+      folds_capitals: true
+      # Gene products, which are the set Gene's.
+      skip_terms: ' (protein|microRNA|RNA|peptide|antigen), [^!]* ! SCR|, (human|mouse|rat) ! SCR'
+      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{50}|-,|-$|\d, .*\)$'
+      max_words: 10
+      xrefs: '^CHEBI:'
+  CellLine:
+    selection:
+      compact: true
+      # Catalogues of donors' samples and of knock-outs.
+      skip_names: '^[A-Z]{2,4}\d{5}$|^(BayGenomics|Ubigene|Abcam|SEES\d|HAP1 \w|HPSI\d|PathHunter)'
+      max_words: 6
+
+# A set on the left also learns from the corpora of its twin.
+twins: {CHEBI: Chemical, MONDO: Disease, PR: Gene}

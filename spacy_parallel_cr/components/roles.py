@@ -1,0 +1,69 @@
+"""Groups of sets, the sets that need more than linking, and their mentions' attributes."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from ..mentions import Attributes, Mention, MentionKey, group_by_set
+from ..ontology.lexicon import Lexicon
+from ..resolve.variants import VARIANT, find_genes, find_variants
+
+TAXON, GENE = "taxon", "gene"
+# The span tagger's score from which a mention is reported though no concept was found for it.
+MIN_UNLINKED_SCORE = 0.6
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A harmoniser saves these. By default no set has one."""
+
+    # Names that stand for several sets.
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # These also report the span tagger's spans for which there is no concept.
+    open_sets: Sequence[str] = ()
+    # In `doc.ents`, these give way to the others.
+    yielding_sets: Sequence[str] = ()
+    # If variants are read by their notation: the set of genes, then any whose names look like one.
+    variant_context: Sequence[str] = ()
+
+    def list_needs(self, sets: Collection[str]) -> list[str]:
+        """The sets that must be looked for so that these can be reported."""
+        return [*self.variant_context] if VARIANT in sets else []
+
+    def list_attributes(self, sets: Collection[str], lexicons: Mapping[str, Lexicon]) -> list[str]:
+        has_taxa = any(lexicons[name].taxa is not None for name in sets if name in lexicons)
+        return [TAXON] * has_taxa + [GENE] * bool(self.list_needs(sets))
+
+    def add_unlinked(self, mentions: list[Mention], tagged: Iterable[Mention]) -> list[Mention]:
+        taken = {
+            (m.set, offset)
+            for m in mentions
+            if m.set in self.open_sets
+            for offset in range(m.start, m.end)
+        }
+        return mentions + [
+            span
+            for span in tagged
+            if span.set in self.open_sets
+            and span.score >= MIN_UNLINKED_SCORE
+            and taken.isdisjoint((span.set, offset) for offset in range(span.start, span.end))
+        ]
+
+    def read_variants(
+        self, text: str, mentions: Iterable[Mention], tagged: Iterable[Mention]
+    ) -> tuple[list[Mention], Attributes]:
+        by_set = group_by_set(mentions)
+        others = [mention for name in self.variant_context for mention in by_set[name]]
+        variants = find_variants(text, group_by_set(tagged)[VARIANT], others)
+        genes = find_genes(text, variants, by_set[self.variant_context[0]])
+        return variants, {variant.key: {GENE: gene} for variant, gene in genes.items()}
+
+
+def find_taxa(mentions: Iterable[Mention], lexicons: Mapping[str, Lexicon]) -> Attributes:
+    with_taxa = {name: lexicon for name, lexicon in lexicons.items() if lexicon.taxa is not None}
+    found: dict[MentionKey, dict[str, str]] = {}
+    for mention in mentions if with_taxa else ():
+        if (lexicon := with_taxa.get(mention.set)) is not None:
+            number = lexicon.find_current(mention.id)
+            if number >= 0 and (taxon := lexicon.taxon(number)):
+                found[mention.key] = {TAXON: taxon}
+    return found

@@ -1,0 +1,60 @@
+"""Candidates for a whole span that have the concepts of its parts."""
+
+import numpy as np
+
+from ...arrays import Array, expand_ranges
+from ...text.hashing import combine
+from ..table import cells, stack
+from .search import Search
+from .wordings import is_part_of_list
+
+# The most words that a clue tells apart.
+_MANY_WORDS = 3
+
+
+def take_contained(search: Search) -> Array:
+    """Give a tagged span that is no name the concepts of the names in it."""
+    spans, parts = search.unexplained_spans, search.literal
+    span, part = _find_inside(spans, parts)
+    found, parts = spans[span], parts[part]
+    n_words = search.keys.count_words
+    n_kept = n_words(parts["start"], parts["gap_start"]) + n_words(parts["gap_end"], parts["end"])
+    n_dropped = n_words(found["start"], found["end"]) - n_kept
+    for name in ("concept", "scope", "owner", "in_lexicon"):
+        found[name] = parts[name]
+    sizes = np.minimum([n_kept, n_dropped], _MANY_WORDS)
+    found["clue"] = combine(parts["start"] == found["start"], parts["end"] == found["end"], *sizes)
+    # The longest part first, which is then the one that is kept for its concept.
+    order = np.argsort(n_dropped, kind="stable")
+    return found[order[n_dropped[order] > 0]]
+
+
+def join_coordinated(search: Search) -> Array:
+    """Give all of "breast and ovarian cancer" each member's concept, if the set is marked so."""
+    reading, rows = search.reading, search.literal
+    joining = [i for i, name in enumerate(reading.sets) if name in reading.memory.joining_sets]
+    rows = rows[np.isin(rows["set"], joining)]
+    lists = rows[rows["gap_start"] < rows["end"]]
+    lists = lists[is_part_of_list(search.keys, lists["gap_start"], lists["gap_end"])]
+    whole, member = _find_inside(lists, rows)
+    lists, members = lists[whole], rows[member]
+    shares_end = (members["end"] == lists["end"]) & (members["start"] < lists["gap_end"])
+    shares_end &= members["start"] > lists["gap_start"]
+    shares_start = (members["start"] == lists["start"]) & (members["end"] > lists["gap_start"])
+    shares_start &= members["end"] < lists["gap_end"]
+    wanted = (shares_end | shares_start) & (members["concept"] != lists["concept"])
+    lists, found = lists[wanted], stack([lists[wanted], members[wanted]])
+    found["start"], found["clue"] = np.tile(lists["start"], 2), np.tile(lists["clue"], 2)
+    found["gap_start"] = found["gap_end"] = found["end"] = np.tile(lists["end"], 2)
+    found["left_trim"] = found["right_trim"] = 0
+    return found
+
+
+def _find_inside(outer: Array, inner: Array) -> tuple[Array, Array]:
+    """Every two rows of one set of which the second lies within the first."""
+    starts = cells(inner["set"], inner["start"])
+    order = np.argsort(starts, kind="stable")
+    bounds = (starts[order].searchsorted(cells(outer["set"], outer[e])) for e in ("start", "end"))
+    outers, inners = expand_ranges(*bounds)
+    fits = inner["end"][order[inners]] <= outer["end"][outers]
+    return outers[fits], order[inners[fits]]
