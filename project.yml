@@ -15,7 +15,7 @@ vars:
   # For the bundle, which learns from four times as much text as CRAFT has.
   bundle_steps: 12000
   pretraining_epochs: 3
-  folds: 6
+  folds: 3
   workers: 2
   mesh_year: 2026
   # The pipelines that each leave some corpora out learn less, and so are smaller.

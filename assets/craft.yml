@@ -101,8 +101,8 @@ ontologies:
     current: ncbitaxon
     # A further set with the same concepts.
     also: [Species]
-    # Newer arthropods, molluscs and plants are too many: only those with a synonym are added.
-    obscure: ['NCBITaxon:6656', 'NCBITaxon:6447', 'NCBITaxon:33090']
+    # Newer animals and plants are too many: only those with a synonym are added.
+    obscure: ['NCBITaxon:33208', 'NCBITaxon:33090']
     stand_in: NCBITaxon.obo.gz
     stand_in_version: about 2013
     selection:

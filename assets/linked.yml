@@ -34,6 +34,7 @@ corpora:
     dev: ['CDR_DevelopmentSet.PubTator.txt*']
     test: ['CDR_TestSet.PubTator.txt*']
     labels: {Chemical: Chemical, Disease: Disease}
+    differs: [Chemical, Disease]
   nlm-gene:
     credit: NLM-Gene (Islamaj et al. 2021), NCBI
     license: public domain
@@ -43,6 +44,7 @@ corpora:
     test: [NLMgene_Test.PubTator]
     # BioRED counts a family as a gene.
     labels: {Gene: Gene, FamilyName: Gene}
+    differs: [Gene]
   gnormplus:
     credit: The GNormPlus corpus (Wei et al. 2015), NCBI
     license: public domain
@@ -73,6 +75,7 @@ corpora:
     train: [SPECIES_Train.PubTator]
     test: [SPECIES_Test.PubTator]
     labels: {Species: Species}
+    differs: [Species]
     # PubTator and BioRED count these as human.
     unmarked: &people {Species: '(?i)\b(patients?|(wo)?m[ae]n|humans?)\b'}
   linnaeus:
@@ -94,6 +97,7 @@ corpora:
     train: [BioID_Train_revision.PubTator]
     test: [BioID_Test_revision.PubTator]
     labels: {CellLine: CellLine}
+    differs: [CellLine]
     kind: PMC
     # A caption's ID is its article's, and four more digits.
     article: '\d+(?=\d{4}$)'

@@ -84,14 +84,16 @@ sets:
     selection:
       compact: true
       # Clones, predictions and descriptions that name nothing.
+      skip_terms: '^(LOC\d|[a-z]+:|Trna.-)|-ps\d* !'
       skip_names: >-
-        ^(LOC|FLJ|MGC|DKFZ\w*|RGD|RP11-|Gm|ECK|A[A-Z]|B[BC]|C7|C8|R7|OTTMUSG|ENS[A-Z]+|cb|id:ibd)\d{4}|Rik$|^[A-Za-z]+:|^[A-Za-z]+\\|^D\d+(Ertd|Wsu|Bwg)|^CG\d+-P|uncharacteri[sz]ed|predicted gene|hypothetical|pseudogene|RIKEN|cDNA|expressed sequence|DNA segment|LOW QUALITY|novel |^anon-|^l\(\d\)|^.{60}
+        ^(LOC|FLJ|MGC|DKFZ\w*|RGD|RP11-|Gm|ECK|A[A-Z]|B[BC]|C7|C8|R7|OTTMUSG|ENS[A-Z]+|cb|id:ibd)\d{4}|Rik$|^[A-Za-z]+:|^[A-Za-z]+\\|^D\d+(Ertd|Wsu|Bwg)|-P[A-Z]$|uncharacteri[sz]ed|predicted gene|hypothetical|pseudogene|RIKEN|cDNA|expressed sequence|DNA segment|LOW QUALITY|novel |^anon-|^l\(\d\)|^.{60}
       max_words: 9
       xrefs: '^(HGNC|MGI|RGD|UniProtKB|OMIM):'
-      variants: {' \([^()]+\)$': '', '^protein (?=\S+$)': '', ' (protein|homolog|precursor)$': ''}
+      variants: {' \([^()]+\)$': '', '^protein (?=\S+$)': '', ' (protein|homolog|precursor|tumor suppressor)$': '', '^((MIR|Mir)\d+[A-Za-z]?)-\d$': '\1'}
   Disease:
     trees: '\b(C\d|F03|SCRClass=3)'
     twin: mondo
+    borrows_narrower: true
     selection:
       compact: true
       folds_capitals: true
@@ -102,14 +104,19 @@ sets:
   Chemical:
     trees: '\b(D\d|SCRClass=1)'
     twin: chebi
+    # Enzymes, proteins, signalling peptides and antigens, but no antibody drugs or small hormones.
+    gene_products: '^(?!.*(\.114\.224|D12\.776\.828|D01|D06\.472\.699\.(094|3|6))).*(D08\.811|D12\.776|D12\.644\.(276|360)|D23\.(050|101))'
     selection:
       compact: true
       folds_capitals: true
       # Gene products, which are the set Gene's.
       skip_terms: ' (protein|microRNA|RNA|peptide|antigen), [^!]* ! SCR|, (human|mouse|rat) ! SCR'
-      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{50}|-,|-$|\d, .*\)$'
+      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{50}|^(?=.*\d).{38}|-,|-$|\d, .*\)$'
       max_words: 10
       xrefs: '^CHEBI:'
+      variants:
+        '^([a-z]{7,}) (hydrochloride|hydrobromide|mesylate|besylate|maleate|fumarate|tartrate|succinate|citrate|acetate|sulfate|bromide|calcium|sodium|potassium)$': '\1'
+        '^([a-z]+)ic acids?$': '\1ate'
   CellLine:
     selection:
       compact: true

@@ -48,7 +48,7 @@ def simplification(
 ) -> None:
     """Find the best F1 that one label a token allows."""
     with reporting() as messages:
-        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         (table,) = _name_files(output, ["simplification.tsv"], [gold_path, *files.values()])
         ontologies = {name: read_ontology(path) for name, path in files.items()}
         gold = read_gold(gold_path, names, ontologies, input_format, messages.warn)
@@ -77,7 +77,7 @@ def strategies(
         check_extra("studies", "This plot", *PLOT_MODULES)
         from ..studies.concept_plots import plot_strategies
 
-        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         written = ["strategies.json", "strategies.tsv", "strategies.png", "strategies-unseen.tsv"]
         paths = _name_files(output, written, filter(None, [gold_path, train, *files.values()]))
         record, table, plot, unseen_table = paths
@@ -136,7 +136,7 @@ def frequencies(
         check_extra("studies", "This plot", *PLOT_MODULES)
         from ..studies.concept_plots import plot_frequencies
 
-        names, files = parse_chosen_sets(sets), parse_ontologies(ontology)
+        names, files = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         written = ["frequencies.tsv", "frequencies.png"]
         table, plot = _name_files(output, written, [*inputs, *files.values()])
         documents = read_annotated(inputs, input_format, messages.warn, messages.fail)

@@ -40,7 +40,7 @@ def evaluate(
         scores = score_files(
             gold,
             predicted,
-            sets=parse_chosen_sets(sets),
+            sets=parse_chosen_sets(sets, ontology),
             ontologies=parse_ontologies(ontology),
             warn=messages.warn,
             report=report,

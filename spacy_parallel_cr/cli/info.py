@@ -47,5 +47,5 @@ def _render(about: dict[str, Any]) -> str:
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines = [f"{about['name']} {about['version']}", "", *lines, "", "* Reported by default."]
     if classes := [name for name, entry in sets.items() if entry["class"]]:
-        lines.append(f"Classes, which have no IDs: {', '.join(classes)}. See annotate --classes.")
+        lines.append(f"annotate --classes finds these without IDs: {', '.join(classes)}.")
     return "".join(f"{escape_controls(line)}\n" for line in lines)

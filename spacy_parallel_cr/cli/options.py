@@ -1,11 +1,13 @@
 """The options that several commands take."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from ..components.loading import ALL, expand_groups
 from ..errors import InputError
 from ..io.format_table import WRITABLE
 
@@ -32,10 +34,13 @@ def parse_sets(value: str | None) -> list[str] | None:
     return list(dict.fromkeys(names))
 
 
-def parse_chosen_sets(value: str | None) -> list[str] | None:
+def parse_chosen_sets(value: str | None, ontologies: Iterable[str] | None) -> list[str] | None:
     """For commands that take every set of their input unless told otherwise."""
-    names = parse_sets(value)
-    return None if names == ["all"] else names
+    names, own = parse_sets(value), parse_ontologies(ontologies)
+    if names is None or names == [ALL]:
+        return None
+    members = ([name] if name in own else expand_groups(None, [name]) for name in names)
+    return list(dict.fromkeys(chain(*members)))
 
 
 def parse_ontologies(values: Iterable[str] | None) -> dict[str, Path]:

@@ -64,7 +64,7 @@ def summarise(
             raise InputError("--roll-up is for concepts. Give it without --wordings.")
         if (synonyms or block) and not wordings:
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
-        names, ontologies = parse_chosen_sets(sets), parse_ontologies(ontology)
+        names, ontologies = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
         documents = note_revisions(
             read_annotated(inputs, input_format, messages.warn, messages.fail), messages.warn

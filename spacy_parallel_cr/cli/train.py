@@ -12,8 +12,6 @@ from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
 from ..io.atomic import locking, write_chunks
-from ..io.document import Document
-from ..io.inputs import read_annotated
 from ..jobs.stream import annotate_items, keep_documents
 from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology
@@ -50,7 +48,7 @@ def train(
     """Train a pipeline on your own annotated corpus."""
     # spaCy's training code takes a while to import, and the other commands do not need it.
     from ..training.assembly import save_pipeline
-    from ..training.own_corpus import prepare_corpus, render_report, write_recipe
+    from ..training.own_corpus import prepare_corpus, read_corpus, render_report, write_recipe
 
     with reporting() as messages:
         if output.exists() and (not output.is_dir() or any(output.iterdir())):
@@ -59,11 +57,11 @@ def train(
             raise InputError(f"--cache {cache} lies in the --output folder. Name another.")
         ontologies = {name: read_ontology(p) for name, p in parse_ontologies(ontology).items()}
 
-        def read(path: Path) -> list[Document]:
-            documents = read_annotated([path], input_format, messages.warn, messages.fail)
-            return [document for document in documents if document.text.strip()]
-
-        training, dev, report = prepare_corpus(read(train_path), read(dev_path), ontologies)
+        training, dev = (
+            read_corpus(path, input_format, messages.warn, messages.fail)
+            for path in (train_path, dev_path)
+        )
+        training, dev, report = prepare_corpus(training, dev, ontologies)
         if not any(mention.id for document in dev for mention in document.mentions):
             raise InputError(f"{dev_path}: there is no text with a mention to score against.")
         # A folder that cannot be made should be found out before the training.
@@ -80,6 +78,10 @@ def train(
         messages.tell(f"Saved the pipeline in {output}. Its scores on {dev_path}:")
         gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
         items = annotate_items(dev, OwnProcess(nlp), nlp.max_length)
-        pairs = ((gold[d.text], d.mentions) for d in keep_documents(items, messages.fail))
+        judged = {document.text: document.sets for document in dev}
+        pairs = (
+            (gold[d.text], [m for m in d.mentions if m.set in (judged[d.text] or [m.set])])
+            for d in keep_documents(items, messages.fail)
+        )
         scores = score_mentions(pairs, get_matcher(nlp).lexicons)
         write_chunks([render_scores(scores)], sys.stdout.buffer)

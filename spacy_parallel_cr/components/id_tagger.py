@@ -1,5 +1,6 @@
 """Which concept is a token part of? One head for each annotation set, blind to the span tagger."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
 from typing import Any
@@ -9,7 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Array, sigmoid
-from ..io.spans import set_mentions
+from ..io.spans import get_mentions, set_mentions
 from ..linking.evidence import MIN_PROBABILITY, IdEvidence
 from ..mentions import ID_TAGGER, Mention
 from ..models.heads import reset_head
@@ -19,6 +20,8 @@ from .evidence import store_evidence
 from .tagger import Labels, Tagger, softmax
 
 N_BEST = 3
+# In a set. Rarer ones would cost time and teach little: the harmoniser remembers their wordings.
+MAX_CONCEPTS = 1200
 
 
 class IdTagger(Tagger):
@@ -31,7 +34,16 @@ class IdTagger(Tagger):
             store_evidence(doc, ID_TAGGER, evidence)
 
     def _collect_labels(self, examples: Iterable[Any]) -> Labels:
-        return {name: ids for name, ids in super()._collect_labels(examples).items() if ids}
+        examples = list(examples)
+        counts = Counter(
+            pair for eg in examples for pair in {(m.set, m.id) for m in get_mentions(eg.reference)}
+        )
+        labels = {}
+        for name, concepts in super()._collect_labels(examples).items():
+            common = sorted(concepts, key=lambda concept_id: -counts[name, concept_id])
+            if common:
+                labels[name] = {i: concepts[i] for i in sorted(common[:MAX_CONCEPTS])}
+        return labels
 
     def _set_labels(self, labels: Labels) -> None:
         self.cfg["labels"] = labels

@@ -20,7 +20,8 @@ from ..resolve.variants import VARIANT
 from .splits import ARTICLE
 from .tmvar_ids import to_variant_id
 
-CORPUS = "corpus"
+# Keys of a document's meta: its corpus, and the sets that this marks by other guidelines.
+CORPUS, DIFFERS = "corpus", "differs"
 _MIN_SOUND_SHARE = 0.99
 _SPECIES_NOTE = re.compile(r"(?i)\(tax:\d+\)")
 
@@ -41,6 +42,7 @@ class Source:
     article: str = ".+"
     unmarked: Mapping[str, str] = field(default_factory=dict)
     max_length: int | None = None
+    differs: Sequence[str] = ()
 
 
 class Splits(NamedTuple):
@@ -117,7 +119,8 @@ class Linked:
             replace(
                 _join(article, own.values()),
                 sets=sets,
-                meta={ARTICLE: f"{source.kind}:{article}", CORPUS: source.name},
+                meta={ARTICLE: f"{source.kind}:{article}", CORPUS: source.name}
+                | {DIFFERS: list(source.differs)},
             )
             for article, own in passages.items()
         ]

@@ -19,6 +19,12 @@ from .vocabularies import Vocabularies
 _HUMAN = ORGANISMS[0].taxon
 # Shorter names are too often another concept's abbreviation.
 _MIN_TWIN_NAME = 6
+# The endings that the WHO gives to biological drugs.
+_DRUG = re.compile(
+    r"^\w+(mab|[a-z]cept|stim|(?<!pep)(?<!nucleo)tide|kin|kinra|plase|cel|relin|ermin)\b"
+    r"|^\w+(poetin|ase|gene|cog|feron) (alfa|beta|theta|\w+vec)|^e?poetin"
+)
+_MAX_STEPS_UP, _MAX_NARROWER_NAMES = 2, 3
 
 
 def compile_pubmed_lexicon(
@@ -31,8 +37,12 @@ def compile_pubmed_lexicon(
     elif name == "CellLine":
         ontology = vocabularies.read("cellosaurus")
     else:
-        ontology = _read_mesh(vocabularies, entry["trees"])
-        _borrow_names(ontology, vocabularies.read(entry["twin"]))
+        ontology, twin = _read_mesh(vocabularies, entry["trees"]), vocabularies.read(entry["twin"])
+        if "gene_products" in entry:
+            _leave_out_gene_products(ontology, entry["gene_products"], vocabularies.read("hgnc"))
+        equivalents = _borrow_names(ontology, twin)
+        if entry.get("borrows_narrower"):
+            _borrow_narrower_names(twin, equivalents)
     selection = Selection(**entry["selection"])
     return compile_lexicon(ontology, {name: SetRules()}, selection, annotated, families)
 
@@ -45,9 +55,20 @@ def _read_mesh(vocabularies: Vocabularies, trees: str) -> Ontology:
     return mesh
 
 
-def _borrow_names(mesh: Ontology, twin: Ontology) -> None:
-    """From the twin's equivalent concepts. A disease that only OMIM has gets that ID."""
-    by_name = defaultdict(list)
+def _leave_out_gene_products(mesh: Ontology, trees: str, genes: Ontology) -> None:
+    """Headings in these trees that have a gene's name, and records that are only under such."""
+    names = {text.lower() for g in genes.terms.values() for text, _ in _list_names(g, Scope.BROAD)}
+    headings = {term.id for term in mesh.terms.values() if re.search(trees, term.comment)}
+    for term in mesh.terms.values():
+        if term.id in headings:
+            term.searched &= term.name.lower() not in names
+        elif term.comment.startswith("SCRClass") and term.parents:
+            term.searched &= not headings.issuperset(term.parents) or bool(_DRUG.search(term.name))
+
+
+def _borrow_names(mesh: Ontology, twin: Ontology) -> dict[str, list[Term]]:
+    """From the twin's concepts. Returns MeSH's equivalents of each. OMIM's diseases are added."""
+    by_name, equivalents = defaultdict(list), {}
     for term in filter(lambda term: term.searched, mesh.terms.values()):
         for text in {text.lower() for text, _ in _list_names(term, Scope.EXACT)}:
             by_name[text].append(term)
@@ -61,6 +82,8 @@ def _borrow_names(mesh: Ontology, twin: Ontology) -> None:
             is_equivalent = bool(owners) and owners[0] in by_name.get(other.name.lower(), ())
         else:
             is_equivalent = True
+        if owners:
+            equivalents[other.id] = owners
         omim = [xref for xref in other.xrefs if xref.startswith("OMIM:")]
         if omim and not owners:
             owners, is_equivalent = [Term(omim.pop(0), other.name)], True
@@ -72,6 +95,22 @@ def _borrow_names(mesh: Ontology, twin: Ontology) -> None:
             )
             owner.alt_ids += tuple(omim)
             owner.xrefs += (other.id, *omim) if is_equivalent else ()
+    return equivalents
+
+
+def _borrow_narrower_names(twin: Ontology, equivalents: Mapping[str, list[Term]]) -> None:
+    """A concept that MeSH lacks is indexed under the closest one above it."""
+    for other in twin.terms.values():
+        if other.obsolete or other.id in equivalents:
+            continue
+        above = [other.id]
+        for _ in range(_MAX_STEPS_UP):
+            above = [parent for concept_id in above for parent in twin.parents(concept_id)]
+            if owners := [owner for parent in above for owner in equivalents.get(parent, ())]:
+                names = [text for text, _ in _list_names(other, Scope.EXACT) if not text.isupper()]
+                for owner in owners:
+                    owner.add_synonyms((text, Scope.NARROW) for text in names[:_MAX_NARROWER_NAMES])
+                break
 
 
 def _list_names(term: Term, widest: Scope) -> Iterator[tuple[str, Scope]]:

@@ -8,6 +8,7 @@ from ..ontology.terms import Scope
 from ..text.keys import Kind
 from .reading import Reading
 from .routes import ROUTES, came_by, supported_by
+from .routes.genera import find_initials
 from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
 from .species import settle_species
@@ -25,6 +26,9 @@ def propose(reading: Reading) -> Array:
     found = stack(list(search.found.values()))
     if reading.spec.caps.settles_species:
         found = settle_species(reading, found)
+    if reading.spec.caps.drops_epithets:
+        is_epithet = np.isin(found["start"], find_initials(reading.tokens) + 2)
+        found = _drop(reading, found, is_epithet, "the second half of a Latin name")
     found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
     is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
     found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))

@@ -44,6 +44,8 @@ class Reading:
     skipped_routes: Collection[str] = ()
     # Training also shows a corpus that has conventions as if it had none.
     shows_conventions: bool = True
+    # In training, the sets that this document's corpus marks by other guidelines.
+    differing_sets: Collection[str] = ()
     # If this is a list, each step of the engine adds what it has decided.
     outcomes: list[Outcome] | None = None
 
@@ -63,6 +65,17 @@ class Reading:
         """Each set's position in the memory, or -1."""
         known = list(self.memory.concepts) if self.remembers else []
         return np.array([known.index(name) if name in known else -1 for name in self.sets], int)
+
+    @cached_property
+    def follows_twin(self) -> Array:
+        """For each set, whether it learned from a twin's corpora and is to mark what those do."""
+        is_twinned = [name in self.memory.twinned_sets for name in self.sets]
+        is_bound = [bool(own.conventions and self.shows_conventions) for own in self.lexicons]
+        return np.array(is_twinned, bool) & ~np.array(is_bound, bool)
+
+    @cached_property
+    def differs(self) -> Array:
+        return np.array([name in self.differing_sets for name in self.sets], bool)
 
     @cached_property
     def uses(self) -> Uses:

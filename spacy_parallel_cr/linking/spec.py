@@ -42,6 +42,8 @@ class Caps:
     min_joint_probability: float
     # Whether a gene is exchanged for its family's genes in the species that the text names.
     settles_species: bool = False
+    # Whether the "pylori" of "H. pylori" is no candidate by itself.
+    drops_epithets: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,15 +66,15 @@ RELEASED_SPEC = Spec.from_dict(json.loads(Path(__file__).with_name("released.jso
 # What training uses.
 CURRENT_SPEC = Spec(
     routes=[
-        *("phrase", "piece", "expanded", "split", "defined", "prefixed", "respelled"),
+        *("phrase", "genus", "piece", "expanded", "split", "defined", "prefixed", "respelled"),
         *("coordinated", "carried", "lengthened", "shortened", "derived", "reworded", "contained"),
         *("tagged", "id_run"),
     ],
-    caps=replace(RELEASED_SPEC.caps, settles_species=True),
+    caps=replace(RELEASED_SPEC.caps, settles_species=True, drops_epithets=True),
     features=[
         *RELEASED_SPEC.features,
-        *("twin_conventions", "species", "citations"),
-        *("count_branch", "count_spelling_and_family"),
+        *("twin_conventions", "other_guidelines", "species", "species_by_topic", "citations"),
+        *("count_branch", "count_spelling_and_family", "count_spelling_by_guidelines"),
     ],
     context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
 )

@@ -15,7 +15,7 @@ from ..text.keys import Kind
 from .reading import Reading
 from .table import place_keys, stack
 
-HUMAN, NO_ORGANISM = 0, -1
+HUMAN, MOUSE, NO_ORGANISM = 0, 1, -1
 
 
 class Genes:
@@ -106,7 +106,7 @@ def _settle(reading: Reading, position: int, genes: Genes, found: Array) -> Arra
     starts, organisms = found["start"][origins], genes.organisms[members]
     counts = cues.counts[reading.tokens.keys.sections[starts]]
     is_own = members == found["concept"][origins]
-    is_likely = (organisms == HUMAN) | (counts[np.arange(len(counts)), organisms] > 0)
+    is_likely = np.isin(organisms, [HUMAN, MOUSE]) | (counts[np.arange(len(counts)), organisms] > 0)
     is_likely |= cues.prefix_organisms[starts] == organisms
     is_likely &= is_own | reading.lexicons[position].in_set(reading.sets[position], members)
     # A symbol just as another species writes it speaks for that species, if nothing else does.

@@ -16,7 +16,7 @@ class Organism(NamedTuple):
     is_vertebrate: bool = False
 
 
-# Human comes first: it is assumed where a text names no species.
+# Human and mouse come first: a text may mean them without naming them.
 ORGANISMS = [
     Organism(
         "NCBITaxon:9606",

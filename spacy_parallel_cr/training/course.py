@@ -12,6 +12,7 @@ import srsly
 from tqdm import tqdm
 
 from ..arrays import Array
+from ..corpora.linked import DIFFERS
 from ..corpora.sources import CONVENTIONS, IS_STRICT
 from ..errors import InputError
 from ..evaluation.metric import SetMetric
@@ -163,6 +164,7 @@ class Course:
         reading = Reading(
             Batch.of(tokens), sets, dictionary, self.spec, memory or self.memory, spans, ids
         )
+        reading.differing_sets = gold.meta.get(DIFFERS, ())
         return replace(reading, **HANDICAPS[lesson.handicap].hidden) if lesson.handicap else reading
 
     def _list_gold(self, lesson: Lesson) -> list[Mention]:

@@ -7,19 +7,22 @@ is of second order: a document's annotations decide which of two counts another'
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Array, first_of_runs
+from ..corpora.linked import DIFFERS
 from ..corpora.sources import CONVENTIONS
 from ..io.document import Document
 from ..linking.candidates import propose
 from ..linking.curation import tokenize_together
 from ..linking.features.counts import SIGNATURES, Right, count_text, word_keys
+from ..linking.features.topics import MAIN_ORGANISMS, list_topic_words, topic_keys
 from ..linking.memory import Affixes, Counts, Memory
 from ..linking.reading import Reading
+from ..linking.species import list_gene_sets
 from ..linking.surfaces import Surfaces
 from ..linking.table import NOBODY, cells, order_by_place, place_keys, stack
 from ..mentions import Mention
@@ -27,7 +30,7 @@ from ..text.hashing import combine
 from ..text.keys import Kind, TextKeys
 from ..text.tokenizer import Tokens
 from .judging import Judgement, judge
-from .ledger import MIN_DOCUMENTS, Tally
+from .ledger import MIN_DOCUMENTS, RIGHT, Tally
 
 MIN_SHARED_SPANS = 0.01
 
@@ -65,6 +68,7 @@ def memorise(documents: Sequence[Document], sets: Iterable[str], heads: Iterable
         sorted(heads),
         _list_twinned_sets(documents),
         _list_joining_sets(documents),
+        sorted({name for d in documents for name in d.meta.get(DIFFERS, ())}),
         wording_owners,
         np.append(_find_owners(sources, slots)[1], NOBODY),
     )
@@ -122,12 +126,16 @@ def tally_document(reading: Reading, number: int, mentions: Sequence[Mention]) -
     order = order_by_place(rows)
     rows = rows[order]
     judgement = judge(reading, rows, mentions)
-    return _tally(Surfaces(reading, rows), judgement, is_own=order >= len(unseen))
+    tallies = [
+        _tally_words(reading.tokens.keys),
+        *_tally_topics(reading, mentions),
+        *_tally(Surfaces(reading, rows), judgement, is_own=order >= len(unseen)),
+    ]
+    return Tally(*map(np.concatenate, zip(*tallies)))
 
 
-def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Tally:
+def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Iterator[Tally]:
     """`is_own` marks the candidates that only the document's own annotations proposed."""
-    tallies = [_tally_words(surfaces.keys)]
     is_right, is_placed, is_open = judgement
     kin = combine(np.cumsum(surfaces.new_place), surfaces.families)
     is_right_by = {
@@ -150,12 +158,28 @@ def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Tally:
         right = np.bincount(groups, labels, len(keys))
         values = sizes * damping, right * damping, np.ones(len(keys))
         is_specific = np.full(len(keys), signature.is_specific)
-        tallies.append(Tally(keys, np.column_stack(values).astype(np.float32), owners, is_specific))
-    return Tally(*map(np.concatenate, zip(*tallies)))
+        yield Tally(keys, np.column_stack(values).astype(np.float32), owners, is_specific)
+
+
+def _tally_topics(reading: Reading, mentions: Sequence[Mention]) -> Iterator[Tally]:
+    """Each word is seen once for each organism, and is right by that one's share of the genes."""
+    for position, genes in list_gene_sets(reading):
+        ids = {m.id for m in mentions if m.set == reading.sets[position] and m.id}
+        if concepts := [n for n in map(reading.lexicons[position].find_current, ids) if n >= 0]:
+            organisms = np.minimum(genes.organisms[concepts], MAIN_ORGANISMS)
+            shares = np.bincount(organisms, minlength=MAIN_ORGANISMS + 1) / len(concepts)
+            words = topic_keys(reading.tokens.keys, list_topic_words(reading.tokens.keys))
+            values = np.ones((words.size, 3), np.float32)
+            values[:, RIGHT] = np.tile(shares, len(words))
+            yield _tally_unowned(Counts.shorten(words.ravel()), values)
+
+
+def _tally_unowned(keys: Array, values: Array) -> Tally:
+    return Tally(keys, values, np.full(len(keys), NOBODY), np.zeros(len(keys), bool))
 
 
 def _tally_words(keys: TextKeys) -> Tally:
     lower = np.flatnonzero(keys.is_kind(Kind.LOWER, Kind.FUNCTION))
     words = np.unique(Counts.shorten(word_keys(keys, lower)))
     values = np.tile(np.array([1, 0, 1], np.float32), (len(words), 1))
-    return Tally(words, values, np.full(len(words), NOBODY), np.zeros(len(words), bool))
+    return _tally_unowned(words, values)

@@ -1,7 +1,7 @@
 """Turn a user's corpus and ontologies into what the training recipe takes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +13,9 @@ from ..errors import InputError
 from ..io.atomic import replacing
 from ..io.docbin import to_doc, write_docs
 from ..io.document import Document
+from ..io.format_table import MENTION_READERS
 from ..io.formats.terminal import render_table
+from ..io.inputs import find_sources, read_sources
 from ..ontology.compiler import SetRules, compile_lexicon
 from ..ontology.lexicon import SUFFIX
 from ..ontology.terms import Ontology, Term
@@ -26,6 +28,22 @@ N_EPOCHS = 12
 BATCH_TOKENS = 1500
 MIN_STEPS, MAX_STEPS = 150, 6000
 UNTYPED = "CONCEPT"
+# A PubTator file of this many documents is a corpus, which marks only the types that it has.
+MIN_CORPUS_SIZE = 10
+
+
+def read_corpus(
+    path: Path, format_name: str | None, warn: Callable[[str], None], fail: Callable[[str], None]
+) -> list[Document]:
+    """The documents that have text."""
+    corpus = []
+    for source in find_sources([path], format_name, MENTION_READERS, warn):
+        documents = read_sources([source], MENTION_READERS, fail)
+        own = [document for document in documents if document.text.strip() and not document.deleted]
+        types = sorted({m.set or UNTYPED for document in own for m in document.mentions})
+        is_corpus = source.format == "pubtator" and len(own) >= MIN_CORPUS_SIZE and types
+        corpus += [replace(document, sets=types) for document in own] if is_corpus else own
+    return corpus
 
 
 def prepare_corpus(

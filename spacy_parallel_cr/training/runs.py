@@ -26,7 +26,8 @@ from .stages import find_code, fingerprint, report, run_stage
 DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
 # What the taggers learn, and what they predict, depends on these.
 TAGGER_CODE = (
-    *("text/*.py", "models/*.py", "components/*.py", "linking/evidence.py", "corpora/examples.py"),
+    *("text/*.py", "models/*.py", "linking/evidence.py", "corpora/examples.py"),
+    *(f"components/{name}.py" for name in ("*tagger", "encoder", "evidence", "expansion")),
     *("training/runs.py", "training/ontology_pretraining.py"),
 )
 N_REPORTS = 5

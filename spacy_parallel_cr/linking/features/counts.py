@@ -195,6 +195,17 @@ def count_spelling_and_family(surfaces: Surfaces) -> Groups:
     return Groups(keys, (surfaces.families > 0) & (surfaces.memory_sets >= 0))
 
 
+@signature(code=18, is_specific=True, right=Right.PLACE)
+def count_spelling_by_guidelines(surfaces: Surfaces) -> Groups:
+    """This spelling, as a mention of the set, in the corpora that have these guidelines."""
+    reading, sets = surfaces.reading, surfaces.sets
+    guidelines = reading.follows_twin[sets], reading.differs[sets]
+    keys, applies, _ = _group_in_set(surfaces, surfaces.spelling, surfaces.is_nested, *guidelines)
+    varying = {*reading.memory.twinned_sets, *reading.memory.differing_sets}
+    applies &= np.array([name in varying for name in reading.sets], bool)[sets]
+    return Groups(keys, applies, surfaces.new_place)
+
+
 def _group_in_set(
     surfaces: Surfaces, first: Array, *others: Array, counted: Array | bool = True
 ) -> Groups:

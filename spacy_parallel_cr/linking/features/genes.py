@@ -10,9 +10,8 @@ from ...text.keys import Kind
 from ..species import NO_ORGANISM, Genes, find_cues, list_gene_sets
 from ..surfaces import Surfaces
 from .encoding import Columns, feature, one_hot, scaled_log, share
+from .topics import MAIN_ORGANISMS, weigh_topics
 
-# Human, mouse and rat have a column each, and all others share one.
-_MAIN_ORGANISMS = 3
 # In tokens, as in "mouse Shh" and "the human (h) ACE".
 _ADJACENT = 3
 # The binary logarithm of the most citations that a gene has, about.
@@ -23,6 +22,12 @@ _MAX_LOG_CITATIONS = 12
 def species(surfaces: Surfaces) -> Columns:
     """The gene's species, and whether the text, the sentence or a prefix name it or another."""
     yield _for_genes(surfaces, _describe_species, n_columns=20)
+
+
+@feature
+def species_by_topic(surfaces: Surfaces) -> Columns:
+    """How much all of the document's words speak for the gene's species, and for the best other."""
+    yield _for_genes(surfaces, _describe_topic, n_columns=3)
 
 
 @feature
@@ -48,7 +53,7 @@ def _describe_species(surfaces: Surfaces, genes: Genes, rows: slice) -> Columns:
     cues, keys = find_cues(surfaces.reading.tokens, genes), surfaces.keys
     organisms = genes.organisms[surfaces.candidates["concept"][rows]]
     starts, sections = surfaces.starts[rows], surfaces.sections[rows]
-    yield one_hot(np.minimum(organisms, _MAIN_ORGANISMS), _MAIN_ORGANISMS + 1)
+    yield one_hot(np.minimum(organisms, MAIN_ORGANISMS), MAIN_ORGANISMS + 1)
     yield surfaces.candidates["is_borrowed"][rows]
     own, totals = cues.counts[sections, organisms], cues.counts.sum(1)[sections]
     yield from (scaled_log(own), share(own, totals), totals == 0)
@@ -71,6 +76,15 @@ def _describe_species(surfaces: Surfaces, genes: Genes, rows: slice) -> Columns:
     yield from (prefixed == organisms, (prefixed != organisms) & (prefixed != NO_ORGANISM))
     # Rodents' genes are written "Shh", and others' "SHH".
     yield keys.kinds[starts] == Kind.TITLE
+
+
+def _describe_topic(surfaces: Surfaces, genes: Genes, rows: slice) -> Columns:
+    reading = surfaces.reading
+    scores = weigh_topics(surfaces.keys, reading.memory.counts)[surfaces.sections[rows]]
+    organisms = np.minimum(genes.organisms[surfaces.candidates["concept"][rows]], MAIN_ORGANISMS)
+    is_own = organisms[:, None] == np.arange(MAIN_ORGANISMS + 1)
+    own, other = scores[is_own], np.where(is_own, -np.inf, scores).max(1)
+    yield from (np.tanh(own / 4), np.tanh((own - other) / 4), np.tanh(own - other))
 
 
 def _describe_citations(surfaces: Surfaces, genes: Genes, rows: slice) -> Columns:

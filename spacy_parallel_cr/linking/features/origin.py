@@ -22,13 +22,13 @@ def which_set(surfaces: Surfaces) -> Columns:
 @feature
 def twin_conventions(surfaces: Surfaces) -> Columns:
     """Whether its set learned from a twin's corpora, and is to mark what those do."""
-    reading = surfaces.reading
-    follows = [
-        name in reading.memory.twinned_sets
-        and not (lexicon.conventions and reading.shows_conventions)
-        for name, lexicon in zip(reading.sets, reading.lexicons)
-    ]
-    yield np.array(follows)[surfaces.sets] & (surfaces.memory_sets >= 0)
+    yield surfaces.reading.follows_twin[surfaces.sets] & (surfaces.memory_sets >= 0)
+
+
+@feature
+def other_guidelines(surfaces: Surfaces) -> Columns:
+    """Only ever set in training, where it takes up what one corpus marks otherwise."""
+    yield surfaces.reading.differs[surfaces.sets]
 
 
 @feature

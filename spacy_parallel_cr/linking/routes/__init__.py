@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from . import guesses, phrases, short_forms, symbols, whole_spans, wordings
+from . import genera, guesses, phrases, short_forms, symbols, whole_spans, wordings
 from .search import Search, Step
 
 
@@ -26,6 +26,8 @@ ROUTES = {
     "phrase": Route(0, Step.PHRASES, phrases.find_phrases),
     # A phrase with its short form spelt out: "ES cells".
     "expanded": Route(2, Step.WORDINGS, short_forms.expand_short_forms),
+    # A Latin name with a genus that the document spells out elsewhere: "S. aureus".
+    "genus": Route(16, Step.WORDINGS, genera.spell_out_genera),
     # A part of a word: the "natal" of "postnatal".
     "piece": Route(1, Step.WORDINGS, wordings.cut_words),
     # Two fragments: "axial (and appendicular) skeleton".

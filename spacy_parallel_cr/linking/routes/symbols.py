@@ -31,6 +31,7 @@ _RESPELLINGS: dict[str, tuple[str, Callable[[re.Match[str]], str] | str]] = {
     "not first": (r"(?<=\D)\W?1$", ""),
     "receptor": (r"\W?receptors?\b", "R"),
     "aside": (r" ?\([^()]+\) ?", " "),
+    "charge": (r"\(?\d?\s?[+-]\)?$|-[35]p$", ""),
     "marked": (r"^(c|p|s|phospho|pro|pre|anti|[DdLl]{1,2})(-|(?=[A-Z]))", ""),
 }
 
