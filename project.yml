@@ -14,8 +14,9 @@ vars:
   steps: 0
   # For the bundle, which learns from four times as much text as CRAFT has.
   bundle_steps: 12000
+  bundle_folds: 3
   pretraining_epochs: 3
-  folds: 3
+  folds: 6
   workers: 2
   mesh_year: 2026
   # The pipelines that each leave some corpora out learn less, and so are smaller.
@@ -202,21 +203,21 @@ commands:
   - name: taggers
     help: Train the taggers without each fold, and on all training articles
     script:
-      - "${vars.step} taggers ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+      - "${vars.step} taggers ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [training/config.cfg, corpus/sources.spacy, corpus/classes.spacy, training/encoder]
     outputs: [training/final]
 
   - name: calibrate
     help: Train the harmoniser on held-out predictions, and save the pipeline
     script:
-      - "${vars.step} calibrate ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+      - "${vars.step} calibrate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [assets/craft.yml, assets/aggregate.yml, corpus/vocabularies, training/final]
     outputs: [training/pipeline]
 
   - name: cross-validate
     help: Score each fold with a harmoniser that was trained on the others
     script:
-      - "${vars.step} cross-validate ${vars.bundle_steps} ${vars.folds} ${vars.workers} --gpu ${vars.gpu}"
+      - "${vars.step} cross-validate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [training/pipeline]
     outputs: [metrics/cross-validation.json, metrics/linked-cross-validation.json]
 

@@ -30,8 +30,8 @@ ontologies:
     selection:
       ids: '^CHEBI:|_EXT:'
       compact: true
-      # Structure codes, sum formulas of large molecules, and long systematic names.
-      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{44}'
+      # Structure codes, sum formulas of large molecules, long systematic names, a library's codes and peptides.
+      skip_names: '^InChI|^[A-Z]{14}-|[=#@*]|^C\d\d+H\d|^.{44}|^LSM-\d|^([A-Z][a-z]{2}-){2,}[A-Z][a-z]{2}$'
       max_words: 7
       xrefs: '^(MESH|CAS):'
       variants: {' (atom|molecular entity|molecule|group|residue|zwitterion)$': '', '^(L|D)-(?=[a-z]+$)': ''}
@@ -101,8 +101,8 @@ ontologies:
     current: ncbitaxon
     # A further set with the same concepts.
     also: [Species]
-    # Newer animals and plants are too many: only those with a synonym are added.
-    obscure: ['NCBITaxon:33208', 'NCBITaxon:33090']
+    # Newer animals, plants, mushrooms, lichens and plant moulds are too many: only those with a synonym are added.
+    obscure: ['NCBITaxon:33208', 'NCBITaxon:33090', 'NCBITaxon:155619', 'NCBITaxon:147547', 'NCBITaxon:147541']
     stand_in: NCBITaxon.obo.gz
     stand_in_version: about 2013
     selection:

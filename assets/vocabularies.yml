@@ -80,13 +80,13 @@ sources:
 sets:
   Gene:
     # These are kept only if an article cites them.
-    obscure: '^(biological-region|pseudo|unknown|tRNA|snRNA|snoRNA|rRNA|scRNA|other)$'
+    obscure: '^(pseudo|tRNA|snRNA|snoRNA|rRNA|scRNA|other)$'
     selection:
       compact: true
       # Clones, predictions and descriptions that name nothing.
-      skip_terms: '^(LOC\d|[a-z]+:|Trna.-)|-ps\d* !'
+      skip_terms: '^(LOC\d|[a-z]+:|Trna.-)|-ps\d* !|! (unknown|biological-region)$'
       skip_names: >-
-        ^(LOC|FLJ|MGC|DKFZ\w*|RGD|RP11-|Gm|ECK|A[A-Z]|B[BC]|C7|C8|R7|OTTMUSG|ENS[A-Z]+|cb|id:ibd)\d{4}|Rik$|^[A-Za-z]+:|^[A-Za-z]+\\|^D\d+(Ertd|Wsu|Bwg)|-P[A-Z]$|uncharacteri[sz]ed|predicted gene|hypothetical|pseudogene|RIKEN|cDNA|expressed sequence|DNA segment|LOW QUALITY|novel |^anon-|^l\(\d\)|^.{60}
+        ^(LOC|FLJ|MGC|DKFZ\w*|RGD|RP11-|Gm|ECK|A[A-Z]|B[BC]|C7|C8|R7|OTTMUSG|ENS[A-Z]+|cb|id:ibd)\d{4}|Rik$|^[A-Za-z]+:|^[A-Za-z]+\\|^D\d+(Ertd|Wsu|Bwg)|-P[A-Z]$|uncharacteri[sz]ed|predicted gene|hypothetical|pseudogene|RIKEN|cDNA|expressed sequence|DNA segment|LOW QUALITY|novel |_at$|^FBgn|^CT\d{4}|^f[a-z]\d\d[a-h]\d\d$|^Dmel|^anon-|^l\(\d\)|^.{60}
       max_words: 9
       xrefs: '^(HGNC|MGI|RGD|UniProtKB|OMIM):'
       variants: {' \([^()]+\)$': '', '^protein (?=\S+$)': '', ' (protein|homolog|precursor|tumor suppressor)$': '', '^((MIR|Mir)\d+[A-Za-z]?)-\d$': '\1'}
@@ -104,6 +104,8 @@ sets:
   Chemical:
     trees: '\b(D\d|SCRClass=1)'
     twin: chebi
+    # A supplementary record with such a name is kept only if it has another.
+    obscure: '^(?=.*\d).{24}'
     # Enzymes, proteins, signalling peptides and antigens, but no antibody drugs or small hormones.
     gene_products: '^(?!.*(\.114\.224|D12\.776\.828|D01|D06\.472\.699\.(094|3|6))).*(D08\.811|D12\.776|D12\.644\.(276|360)|D23\.(050|101))'
     selection:
@@ -121,8 +123,10 @@ sets:
     selection:
       compact: true
       # Catalogues of donors' samples and of knock-outs.
-      skip_names: '^[A-Z]{2,4}\d{5}$|^(BayGenomics|Ubigene|Abcam|SEES\d|HAP1 \w|HPSI\d|PathHunter)'
+      skip_names: '^[A-Z]{2,4}\d{5}$|^(BayGenomics|Ubigene|Abcam|SEES\d|HAP1 \w|HPSI\d|PathHunter|Abeomics)|i\d{3}-[A-Z]|^(DD|HF|HH|HHW)\d{3,4}$|\(-/-\)| KO\b|\]$'
       max_words: 6
+      # What tells two lines of one name apart.
+      variants: {' \[.*\]$': ''}
 
 # A set on the left also learns from the corpora of its twin.
 twins: {CHEBI: Chemical, MONDO: Disease, PR: Gene}

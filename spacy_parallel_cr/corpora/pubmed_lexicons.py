@@ -18,7 +18,7 @@ from .vocabularies import Vocabularies
 
 _HUMAN = ORGANISMS[0].taxon
 # Shorter names are too often another concept's abbreviation.
-_MIN_TWIN_NAME = 6
+_MIN_TWIN_NAME, _MAX_SYMBOL = 6, 9
 # The endings that the WHO gives to biological drugs.
 _DRUG = re.compile(
     r"^\w+(mab|[a-z]cept|stim|(?<!pep)(?<!nucleo)tide|kin|kinra|plase|cel|relin|ermin)\b"
@@ -41,6 +41,9 @@ def compile_pubmed_lexicon(
         if "gene_products" in entry:
             _leave_out_gene_products(ontology, entry["gene_products"], vocabularies.read("hgnc"))
         equivalents = _borrow_names(ontology, twin)
+        for term in ontology.terms.values() if "obscure" in entry else ():
+            if term.comment.startswith("SCRClass") and re.search(entry["obscure"], term.name):
+                term.searched &= bool(term.synonyms)
         if entry.get("borrows_narrower"):
             _borrow_narrower_names(twin, equivalents)
     selection = Selection(**entry["selection"])
@@ -68,16 +71,15 @@ def _leave_out_gene_products(mesh: Ontology, trees: str, genes: Ontology) -> Non
 
 def _borrow_names(mesh: Ontology, twin: Ontology) -> dict[str, list[Term]]:
     """From the twin's concepts. Returns MeSH's equivalents of each. OMIM's diseases are added."""
-    by_name, equivalents = defaultdict(list), {}
-    for term in filter(lambda term: term.searched, mesh.terms.values()):
-        for text in {text.lower() for text, _ in _list_names(term, Scope.EXACT)}:
-            by_name[text].append(term)
+    by_name, by_entry_term = (_index_names(mesh, scope) for scope in (Scope.EXACT, Scope.RELATED))
+    equivalents = {}
     for other in filter(lambda term: not term.obsolete, twin.terms.values()):
         owners = [mesh.terms[xref] for xref in other.xrefs if xref in mesh.terms]
         if not owners:
             # ChEBI's own file has no references to MeSH, and Mondo's lacks some.
             texts = (text.lower() for text, _ in _list_names(other, Scope.EXACT))
-            matches = (by_name.get(text, ()) for text in texts if len(text) >= _MIN_TWIN_NAME)
+            matches = [by_name.get(text, ()) for text in texts if len(text) >= _MIN_TWIN_NAME]
+            matches.append(by_entry_term.get(other.name.lower(), ()))
             owners = next((list(some) for some in matches if len(some) == 1), [])
             is_equivalent = bool(owners) and owners[0] in by_name.get(other.name.lower(), ())
         else:
@@ -96,6 +98,14 @@ def _borrow_names(mesh: Ontology, twin: Ontology) -> dict[str, list[Term]]:
             owner.alt_ids += tuple(omim)
             owner.xrefs += (other.id, *omim) if is_equivalent else ()
     return equivalents
+
+
+def _index_names(mesh: Ontology, widest: Scope) -> Mapping[str, list[Term]]:
+    index = defaultdict(list)
+    for term in filter(lambda term: term.searched, mesh.terms.values()):
+        for text in {text.lower() for text, _ in _list_names(term, widest)}:
+            index[text].append(term)
+    return index
 
 
 def _borrow_narrower_names(twin: Ontology, equivalents: Mapping[str, list[Term]]) -> None:
@@ -129,7 +139,12 @@ def _read_genes(vocabularies: Vocabularies, obscure: str) -> tuple[Ontology, dic
     _add_hgnc(genes, vocabularies.read("hgnc"), families)
     humans = {families[i]: gene for i, gene in genes.terms.items() if gene.taxon == _HUMAN}
     _add_protein_families(genes, vocabularies)
+    diseases = _list_disease_names(vocabularies.read("mondo"))
     for gene in genes.terms.values():
+        # Many genes were first named after their disease.
+        gene.synonyms = tuple(
+            pair for pair in gene.synonyms if pair[0].lower().partition(" (")[0] not in diseases
+        )
         if re.search(r"\d[ab]$", gene.name) and families[gene.id] not in humans:
             # Zebrafish has two copies of many genes: pax6a and pax6b.
             shared = number_family(Term(gene.id, gene.name[:-1], taxon=gene.taxon))
@@ -143,6 +158,12 @@ def _read_genes(vocabularies: Vocabularies, obscure: str) -> tuple[Ontology, dic
             said = {text.lower() for text, _ in human.synonyms if " " in text}
             gene.synonyms = tuple(pair for pair in gene.synonyms if pair[0].lower() not in said)
     return genes, families
+
+
+def _list_disease_names(mondo: Ontology) -> set[str]:
+    terms = (term for term in mondo.terms.values() if term.prefix == "MONDO")
+    names = (text for term in terms for text, _ in _list_names(term, Scope.EXACT))
+    return {text.lower() for text in names if " " in text or len(text) > _MAX_SYMBOL}
 
 
 def _add_hgnc(genes: Ontology, hgnc: Ontology, families: dict[str, int]) -> None:

@@ -3,17 +3,21 @@
 import numpy as np
 
 from ..arrays import Array, first_of_runs, rank_in_runs
-from ..ontology.matching import shapes
+from ..ontology.matching import Level, shapes
 from ..ontology.terms import Scope
 from ..text.keys import Kind
+from .evidence import OUTSIDE
+from .features.votes import mean_tag
 from .reading import Reading
 from .routes import ROUTES, came_by, supported_by
 from .routes.genera import find_initials
 from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
-from .species import settle_species
+from .species import list_gene_sets, settle_species
 from .surfaces import Surfaces
 from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
+
+_MIN_LONG_FORM_PROBABILITY = 0.5
 
 
 def propose(reading: Reading) -> Array:
@@ -91,11 +95,16 @@ def _is_recased_acronym(reading: Reading, found: Array) -> Array:
 
 def _is_overruled(reading: Reading, found: Array) -> Array:
     """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
-    keys, (long_starts, long_ends) = reading.tokens.keys, Surfaces(reading, found).long_forms
+    surfaces = Surfaces(reading, found)
+    keys, (long_starts, long_ends) = surfaces.keys, surfaces.long_forms
     lengths = count_characters(reading.tokens, found)
     # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
     is_ambiguous = (lengths <= reading.spec.caps.ambiguous_length) & (long_ends > 0)
     is_ambiguous &= keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
+    if list_gene_sets(reading):
+        # A gene's name is its symbol, so the tagger has to say whether the long form is a gene's.
+        as_gene = mean_tag(surfaces, OUTSIDE, long_starts, long_ends) * (surfaces.families > 0)
+        is_ambiguous &= as_gene < _MIN_LONG_FORM_PROBABILITY
     is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
     is_acronym &= ~found["in_memory"]
     overruled = np.zeros(len(found), bool)
@@ -124,9 +133,26 @@ def _merge(reading: Reading, found: Array) -> Array:
     lowest, highest = (pick.reduceat(found["owner"], firsts) for pick in (np.minimum, np.maximum))
     merged["owner"] = np.where(lowest == highest, lowest, NOBODY)
     is_vouched = merged["in_memory"] | supported_by(merged, "tagged", "id_run")
-    order = order_by_place(merged, distances[firsts], ~is_vouched)
+    ranks = [distances[firsts], ~is_vouched]
+    if reading.spec.caps.prefers_names:
+        is_name = supported_by(merged, "phrase", "defined") & (merged["level"] <= Level.SPELLING)
+        ranks = [
+            ranks[0],
+            -_read_priors(reading, merged) * is_name,
+            ~is_vouched,
+            ~(is_name | merged["in_memory"]),
+        ]
+    order = order_by_place(merged, *ranks)
     is_surplus = rank_in_runs(places[firsts[order]]) >= reading.spec.caps.concepts_a_place
     return _drop(reading, merged[order], is_surplus, "too many concepts match these words better")
+
+
+def _read_priors(reading: Reading, found: Array) -> Array:
+    priors = np.zeros(len(found), np.int64)
+    for position, genes in list_gene_sets(reading):
+        rows = np.flatnonzero(found["set"] == position)
+        priors[rows] = genes.family_priors[found["concept"][rows]]
+    return priors
 
 
 def _rank_directness(routes: list[str], found: Array) -> Array:

@@ -75,8 +75,8 @@ class Memory:
     # The sets that also learned from a twin's corpora, and those that mark a list as one span.
     twinned_sets: Sequence[str] = ()
     joining_sets: Sequence[str] = ()
-    # The sets that some corpus marks by other guidelines.
-    differing_sets: Sequence[str] = ()
+    # The sets of the corpora that are scored with no credit for near misses.
+    strict_sets: Sequence[str] = ()
     # In training: the one document that each wording and concept comes from, and one to forget.
     wording_owners: Array | None = None
     concept_owners: Array | None = None
@@ -130,7 +130,7 @@ class Memory:
             "heads": self.heads,
             "twinned_sets": self.twinned_sets,
             "joining_sets": self.joining_sets,
-            "differing_sets": self.differing_sets,
+            "strict_sets": self.strict_sets,
             "affixes": [*map(sorted, self.affixes)],
         }
         arrays = {"wordings": self.keys, "places": self.slots}
@@ -140,6 +140,6 @@ class Memory:
     def restore(cls, meta: dict[str, Any], arrays: dict[str, Array]) -> "Memory":
         counts = Counts(arrays["signatures"], arrays["counts"])
         affixes = Affixes(*map(frozenset, meta["affixes"]))
-        kinds = "twinned_sets", "joining_sets", "differing_sets"
+        kinds = "twinned_sets", "joining_sets", "strict_sets"
         sets = meta["heads"], *(meta.get(kind, ()) for kind in kinds)
         return cls(meta["concepts"], arrays["wordings"], arrays["places"], counts, affixes, *sets)

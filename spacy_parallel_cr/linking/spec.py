@@ -44,6 +44,10 @@ class Caps:
     settles_species: bool = False
     # Whether the "pylori" of "H. pylori" is no candidate by itself.
     drops_epithets: bool = False
+    # Whether a name as it is spelt comes before the taggers' guesses, where a place has too many.
+    prefers_names: bool = False
+    # In place of `min_credit`, for the sets that are scored with no credit for near misses.
+    min_strict_credit: float = 0.47
 
 
 @dataclass(frozen=True)
@@ -70,11 +74,19 @@ CURRENT_SPEC = Spec(
         *("coordinated", "carried", "lengthened", "shortened", "derived", "reworded", "contained"),
         *("tagged", "id_run"),
     ],
-    caps=replace(RELEASED_SPEC.caps, settles_species=True, drops_epithets=True),
+    caps=replace(
+        RELEASED_SPEC.caps,
+        settles_species=True,
+        drops_epithets=True,
+        prefers_names=True,
+        min_strict_credit=0.39,
+    ),
     features=[
-        *RELEASED_SPEC.features,
+        *(name for name in RELEASED_SPEC.features if name != "all_heads"),
+        "all_heads_spelt_out",
         *("twin_conventions", "other_guidelines", "species", "species_by_topic", "citations"),
         *("count_branch", "count_spelling_and_family", "count_spelling_by_guidelines"),
+        "count_right_word_by_guidelines",
     ],
     context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
 )

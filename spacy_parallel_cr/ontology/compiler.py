@@ -3,6 +3,7 @@
 import gc
 import re
 import warnings
+import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -167,12 +168,14 @@ def compile_lexicon(
         "max_words": selection.max_words,
         "source": ontology.meta,
     }
+    # These have a value for each concept, and few distinct ones.
+    facts["concept_sets"] = concept_sets
+    meta["deflated"] = {name: values.dtype.str for name, values in facts.items()}
     arrays = {
         **entries,
         **vocabulary.to_arrays(),
-        "concept_sets": concept_sets,
         **_make_blocks(ontology, ids, records, selection),
-        **facts,
+        **{name: np.frombuffer(zlib.compress(own.data), np.uint8) for name, own in facts.items()},
     }
     return Lexicon(arrayfile.pack(meta, arrays))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import zlib
 from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -76,6 +77,8 @@ class Lexicon:
         self._data = data
         self.meta, arrays = arrayfile.unpack(data, source)
         check_format_version(self.meta.get("format_version"), FORMAT_VERSION, str(source))
+        for name, dtype in self.meta.get("deflated", {}).items():
+            arrays[name] = np.frombuffer(zlib.decompress(arrays[name].data), dtype)
         self.sets: list[str] = list(self.meta["sets"])
         self.max_words: int = self.meta["max_words"]
         self.keys = arrays["keys"]

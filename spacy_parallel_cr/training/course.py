@@ -48,6 +48,8 @@ HANDICAPS = {
     "no memory": Handicap({"remembers": False}, 0.07),
     "no conventions": Handicap({"shows_conventions": False}, 0.2),
 }
+# The strictly scored corpora have thousands of documents, so fewer of them need a copy.
+STRICT_HANDICAP_SCALE = 0.4
 # Users' texts are often far shorter than articles. In tokens.
 EXCERPT_LENGTHS = (15, 30, 60, 120, 250, 250)
 MIN_EXCERPTED_LENGTH, ARTICLE_LENGTH = 100, 2_500
@@ -126,16 +128,20 @@ class Course:
                 if len(candidates := candidates[rows]):
                     gold = self._list_gold(lesson)
                     credits = award_credit(reading, candidates, gold, metrics)
+                    judgement = judge(reading, candidates, gold)
                     if self.articles[number].gold.meta.get(IS_STRICT):
                         credits[credits < 1] *= STRICT_CREDIT
+                        credits[judgement.is_akin & ~judgement.is_right] = STRICT_CREDIT
                     targets = np.column_stack([credits == 1, credits])
                     weights = self.weigh(reading, candidates)
-                    weights[judge(reading, candidates, gold).is_open] = 0
+                    weights[judgement.is_open] = 0
                     yield lesson, Examples(candidates, features, targets, weights)
 
     def _plan(self, number: int, random: np.random.Generator) -> Iterator[Lesson]:
-        drawn = [name for name, handicap in HANDICAPS.items() if random.random() < handicap.share]
-        if CONVENTIONS not in self.articles[number].gold.meta and "no conventions" in drawn:
+        meta = self.articles[number].gold.meta
+        scale = STRICT_HANDICAP_SCALE if meta.get(IS_STRICT) else 1
+        drawn = [name for name, own in HANDICAPS.items() if random.random() < own.share * scale]
+        if CONVENTIONS not in meta and "no conventions" in drawn:
             drawn.remove("no conventions")
         yield from (Lesson(number, handicap) for handicap in [None, *drawn])
         tokens = self.articles[number].text.tokens

@@ -9,8 +9,10 @@ import numpy as np
 from ..arrays import Array, running_total
 from ..evaluation.metric import SetMetric
 from ..linking.reading import Reading
-from ..linking.table import to_fragments
+from ..linking.surfaces import Surfaces
+from ..linking.table import place_keys, to_fragments
 from ..mentions import Mention, group_by_set
+from ..text.hashing import combine
 
 
 class Judgement(NamedTuple):
@@ -19,6 +21,8 @@ class Judgement(NamedTuple):
     is_placed: Array
     # The gold does not say whether it is wrong, so nothing is learned from it.
     is_open: Array
+    # It is right, or is the right gene in another species.
+    is_akin: Array
 
 
 def judge(reading: Reading, candidates: Array, gold: Sequence[Mention]) -> Judgement:
@@ -41,7 +45,10 @@ def judge(reading: Reading, candidates: Array, gold: Sequence[Mention]) -> Judge
         if concept < 0 or places[position, fragments] > 1:
             touches = (sets == position) & (starts < fragments[-1][1]) & (ends > fragments[0][0])
             is_open |= touches & ((concepts == concept) | (concept < 0))
-    return Judgement(is_right, is_placed, is_open & ~is_right)
+    families = Surfaces(reading, candidates).families
+    kin = combine(place_keys(candidates), families)
+    is_akin = is_right | np.isin(kin, kin[is_right]) & (families > 0)
+    return Judgement(is_right, is_placed, is_open & ~is_right, is_akin)
 
 
 def award_credit(

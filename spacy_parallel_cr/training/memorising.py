@@ -13,8 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Array, first_of_runs
-from ..corpora.linked import DIFFERS
-from ..corpora.sources import CONVENTIONS
+from ..corpora.sources import CONVENTIONS, IS_STRICT
 from ..io.document import Document
 from ..linking.candidates import propose
 from ..linking.curation import tokenize_together
@@ -68,7 +67,7 @@ def memorise(documents: Sequence[Document], sets: Iterable[str], heads: Iterable
         sorted(heads),
         _list_twinned_sets(documents),
         _list_joining_sets(documents),
-        sorted({name for d in documents for name in d.meta.get(DIFFERS, ())}),
+        sorted({name for d in documents if d.meta.get(IS_STRICT) for name in d.sets or ()}),
         wording_owners,
         np.append(_find_owners(sources, slots)[1], NOBODY),
     )
@@ -136,11 +135,10 @@ def tally_document(reading: Reading, number: int, mentions: Sequence[Mention]) -
 
 def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Iterator[Tally]:
     """`is_own` marks the candidates that only the document's own annotations proposed."""
-    is_right, is_placed, is_open = judgement
-    kin = combine(np.cumsum(surfaces.new_place), surfaces.families)
+    is_right, is_placed, is_open, is_akin = judgement
     is_right_by = {
         Right.CONCEPT: is_right,
-        Right.FAMILY: np.isin(kin, kin[is_right]),
+        Right.FAMILY: is_akin,
         Right.PLACE: is_placed,
     }
     named = (SIGNATURES[name] for name in surfaces.reading.spec.features if name in SIGNATURES)

@@ -198,12 +198,23 @@ def count_spelling_and_family(surfaces: Surfaces) -> Groups:
 @signature(code=18, is_specific=True, right=Right.PLACE)
 def count_spelling_by_guidelines(surfaces: Surfaces) -> Groups:
     """This spelling, as a mention of the set, in the corpora that have these guidelines."""
+    keys = surfaces.spelling, surfaces.is_nested
+    return _group_by_guidelines(surfaces, *keys, counted=surfaces.new_place)
+
+
+@signature(code=19, right=Right.PLACE)
+def count_right_word_by_guidelines(surfaces: Surfaces) -> Groups:
+    """Any annotated wording of the set before this word, in those corpora: "NMDA receptor"."""
+    counted = surfaces.new_place & surfaces.candidates["in_memory"] & ~surfaces.is_nested
+    return _group_by_guidelines(surfaces, surfaces.right_forms, counted=counted)
+
+
+def _group_by_guidelines(surfaces: Surfaces, *columns: Array, counted: Array) -> Groups:
     reading, sets = surfaces.reading, surfaces.sets
     guidelines = reading.follows_twin[sets], reading.differs[sets]
-    keys, applies, _ = _group_in_set(surfaces, surfaces.spelling, surfaces.is_nested, *guidelines)
-    varying = {*reading.memory.twinned_sets, *reading.memory.differing_sets}
-    applies &= np.array([name in varying for name in reading.sets], bool)[sets]
-    return Groups(keys, applies, surfaces.new_place)
+    keys, applies, _ = _group_in_set(surfaces, *columns, *guidelines)
+    varies = np.array([name in reading.memory.strict_sets for name in reading.sets], bool)
+    return Groups(keys, applies & varies[sets], counted)
 
 
 def _group_in_set(

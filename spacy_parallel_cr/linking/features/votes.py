@@ -58,6 +58,15 @@ def all_heads(surfaces: Surfaces) -> Columns:
 
 
 @feature
+def all_heads_spelt_out(surfaces: Surfaces) -> Columns:
+    """The same, but a short form is taken for what its long form is."""
+    odds = _read_odds(surfaces, surfaces.starts, surfaces.gap_starts)
+    highest, (starts, ends) = _find_highest(surfaces, odds), surfaces.long_forms
+    yield np.where(ends > 0, _read_odds(surfaces, starts, ends), odds) if ends.any() else odds
+    yield highest
+
+
+@feature
 def long_form_heads(surfaces: Surfaces) -> Columns:
     """For a short form, whether it takes the long form for this kind of thing or for another."""
     starts, ends = surfaces.long_forms
