@@ -21,8 +21,8 @@ vars:
   mesh_year: 2026
   # The pipelines that each leave some corpora out learn less, and so are smaller.
   leave_out:
-    steps: 4500
-    folds: 3
+    steps: 3500
+    folds: 2
   paper:
     config: configs/paper.cfg
     set: CL

@@ -74,7 +74,7 @@ ontologies:
       ids: '^GO:|_EXT:'
       compact: true
       skip_namespaces: [biological_process, cellular_component]
-      skip_names: '^bearer of |^molecular.function$|^.{60}'
+      skip_names: '^bearer of |^molecular.function$|^.{60}|^[^a-z ]+$'
       max_words: 8
   MONDO:
     credit: Mondo Disease Ontology, Monarch Initiative
@@ -86,6 +86,8 @@ ontologies:
     selection:
       ids: '^MONDO:'
       restores_acronyms: true
+      # A virus is not its disease.
+      skip_names: '(?i)^(?!.*(infect|disease|due to|caused|by |from )).*(virus|[-n]cov)[- ]?\d?$'
       xrefs: '^(MESH|OMIM|OMIMPS|Orphanet|DOID|NCIT):'
       max_words: 8
       compact: true
@@ -113,7 +115,7 @@ ontologies:
       skip_branches: ['NCBITaxon:28384', 'NCBITaxon:12908']
       # Strain and specimen codes, and taxa that have no proper name.
       skip_names: >-
-        \b(sp|cf|aff|nr|gen|str|var|subsp|f|x|et|pv|bv)\b[. ]|[(:'/,]|^[^0-9]* (?!.*virus).*\d|virus.*\d{3}|unclassified|uncultured|unidentified|environmental|incertae|symbiont|isolate|clone|serovar|\bbacterium\b.|^[A-Z][a-z]+ [a-z]+ (?!.*(virus|phage)).*[A-Z]|^[A-Z][a-z]+ [a-z]+ [a-z]+ (?!.*virus)
+        \b(sp|cf|aff|nr|gen|str|var|subsp|f|x|et|pv|bv)\b[. ]|[(:'/,]|^(?!.*virus \w?\d\d?$)[^0-9]* (?!.*virus).*\d|virus.*\d{3}|unclassified|uncultured|unidentified|environmental|incertae|symbiont|isolate|clone|serovar|\bbacterium\b.|^[A-Z][a-z]+ [a-z]+ (?!.*(virus|phage)).*[A-Z]|^[A-Z][a-z]+ [a-z]+ [a-z]+ (?!.*virus)
       max_words: 6
   PR:
     credit: Protein Ontology Consortium; NCBI Gene

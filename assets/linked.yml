@@ -97,7 +97,6 @@ corpora:
     train: [BioID_Train_revision.PubTator]
     test: [BioID_Test_revision.PubTator]
     labels: {CellLine: CellLine}
-    differs: [CellLine]
     kind: PMC
     # A caption's ID is its article's, and four more digits.
     article: '\d+(?=\d{4}$)'

@@ -98,6 +98,8 @@ sets:
       compact: true
       folds_capitals: true
       restores_acronyms: true
+      # A virus is not its disease.
+      skip_names: '(?i)^(?!.*(infect|disease|due to|caused|by |from )).*(virus|[-n]cov)[- ]?\d?$'
       max_words: 10
       xrefs: '^(MONDO|OMIM):'
       variants: {"'s\\b": '', ' \([^()]+\)$': ''}

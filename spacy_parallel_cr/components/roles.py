@@ -9,7 +9,7 @@ from ..resolve.variants import VARIANT, find_genes, find_variants
 
 TAXON, GENE = "taxon", "gene"
 # The span tagger's score from which a mention is reported though no concept was found for it.
-MIN_UNLINKED_SCORE = 0.6
+MIN_UNLINKED_SCORE = 0.9
 
 
 @dataclass(frozen=True)

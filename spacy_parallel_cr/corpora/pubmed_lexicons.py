@@ -64,7 +64,7 @@ def _leave_out_gene_products(mesh: Ontology, trees: str, genes: Ontology) -> Non
     headings = {term.id for term in mesh.terms.values() if re.search(trees, term.comment)}
     for term in mesh.terms.values():
         if term.id in headings:
-            term.searched &= term.name.lower() not in names
+            term.searched &= names.isdisjoint(t.lower() for t, _ in _list_names(term, Scope.EXACT))
         elif term.comment.startswith("SCRClass") and term.parents:
             term.searched &= not headings.issuperset(term.parents) or bool(_DRUG.search(term.name))
 
@@ -80,6 +80,9 @@ def _borrow_names(mesh: Ontology, twin: Ontology) -> dict[str, list[Term]]:
             texts = (text.lower() for text, _ in _list_names(other, Scope.EXACT))
             matches = [by_name.get(text, ()) for text in texts if len(text) >= _MIN_TWIN_NAME]
             matches.append(by_entry_term.get(other.name.lower(), ()))
+            # ChEBI calls nearly all of its synonyms related.
+            related = (text for text, _ in other.synonyms if other.prefix == "CHEBI")
+            matches += [by_name.get(t.lower(), ()) for t in related if len(t) >= _MIN_TWIN_NAME]
             owners = next((list(some) for some in matches if len(some) == 1), [])
             is_equivalent = bool(owners) and owners[0] in by_name.get(other.name.lower(), ())
         else:

@@ -6,18 +6,13 @@ from ..arrays import Array, first_of_runs, rank_in_runs
 from ..ontology.matching import Level, shapes
 from ..ontology.terms import Scope
 from ..text.keys import Kind
-from .evidence import OUTSIDE
-from .features.votes import mean_tag
 from .reading import Reading
 from .routes import ROUTES, came_by, supported_by
-from .routes.genera import find_initials
 from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
 from .species import list_gene_sets, settle_species
-from .surfaces import Surfaces
 from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
-
-_MIN_LONG_FORM_PROBABILITY = 0.5
+from .vetoes import is_overruled, is_part_of_other_name
 
 
 def propose(reading: Reading) -> Array:
@@ -29,15 +24,15 @@ def propose(reading: Reading) -> Array:
         search.found[step] = _run_step(search, step)
     found = stack(list(search.found.values()))
     if reading.spec.caps.settles_species:
-        found = settle_species(reading, found)
-    if reading.spec.caps.drops_epithets:
-        is_epithet = np.isin(found["start"], find_initials(reading.tokens) + 2)
-        found = _drop(reading, found, is_epithet, "the second half of a Latin name")
+        found = settle_species(reading, found, came_by(found, "prefixed"))
+    if reading.spec.caps.reads_warily:
+        is_taken = is_part_of_other_name(reading, found)
+        found = _drop(reading, found, is_taken, "part of a Latin name or a date")
     found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
     is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
     found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))
-    is_overruled = _is_overruled(reading, found)
-    return _drop(reading, found, is_overruled, "the text defines this short form otherwise")
+    reason = "the text defines this short form otherwise"
+    return _drop(reading, found, is_overruled(reading, found), reason)
 
 
 def _run_step(search: Search, step: Step) -> Array:
@@ -91,32 +86,6 @@ def _is_recased_acronym(reading: Reading, found: Array) -> Array:
     is_acronym = (found["name_shape"] == Kind.UPPER) & (found["scope"] != Scope.NAME)
     is_recased = shapes(reading.tokens.keys, found["start"], found["end"]) <= Kind.TITLE
     return is_acronym & is_recased & (reading.remembered_sets[found["set"]] < 0)
-
-
-def _is_overruled(reading: Reading, found: Array) -> Array:
-    """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
-    surfaces = Surfaces(reading, found)
-    keys, (long_starts, long_ends) = surfaces.keys, surfaces.long_forms
-    lengths = count_characters(reading.tokens, found)
-    # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
-    is_ambiguous = (lengths <= reading.spec.caps.ambiguous_length) & (long_ends > 0)
-    is_ambiguous &= keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
-    if list_gene_sets(reading):
-        # A gene's name is its symbol, so the tagger has to say whether the long form is a gene's.
-        as_gene = mean_tag(surfaces, OUTSIDE, long_starts, long_ends) * (surfaces.families > 0)
-        is_ambiguous &= as_gene < _MIN_LONG_FORM_PROBABILITY
-    is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
-    is_acronym &= ~found["in_memory"]
-    overruled = np.zeros(len(found), bool)
-    for row in np.flatnonzero(is_ambiguous & ~supported_by(found, "defined", "expanded")).tolist():
-        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
-        lexicon = reading.lexicons[position]
-        # A name that has the short form says little against it.
-        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
-        # A shared last word, such as "disease", says little for it.
-        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
-        overruled[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
-    return overruled
 
 
 def _merge(reading: Reading, found: Array) -> Array:

@@ -22,6 +22,7 @@ from .scorer import CandidateScorer
 from .selection import Scored, make_mentions
 from .surfaces import Surfaces
 from .table import place_keys
+from .vetoes import is_far_fetched
 
 
 class Described(NamedTuple):
@@ -72,8 +73,12 @@ def score(reading: Reading, scorer: CandidateScorer) -> Scored:
 
 def describe(reading: Reading, candidates: Array) -> Described:
     """The candidates that are worth scoring, with the spec's features."""
-    hopeless = is_hopeless(Surfaces(reading, candidates))
+    hopeless = is_hopeless(surfaces := Surfaces(reading, candidates))
     reading.note("common in training, and never a mention there", candidates, hopeless)
+    if reading.spec.caps.reads_warily:
+        far_fetched = is_far_fetched(surfaces) & ~hopeless
+        reading.note("only its stem is that of a name", candidates, far_fetched)
+        hopeless |= far_fetched
     rows = np.flatnonzero(~hopeless)
     if not len(rows):
         return Described(rows, np.zeros((0, 0)))

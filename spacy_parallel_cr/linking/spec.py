@@ -42,8 +42,8 @@ class Caps:
     min_joint_probability: float
     # Whether a gene is exchanged for its family's genes in the species that the text names.
     settles_species: bool = False
-    # Whether the "pylori" of "H. pylori" is no candidate by itself.
-    drops_epithets: bool = False
+    # Whether all of vetoes.py applies, and not just the first rule for short forms.
+    reads_warily: bool = False
     # Whether a name as it is spelt comes before the taggers' guesses, where a place has too many.
     prefers_names: bool = False
     # In place of `min_credit`, for the sets that are scored with no credit for near misses.
@@ -77,7 +77,7 @@ CURRENT_SPEC = Spec(
     caps=replace(
         RELEASED_SPEC.caps,
         settles_species=True,
-        drops_epithets=True,
+        reads_warily=True,
         prefers_names=True,
         min_strict_credit=0.39,
     ),
@@ -86,7 +86,7 @@ CURRENT_SPEC = Spec(
         "all_heads_spelt_out",
         *("twin_conventions", "other_guidelines", "species", "species_by_topic", "citations"),
         *("count_branch", "count_spelling_and_family", "count_spelling_by_guidelines"),
-        "count_right_word_by_guidelines",
+        *("count_right_word_by_guidelines", "count_name_before_word", "latin_initial"),
     ],
     context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
 )

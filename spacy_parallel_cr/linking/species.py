@@ -10,7 +10,7 @@ from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
 from ..ontology.organisms import Organism
 from ..text.batches import Batch
-from ..text.hashing import hash_string
+from ..text.hashing import combine, hash_string
 from ..text.keys import Kind
 from .reading import Reading
 from .table import place_keys, stack
@@ -92,15 +92,19 @@ def find_cues(tokens: Batch, genes: Genes) -> Cues:
     return tokens.cache[genes]
 
 
-def settle_species(reading: Reading, found: Array) -> Array:
+def settle_species(reading: Reading, found: Array, is_prefixed: Array) -> Array:
     """Exchange each gene for those of its family in the species that the text may be about."""
     for position, genes in list_gene_sets(reading):
         is_gene = found["set"] == position
-        found = stack([found[~is_gene], _settle(reading, position, genes, found[is_gene])])
+        settled = _settle(reading, position, genes, found[is_gene], is_prefixed[is_gene])
+        found = stack([found[~is_gene], settled])
+        is_prefixed = np.append(is_prefixed[~is_gene], np.zeros(len(settled), bool))
     return found
 
 
-def _settle(reading: Reading, position: int, genes: Genes, found: Array) -> Array:
+def _settle(
+    reading: Reading, position: int, genes: Genes, found: Array, is_prefixed: Array
+) -> Array:
     cues = find_cues(reading.tokens, genes)
     origins, members = genes.list_family(found["concept"])
     starts, organisms = found["start"][origins], genes.organisms[members]
@@ -113,7 +117,11 @@ def _settle(reading: Reading, position: int, genes: Genes, found: Array) -> Arra
     places = place_keys(found)[origins]
     is_telling = (found["level"] <= Level.PUNCTUATION) & (found["name_shape"] != Kind.LOWER)
     is_open = ~counts.any(1) | ~np.isin(places, places[is_likely])
-    kept = np.flatnonzero(is_likely | is_own & is_open & is_telling[origins])
+    # "hTERT" is human in any text. Other prefixes are less sure, as "mTOR" shows.
+    kin = combine(places, genes.families[members])
+    is_prefixed = is_prefixed[origins] & (cues.prefix_organisms[starts] == HUMAN)
+    is_excluded = np.isin(kin, kin[is_prefixed & (organisms == HUMAN)]) & (organisms != HUMAN)
+    kept = np.flatnonzero((is_likely | is_own & is_open & is_telling[origins]) & ~is_excluded)
     settled = found[origins[kept]]
     settled["concept"], settled["is_borrowed"] = members[kept], ~is_own[kept]
     return settled

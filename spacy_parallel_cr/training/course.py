@@ -146,9 +146,11 @@ class Course:
         yield from (Lesson(number, handicap) for handicap in [None, *drawn])
         tokens = self.articles[number].text.tokens
         sentences = np.append(0, Batch.of(tokens).keys.sentences[: len(tokens) - 1])
-        # An abstract gives a sentence or so.
-        lengths = EXCERPT_LENGTHS if len(tokens) > ARTICLE_LENGTH else EXCERPT_LENGTHS[:1]
-        for handicap, length in product([None, *drawn], lengths):
+        excerpts = list(product([None, *drawn], EXCERPT_LENGTHS))
+        if len(tokens) <= ARTICLE_LENGTH:
+            # An abstract gives two sentences or so, in which its short forms are undefined.
+            excerpts = excerpts[:1] * 2
+        for handicap, length in excerpts:
             start = int(random.integers(max(len(tokens) - length, 1)))
             if len(tokens) > MIN_EXCERPTED_LENGTH:
                 whole = sentences.searchsorted(

@@ -13,7 +13,7 @@ import numpy as np
 from ...arrays import Array
 from ...ontology.matching import Level
 from ...text.hashing import combine
-from ...text.keys import TextKeys
+from ...text.keys import Kind, TextKeys
 from ..routes import came_by, supported_by
 from ..surfaces import Surfaces
 from .encoding import FEATURES, Columns, feature, scaled_log
@@ -207,6 +207,16 @@ def count_right_word_by_guidelines(surfaces: Surfaces) -> Groups:
     """Any annotated wording of the set before this word, in those corpora: "NMDA receptor"."""
     counted = surfaces.new_place & surfaces.candidates["in_memory"] & ~surfaces.is_nested
     return _group_by_guidelines(surfaces, surfaces.right_forms, counted=counted)
+
+
+@signature(code=20, right=Right.PLACE)
+def count_name_before_word(surfaces: Surfaces) -> Groups:
+    """Any name of the set before this word, with a number or without: "T47D cells"."""
+    rows = surfaces.candidates
+    has_number = surfaces.keys.count((Kind.NUMBER,), surfaces.starts, surfaces.ends) > 0
+    is_name = came_by(rows, "phrase") & (rows["level"] <= Level.CASE) & ~surfaces.is_nested
+    keys, applies, _ = _group_in_set(surfaces, surfaces.right_forms, has_number)
+    return Groups(keys, applies & is_name, surfaces.new_place)
 
 
 def _group_by_guidelines(surfaces: Surfaces, *columns: Array, counted: Array) -> Groups:

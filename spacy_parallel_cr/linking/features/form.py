@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...arrays import expand_ranges, running_total
-from ...ontology.matching import shapes
+from ...ontology.matching import Level, shapes
 from ...text.keys import Kind
+from ..routes.genera import find_initials
 from ..surfaces import Surfaces
 from ..table import cells, count_characters
 from .encoding import Columns, feature, one_hot, scaled_log
@@ -84,6 +85,14 @@ def neighbour_kinds(surfaces: Surfaces) -> Columns:
     """The kind of the token before it, and of that after it."""
     for step in (-1, 1):
         yield _GROUP_BY_KIND[surfaces.neighbour(surfaces.keys.kinds, step)].T
+
+
+@feature
+def latin_initial(surfaces: Surfaces) -> Columns:
+    """Whether it is written like "P. aeruginosa", and a lexicon has it just so."""
+    rows, initials = surfaces.candidates, find_initials(surfaces.reading.tokens)
+    is_binomial = np.isin(surfaces.starts, initials) & (surfaces.n_words == 2)
+    yield from (is_binomial, is_binomial & (rows["level"] <= Level.PUNCTUATION))
 
 
 @feature

@@ -20,6 +20,12 @@ _MAX_INITIAL_LETTERS = 2
 
 def find_initials(tokens: Batch) -> Array:
     """The first token of each "H. pylori". Its epithet is two tokens on."""
+    if find_initials not in tokens.cache:
+        tokens.cache[find_initials] = _find_initials(tokens)
+    return tokens.cache[find_initials]
+
+
+def _find_initials(tokens: Batch) -> Array:
     keys = tokens.keys
     is_initial = keys.is_kind(Kind.UPPER, Kind.TITLE)[:-2] & ~keys.joined[:-3]
     is_initial &= (tokens.ends - tokens.starts)[:-2] <= _MAX_INITIAL_LETTERS

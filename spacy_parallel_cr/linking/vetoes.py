@@ -1,0 +1,77 @@
+"""Candidates that no network is asked about, since the text itself rules them out."""
+
+import numpy as np
+
+from ..arrays import Array
+from ..ontology.matching import Level
+from ..text.hashing import hash_string
+from ..text.keys import Kind
+from .evidence import OUTSIDE
+from .features.counts import NEVER, count_spelling_and_concept
+from .features.votes import mean_tag
+from .reading import Reading
+from .routes import came_by, supported_by
+from .routes.genera import find_initials
+from .surfaces import Surfaces
+from .table import count_characters
+
+# The months that are, or start, a gene's symbol.
+_MONTHS = np.array([*map(hash_string, ["march", "april", "june"])], np.uint64)
+# The span tagger's belief that a long form is of the set: below the first it is surely not.
+_UNLIKELY, _LIKELY = 0.1, 0.5
+_MAX_UNLIKELY_LENGTH = 6
+
+
+def is_part_of_other_name(reading: Reading, found: Array) -> Array:
+    """The "pylori" of "H. pylori", and a month, as in "April" and "March 1"."""
+    keys, starts = reading.tokens.keys, found["start"]
+    is_month = (keys.kinds == Kind.TITLE) & np.isin(keys.word_plain, _MONTHS) & ~keys.joined[1:]
+    is_date = is_month[starts] & (keys.count((Kind.LOWER,), starts, found["end"]) == 0)
+    return is_date | np.isin(starts, find_initials(reading.tokens) + 2)
+
+
+def is_overruled(reading: Reading, found: Array) -> Array:
+    """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
+    surfaces, caps = Surfaces(reading, found), reading.spec.caps
+    keys, (long_starts, long_ends) = surfaces.keys, surfaces.long_forms
+    lengths = count_characters(reading.tokens, found)
+    is_ambiguous = lengths <= caps.ambiguous_length
+    is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
+    is_acronym &= ~found["in_memory"]
+    if caps.reads_warily and long_ends.any():
+        belief = mean_tag(surfaces, OUTSIDE, long_starts, long_ends)
+        is_unlikely = surfaces.has_head(reading.spans) & (belief < _UNLIKELY)
+        is_acronym |= is_unlikely
+        is_ambiguous |= is_unlikely & (lengths <= _MAX_UNLIKELY_LENGTH)
+        # A gene's name is its symbol, so only the tagger can say that the long form is a gene's.
+        is_ambiguous &= (belief < _LIKELY) | (surfaces.families == 0)
+    # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
+    is_ambiguous &= (long_ends > 0) & (
+        keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
+    )
+    overruled = np.zeros(len(found), bool)
+    for row in np.flatnonzero(is_ambiguous & ~supported_by(found, "defined", "expanded")).tolist():
+        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
+        lexicon = reading.lexicons[position]
+        # A name that has the short form says little against it.
+        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
+        # A shared last word, such as "disease", says little for it.
+        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
+        overruled[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
+    return overruled
+
+
+def is_far_fetched(surfaces: Surfaces) -> Array:
+    """A word that has only its stem in common with a name, as "nurses" has with "nursing".
+
+    It stays if it was annotated so, if the span tagger believes in it, or under conventions.
+    """
+    reading, rows = surfaces.reading, surfaces.candidates
+    is_free = np.array([not lexicon.conventions for lexicon in reading.lexicons])[surfaces.sets]
+    is_loose = came_by(rows, "phrase") & (rows["level"] >= Level.STEMS) & (surfaces.n_words == 1)
+    is_loose &= is_free & surfaces.has_head(reading.spans)
+    is_loose &= mean_tag(surfaces, OUTSIDE, surfaces.starts, surfaces.ends) < _LIKELY
+    keys, _, _ = count_spelling_and_concept.apply(surfaces)
+    _, right = reading.memory.counts.get(keys[is_loose]).T
+    is_loose[is_loose] = right < NEVER
+    return is_loose
