@@ -8,12 +8,14 @@ from typing import Any
 
 import srsly
 from spacy import util
+from spacy.attrs import LANG
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from ..resolve.variants import VARIANT
 from .files import Paths, UserFiles
+from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
 from .span_tagger import SpanTagger
 
@@ -187,12 +189,18 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
 
 
 def skip_source_spans(nlp: Language) -> None:
-    """Leave the three components' groups empty of the spans that the harmoniser does not read."""
+    """Leave out the three components' spans, and all else, that the harmoniser does not read."""
     harmonisers = list_harmonisers(nlp)
     if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
-        reports_classes = not set(harmonisers[0].labels).isdisjoint(list_classes(nlp))
+        learned, matched = harmonisers[0].learned, _list_labels(nlp, MATCHER).keys()
+        # No component of ours reads a word's shape or flags from spaCy.
+        nlp.vocab.lex_attr_getters = {LANG: nlp.vocab.lex_attr_getters[LANG]}
         for pipe in _find_pipes(nlp, *SOURCES).values():
-            pipe.lists_spans = reports_classes and isinstance(pipe, SpanTagger)
+            pipe.lists_spans = False
+            if isinstance(pipe, SpanTagger):
+                pipe.needed_sets = set(harmonisers[0].labels).intersection(list_classes(nlp))
+            elif isinstance(pipe, IdTagger) and learned and set(pipe.labels) <= matched:
+                pipe.min_odds = max(pipe.min_odds, learned.spec.caps.min_id_gate)
 
 
 def _has_only_ours(nlp: Language) -> bool:

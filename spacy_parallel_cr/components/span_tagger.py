@@ -1,6 +1,6 @@
 """Where is a mention? One IOBES head for each annotation set."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,13 @@ _SOURCE = (SPAN_TAGGER,)
 class SpanTagger(Tagger):
     """Writes spans with a set and no ID to `doc.spans["span_tagger"]`."""
 
+    # Their spans are listed even without `lists_spans`.
+    needed_sets: Collection[str] = ()
+
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         for doc, evidence in zip(docs, scores):
-            mentions = _decode(get_tokens(doc), evidence) if self.lists_spans else []
+            listed = evidence if self.lists_spans else evidence.keep_sets(self.needed_sets)
+            mentions = _decode(get_tokens(doc), listed) if len(listed.heads) else []
             set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
             store_evidence(doc, SPAN_TAGGER, evidence)
 

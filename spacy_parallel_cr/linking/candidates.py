@@ -59,7 +59,7 @@ def _run_step(search: Search, step: Step) -> Array:
 
 def _drop(reading: Reading, found: Array, is_dropped: Array, reason: str) -> Array:
     reading.note(reason, found, is_dropped)
-    return found[~is_dropped] if is_dropped.any() else found
+    return found.compress(~is_dropped) if is_dropped.any() else found
 
 
 def _is_unconventional(reading: Reading, found: Array) -> Array:
@@ -94,9 +94,9 @@ def _merge(reading: Reading, found: Array) -> Array:
         return found
     places, distances = place_keys(found), _rank_directness(reading.spec.routes, found)
     order = np.lexsort([2 * distances + found["is_borrowed"], found["concept"], places])
-    found, places, distances = found[order], places[order], distances[order]
+    found, places, distances = found.take(order), places[order], distances[order]
     firsts = np.flatnonzero(first_of_runs(places, found["concept"]))
-    merged = found[firsts]
+    merged = found.take(firsts)
     for name in ("support", "in_lexicon", "in_memory"):
         merged[name] = np.bitwise_or.reduceat(found[name], firsts)
     lowest, highest = (pick.reduceat(found["owner"], firsts) for pick in (np.minimum, np.maximum))
@@ -113,7 +113,9 @@ def _merge(reading: Reading, found: Array) -> Array:
         ]
     order = order_by_place(merged, *ranks)
     is_surplus = rank_in_runs(places[firsts[order]]) >= reading.spec.caps.concepts_a_place
-    return _drop(reading, merged[order], is_surplus, "too many concepts match these words better")
+    return _drop(
+        reading, merged.take(order), is_surplus, "too many concepts match these words better"
+    )
 
 
 def _read_priors(reading: Reading, found: Array) -> Array:

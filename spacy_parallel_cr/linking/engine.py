@@ -60,7 +60,7 @@ class Engine:
 def score(reading: Reading, scorer: CandidateScorer) -> Scored:
     candidates = propose(reading)
     rows, features = describe(reading, candidates)
-    candidates = candidates[rows]
+    candidates = candidates.take(rows)
     if len(candidates):
         rows, features = shortlist(reading, candidates, features, scorer.first)
         candidates = candidates[rows]
@@ -82,7 +82,7 @@ def describe(reading: Reading, candidates: Array) -> Described:
     rows = np.flatnonzero(~hopeless)
     if not len(rows):
         return Described(rows, np.zeros((0, 0)))
-    surfaces = Surfaces(reading, candidates[rows])
+    surfaces = Surfaces(reading, candidates.take(rows))
     return Described(rows, to_matrix(FEATURES[name](surfaces) for name in reading.spec.features))
 
 

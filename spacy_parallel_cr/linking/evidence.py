@@ -4,7 +4,7 @@ Both tables have a row for each set and token that may be in a mention, sorted i
 Tokens are numbered by our own tokenisation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -49,6 +49,10 @@ class SpanEvidence(NamedTuple):
         closes = (tags[:, END] + tags[:, SINGLE]) / relevant
         opens = (tags[:, BEGIN] + tags[:, SINGLE]) / relevant
         return _find_runs(self, rows, closes[:-1] + opens[1:] > 1, relevant)
+
+    def keep_sets(self, names: Collection[str]) -> "SpanEvidence":
+        rows = np.array([name in names for name in self.sets], bool)[self.heads]
+        return self._replace(heads=self.heads[rows], tokens=self.tokens[rows], tags=self.tags[rows])
 
     def excerpt(self, start: int, end: int) -> "SpanEvidence":
         rows = (start <= self.tokens) & (self.tokens < end)

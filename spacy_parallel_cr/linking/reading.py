@@ -100,6 +100,8 @@ class Reading:
         """Its concepts are numbers in the lexicons. One that they lack is -1."""
         evidence = self.id_evidence or NO_IDS
         rows, heads = self._renumber(evidence)
+        is_heard = 1 - evidence.nil[rows] >= self.spec.caps.min_id_gate
+        rows, heads = rows[is_heard], heads[is_heard]
         cells = evidence.concepts[rows] * len(self.sets) + heads[:, None]
         distinct, positions = np.unique(cells.ravel(), return_inverse=True)
         pairs = (divmod(cell, len(self.sets)) for cell in distinct.tolist())

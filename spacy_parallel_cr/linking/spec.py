@@ -48,6 +48,8 @@ class Caps:
     prefers_names: bool = False
     # In place of `min_credit`, for the sets that are scored with no credit for near misses.
     min_strict_credit: float = 0.47
+    # The ID tagger is heard only on the tokens that it thinks this likely to be in a mention.
+    min_id_gate: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ CURRENT_SPEC = Spec(
     ],
     caps=replace(
         RELEASED_SPEC.caps,
+        span_thresholds=[0.5, 0.2],
+        guesses=4,
+        min_id_probability=0.2,
+        min_id_gate=0.2,
         settles_species=True,
         reads_warily=True,
         prefers_names=True,

@@ -96,8 +96,8 @@ def settle_species(reading: Reading, found: Array, is_prefixed: Array) -> Array:
     """Exchange each gene for those of its family in the species that the text may be about."""
     for position, genes in list_gene_sets(reading):
         is_gene = found["set"] == position
-        settled = _settle(reading, position, genes, found[is_gene], is_prefixed[is_gene])
-        found = stack([found[~is_gene], settled])
+        settled = _settle(reading, position, genes, found.compress(is_gene), is_prefixed[is_gene])
+        found = stack([found.compress(~is_gene), settled])
         is_prefixed = np.append(is_prefixed[~is_gene], np.zeros(len(settled), bool))
     return found
 
@@ -122,6 +122,6 @@ def _settle(
     is_prefixed = is_prefixed[origins] & (cues.prefix_organisms[starts] == HUMAN)
     is_excluded = np.isin(kin, kin[is_prefixed & (organisms == HUMAN)]) & (organisms != HUMAN)
     kept = np.flatnonzero((is_likely | is_own & is_open & is_telling[origins]) & ~is_excluded)
-    settled = found[origins[kept]]
+    settled = found.take(origins[kept])
     settled["concept"], settled["is_borrowed"] = members[kept], ~is_own[kept]
     return settled

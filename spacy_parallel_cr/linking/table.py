@@ -15,6 +15,7 @@ NO_LEVEL = len(Level)
 NO_FIT = -1
 NOBODY = -1
 
+# On many rows, `take` and `compress` are four times as fast as an index in brackets.
 CANDIDATE = np.dtype(
     [
         # The keys that were looked up.

@@ -26,7 +26,7 @@ def take_tagged_ids(search: Search) -> Array:
     span, rows = expand_ranges(*bounds)
     likely = (ids.probabilities[rows] > search.caps.min_id_probability) & (ids.concepts[rows] >= 0)
     pair, rank = np.nonzero(likely)
-    found = spans[span[pair]]
+    found = spans.take(span[pair])
     found["concept"] = ids.concepts[rows[pair], rank]
     return found
 
@@ -64,7 +64,7 @@ def lengthen(search: Search) -> Array:
     reading, keys, seeds, tables = search.reading, search.keys, search.seeds, []
     seeds = seeds[keys.count((Kind.LOWER, Kind.TITLE), seeds["start"], seeds["end"]) > 0]
     for position, lexicon in enumerate(reading.lexicons):
-        own, added = seeds[seeds["set"] == position], lexicon.common_stems
+        own, added = seeds.compress(seeds["set"] == position), lexicon.common_stems
         rows, stems = _each_word(keys, own)
         # A word that the names lack rules out all of them.
         own = np.delete(own, rows[~np.isin(stems, added) & (own["clue"][rows] == NEARBY)])
@@ -104,7 +104,7 @@ def derive(search: Search) -> Array:
     rows, is_last = np.nonzero(np.column_stack([np.ones(len(spans), bool), lasts > starts]))
     tokens = np.where(is_last, lasts[rows], starts[rows]).tolist()
     packed = [_change_ending(search.reading.tokens.words[token]) for token in tokens]
-    spans = spans[np.repeat(rows, [len(some) // _CHANGE.itemsize for some in packed])]
+    spans = spans.take(np.repeat(rows, [len(some) // _CHANGE.itemsize for some in packed]))
     changes = np.frombuffer(b"".join(packed), _CHANGE)
     return _change_stems(spans, spans["stems"] + changes["difference"], changes["clue"])
 
@@ -116,7 +116,7 @@ def reword(search: Search) -> Array:
         originals, substitutes = lexicon.substitutions
         own = np.flatnonzero(seeds["set"][rows] == position)
         matches, pairs = join_sorted(originals, words[own], search.caps.guesses)
-        found, changes = seeds[rows[own[matches]]], substitutes[pairs] - originals[pairs]
+        found, changes = seeds.take(rows[own[matches]]), substitutes[pairs] - originals[pairs]
         tables.append(_change_stems(found, found["stems"] + changes, changes))
     return stack(tables)
 

@@ -21,7 +21,7 @@ def look_up_everywhere(reading: Reading, wordings: Array, only: Collection[int] 
     probe, tables = Probe.of(keys[passed]), []
     for lexicon in dict.fromkeys(wanted.values()):
         positions, entries = lexicon.look_up(probe)
-        hits = wordings[key_rows[passed[positions]]]
+        hits = wordings.take(key_rows[passed[positions]])
         sets = (position for position, own in wanted.items() if own is lexicon)
         tables += [fill_from_lexicon(reading, position, hits, entries) for position in sets]
     recalled = reading.memory.look_up(keys)
@@ -33,9 +33,9 @@ def look_up_in_own_set(reading: Reading, wordings: Array) -> Array:
     """By stems, in the set that each one names."""
     tables = []
     for position, lexicon in enumerate(reading.lexicons):
-        own = wordings[wordings["set"] == position]
+        own = wordings.compress(wordings["set"] == position)
         rows, entries = lexicon.look_up(Probe.of(own["stems"]))
-        tables.append(fill_from_lexicon(reading, position, own[rows], entries))
+        tables.append(fill_from_lexicon(reading, position, own.take(rows), entries))
     recalled = reading.memory.look_up(wordings["stems"])
     return stack([*tables, fill_from_memory(reading, wordings, recalled, keeps_set=True)])
 
@@ -49,7 +49,7 @@ def fill_from_lexicon(reading: Reading, position: int, wordings: Array, entries:
     found["set"], found["concept"], found["in_lexicon"] = position, concepts, True
     found["scope"], found["name_shape"] = scopes, name_shapes
     found["level"] = np.where(same_spelling, Level.SPELLING, Level.STEMS)
-    return found[lexicon.in_set(reading.sets[position], concepts)]
+    return found.compress(lexicon.in_set(reading.sets[position], concepts))
 
 
 def fill_from_memory(
@@ -70,7 +70,7 @@ def fill_from_memory(
         wanted = concepts >= 0
         if keeps_set:
             wanted &= wordings["set"][recalled.positions] == position
-        found = wordings[recalled.positions[wanted]]
+        found = wordings.take(recalled.positions[wanted])
         found["set"], found["concept"], found["in_memory"] = position, concepts[wanted], True
         found["owner"] = recalled.owners[wanted]
         tables.append(found)

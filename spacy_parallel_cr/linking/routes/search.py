@@ -40,7 +40,7 @@ class Search:
         rows = make_rows(
             starts, ends, keys.wordings(starts, ends), set=runs.heads, concept=concepts
         )
-        return rows[usable]
+        return rows.compress(usable)
 
     @cached_property
     def tagged_spans(self) -> Array:
@@ -98,7 +98,7 @@ class Search:
 
 
 def _leave_out(rows: Array, others: Array) -> Array:
-    return rows[~np.isin(place_keys(rows), place_keys(others))]
+    return rows.compress(~np.isin(place_keys(rows), place_keys(others)))
 
 
 def is_unbroken(keys: TextKeys, starts: Array, ends: Array) -> Array:

@@ -28,7 +28,7 @@ def copy_to_short_forms(search: Search) -> Array:
     """Give each use of a short form the candidates that make up most of its long form."""
     uses, count_words = search.reading.uses, search.keys.count_words
     ends_long_form = np.bincount(uses.long_ends, minlength=len(search.reading.tokens) + 1) > 0
-    found = stack([rows[ends_long_form[rows["end"]]] for rows in search.found.values()])
+    found = stack([rows.compress(ends_long_form[rows["end"]]) for rows in search.found.values()])
     found = found[(found["gap_start"] == found["end"]) & (found["right_trim"] == 0)]
     found = found[np.argsort(found["end"], kind="stable")]
     firsts = found["end"].searchsorted(uses.long_ends)
