@@ -311,7 +311,7 @@ commands:
     script:
       - >-
         parallel-cr study strategies corpus/test.spacy --model training/pipeline
-        --train corpus/train.spacy
+        --train corpus/train.spacy --conventions craft
     deps: [training/pipeline, corpus/train.spacy, corpus/test.spacy]
     outputs: [metrics/analyses/strategies.json]
 

@@ -2,8 +2,8 @@
 
 python benchmarks/release.py 9e9860d corpus/train.spacy ABSTRACTS.PubTator.txt
 
-The two run at the same time, on a core each, so that other load slows both alike. Each figure is
-the median of the rounds.
+HEAD also runs with `--sets pubmed`. All run at the same time on one core, so that other load slows
+them alike. Each figure is the median of the rounds, in CPU time. The start is that of one sentence.
 """
 
 import argparse
@@ -14,13 +14,21 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
 # With -c, Python imports the package from the folder that it runs in.
 COMMAND = [sys.executable, "-c", "from spacy_parallel_cr.cli.main import main; main()"]
+
+
+class System(NamedTuple):
+    package: Path
+    options: list[str]
+    output: Path
 
 
 def install(commit: str, folder: Path) -> Path:
@@ -43,10 +51,11 @@ def extract_texts(corpus: Path, path: Path) -> int:
     return sum(len(text.split()) for text in texts)
 
 
-def measure(package: Path, texts: Path, output: Path) -> tuple[float, float]:
+def measure(system: System, texts: Path) -> tuple[float, float]:
     """CPU seconds, and peak memory in MB."""
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    arguments = [*COMMAND, "annotate", texts, "--output", output]
+    package, options, output = system
+    arguments = [*COMMAND, "annotate", texts, *options, "--output", output]
     _, status, usage = os.wait4(subprocess.Popen(arguments, cwd=package, env=environment).pid, 0)
     if status:
         sys.exit(f"The command failed in {package}.")
@@ -61,23 +70,32 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as scratch, ThreadPoolExecutor() as threads:
         folder = Path(scratch)
-        packages = {
-            options.commit: install(options.commit, folder / "old"),
-            "HEAD": install("HEAD", folder / "new"),
+        old, new = install(options.commit, folder / "old"), install("HEAD", folder / "new")
+        systems = {
+            options.commit: System(old, [], folder / "old.jsonl"),
+            "HEAD": System(new, [], folder / "new.jsonl"),
+            "HEAD, pubmed": System(new, ["--sets", "pubmed"], folder / "pubmed.jsonl"),
         }
-        texts, outputs = folder / "texts.jsonl", [folder / "old.jsonl", folder / "new.jsonl"]
-        for corpus in options.corpora:
-            n_words = extract_texts(corpus, texts)
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+        def run(texts: Path) -> dict[str, list[float]]:
             rounds = [
-                list(threads.map(measure, packages.values(), [texts, texts], outputs))
+                list(threads.map(measure, systems.values(), repeat(texts)))
                 for _ in range(options.rounds)
             ]
-            for name, runs in zip(packages, zip(*rounds)):
-                seconds, megabytes = map(median, zip(*runs))
+            return {name: [*map(median, zip(*runs))] for name, runs in zip(systems, zip(*rounds))}
+
+        (texts := folder / "texts.jsonl").write_text('{"text": "Mice with BRAF V600E had cancer."}')
+        for name, (seconds, _) in run(texts).items():
+            print(f"{name}: starts in {seconds:.1f} s")
+        for corpus in options.corpora:
+            n_words = extract_texts(corpus, texts)
+            for name, (seconds, megabytes) in run(texts).items():
                 print(
                     f"{corpus.name}, {name}: {n_words / seconds:,.0f} words/s, {megabytes:.0f} MB"
                 )
-            print("The same output." if filecmp.cmp(*outputs, shallow=False) else "Other output.")
+            is_same = filecmp.cmp(folder / "old.jsonl", folder / "new.jsonl", shallow=False)
+            print("The same output." if is_same else "Other output.")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def load_command(names: Path) -> Annotate:
     from spacy_parallel_cr.processes import collect_rarely
 
     collect_rarely()
-    nlp = load()
+    nlp = load(conventions="craft")
     workers = OwnProcess(nlp)
 
     def annotate(texts: list[str]) -> Iterator[list]:
@@ -41,14 +41,14 @@ def load_command(names: Path) -> Annotate:
 def load_pipeline(names: Path) -> Annotate:
     from spacy_parallel_cr import get_mentions, load
 
-    nlp = load()
+    nlp = load(conventions="craft")
     return lambda texts: map(get_mentions, nlp.pipe(texts))
 
 
 def load_matcher(names: Path) -> Annotate:
     from spacy_parallel_cr import get_mentions, load
 
-    nlp = load()
+    nlp = load(conventions="craft")
     nlp.select_pipes(enable=["ontology_matcher"])
     return lambda texts: (get_mentions(doc, "ontology_matcher") for doc in nlp.pipe(texts))
 

@@ -255,6 +255,8 @@ def test_the_project_fetches_what_the_manifest_needs(repository):
     entries = read_manifest(MANIFEST).entries
     assets = srsly.read_yaml(repository / "project.yml")["assets"]
     needed = {entry.download for entry in entries if entry.bundle}
+    linked = srsly.read_yaml(repository / "assets" / "linked.yml")["corpora"].values()
+    needed |= {entry["download"] for entry in linked}
     assert {
         (asset["dest"], asset["url"], asset.get("extra", False))
         for asset in assets

@@ -172,4 +172,5 @@ def test_exact_scores_give_no_partial_credit_and_pass_over_gold_without_an_id():
         "spans and IDs": 2 / 5,
         "spans": 6 / 7,
         "document's IDs": 2 / 4,
+        "spans and any ID": 2 / 5,
     }

@@ -71,6 +71,9 @@ def strategies(
     ontology: Ontologies = None,
     input_format: InputFormat = None,
     output: Output = DEFAULT_OUTPUT,
+    conventions: Annotated[
+        str | None, Option(metavar="NAME", help="Keep to a corpus's concepts: craft.")
+    ] = None,
 ) -> None:
     """Score and plot every harmonisation strategy."""
     with reporting() as messages:
@@ -84,7 +87,7 @@ def strategies(
         ontologies = {name: read_ontology(path) for name, path in files.items()}
         gold = read_gold(gold_path, names, ontologies, input_format, messages.warn)
         gold.check_texts()
-        nlp = load_pipeline(model or BUNDLED, None, files)
+        nlp = load_pipeline(model or BUNDLED, None, files, conventions=conventions)
         gold = harmonisation.match_sets(nlp, gold, messages.warn)
         training = train and read_gold(train, gold.sets, ontologies, input_format, messages.warn)
         matcher = find_matcher(find_working_pipeline(nlp)) or OntologyMatcher()

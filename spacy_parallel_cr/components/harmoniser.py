@@ -52,6 +52,7 @@ from .loading import (
     list_default_sets,
     load_pipeline,
     pipeline_from_bytes,
+    read_bundled_roles,
     select_sets,
 )
 from .matcher import OntologyMatcher, find_matcher
@@ -96,8 +97,8 @@ class Harmoniser(BatchPipe):
         self.conventions = conventions
         self.scorer = scorer
         self.check_settings()
-        self.roles = Roles()
         # Until these are trained, the bundled pipeline's are used.
+        self._roles: Roles | None = None
         self.calibration: dict[str, str] | None = None
         self.learned: CandidateScorer | None = None
         self._inner: Language | None = None
@@ -122,6 +123,19 @@ class Harmoniser(BatchPipe):
             raise InputError(f"The spans_key {self.spans_key!r} is not free. Choose another.")
         if self.conventions is not None and (matcher := find_matcher(self.nlp)):
             matcher.follow(self.conventions)
+
+    @property
+    def roles(self) -> Roles:
+        """The bundled ones apply only beside all of the bundled sets."""
+        if self._roles is not None:
+            return self._roles
+        bundled, matcher = read_bundled_roles(), find_matcher(self.nlp)
+        named = {name for sets in bundled.groups.values() for name in sets} - {VARIANT}
+        return bundled if matcher and named <= matcher.lexicons.keys() else Roles()
+
+    @roles.setter
+    def roles(self, roles: Roles) -> None:
+        self._roles = roles
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -242,7 +256,8 @@ class Harmoniser(BatchPipe):
             mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
             attributes: Attributes = {}
             if self.roles.list_needs(sets):
-                variants, attributes = self.roles.read_variants(doc.text, mentions, tagged)
+                around = self._curate(doc, mentions, linked)
+                variants, attributes = self.roles.read_variants(doc.text, around, tagged)
                 mentions = [m for m in mentions if m.set in sets + classes]
                 mentions += self._keep_likely(variants)
             unlinked = self._keep_likely(m for m in tagged if m.set in sets)

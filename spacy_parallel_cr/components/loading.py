@@ -17,6 +17,7 @@ from ..resolve.variants import VARIANT
 from .files import Paths, UserFiles
 from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
+from .roles import Roles
 from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -98,7 +99,7 @@ def expand_groups(nlp: Language | None, names: Iterable[str]) -> list[str]:
 
 def _list_groups(nlp: Language | None) -> dict[str, Sequence[str]]:
     if nlp is None:
-        return _read_bundled_groups()
+        return dict(read_bundled_roles().groups)
     return {k: sets for pipe in list_harmonisers(nlp) for k, sets in pipe.roles.groups.items()}
 
 
@@ -116,9 +117,9 @@ def list_classes(nlp: Language | None) -> list[str]:
 
 
 @cache
-def _read_bundled_groups() -> dict[str, Sequence[str]]:
+def read_bundled_roles() -> Roles:
     cfg: Any = srsly.read_json(BUNDLED / HARMONISER / "cfg")
-    return cfg.get("roles", {}).get("groups", {})
+    return Roles(**cfg["roles"])
 
 
 @cache

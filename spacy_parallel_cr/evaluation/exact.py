@@ -14,6 +14,8 @@ MEASURES: Mapping[str, Callable[[Mention], Hashable]] = {
     "spans": lambda mention: (mention.start, mention.end),
     "document's IDs": lambda mention: mention.id or None,
 }
+# A span counts once however many IDs it has, and is right if any of them is.
+ANY_ID = "spans and any ID"
 Scores = dict[str, dict[str, dict[str, float]]]
 
 
@@ -36,6 +38,9 @@ def score_exactly(pairs: Iterable[tuple[Document, Sequence[Mention]]]) -> Scores
                 counts[name][measure].update(
                     gold=len(gold), found=len(found), both=len(gold & found)
                 )
+            linked = [{(m.start, m.end, m.id) for m in side[name] if m.id} for side in sides]
+            spans = (len({key[:2] for key in keys}) for keys in (*linked, linked[0] & linked[1]))
+            counts[name][ANY_ID].update(dict(zip(("gold", "found", "both"), spans)))
     return {
         name: {measure: _rate(own) for measure, own in counts[name].items()}
         for name in sorted(counts)

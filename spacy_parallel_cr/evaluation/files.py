@@ -23,6 +23,15 @@ from ..ontology.terms import Ontology
 from .error_report import render_errors
 from .metric import MEASURES, Hierarchy, score_mentions
 
+PUBTATOR_PREFIXES = {
+    "Gene": "NCBIGene:",
+    "Disease": "MESH:",
+    "Chemical": "MESH:",
+    "Species": "NCBITaxon:",
+    "CellLine": "CVCL_",
+}
+_BARE_ID = re.compile(r"^(?:CVCL:)?(\w+)$")
+
 
 def score_files(
     gold_path: Path,
@@ -45,6 +54,7 @@ def score_files(
     given = {name: read_ontology(path) for name, path in ontologies.items()}
     if forming := {name: o for name, o in given.items() if not has_set(gold, name, o)}:
         gold, predicted = (_form_sets(side, forming) for side in (gold, predicted))
+    _complete_ids(gold.values(), predicted.values(), warn)
     hierarchies = add_bundled(given)
     gold_sets, predicted_sets = _find_sets(gold.values()), _find_sets(predicted.values())
     # Types that the ontology does not cover, and that nothing predicts, are not what was asked.
@@ -73,6 +83,24 @@ def score_files(
     if report:
         write_file(render_errors(pairs, hierarchies, scored), report)
     return score_mentions(((g.mentions, p) for g, p in pairs), hierarchies, sets=scored)
+
+
+def _complete_ids(
+    gold: Collection[Document], predicted: Collection[Document], warn: Callable[[str], None]
+) -> None:
+    """PubTator's files write "673" and "CVCL:0132" for our NCBIGene:673 and CVCL_0132."""
+    for name, prefix in PUBTATOR_PREFIXES.items():
+        has_prefix = [
+            any(m.set == name and m.id.startswith(prefix) for d in side for m in d.mentions)
+            for side in (gold, predicted)
+        ]
+        if has_prefix == [False, True] and name in _find_sets(gold):
+            warn(f"The gold's IDs of {name} that have no prefix are read as {prefix}...")
+            for document in gold:
+                document.mentions = [
+                    m._replace(id=_BARE_ID.sub(rf"{prefix}\1", m.id)) if m.set == name else m
+                    for m in document.mentions
+                ]
 
 
 def add_bundled(own: Mapping[str, Hierarchy]) -> dict[str, Hierarchy]:

@@ -11,9 +11,10 @@ from ..corpora.linked import CORPUS
 from ..io.atomic import write_file
 from ..io.document import Document
 from ..mentions import Mention
-from .exact import MEASURES, score_exactly
+from .exact import ANY_ID, MEASURES, score_exactly
 from .tables import markdown_table
 
+_RATES = "precision", "recall", "f1"
 Annotated = tuple[Document, Sequence[Mention]]
 
 
@@ -23,14 +24,15 @@ def report_linked(annotated: Iterable[Annotated], path: Path) -> None:
     for document, mentions in annotated:
         by_corpus[document.meta[CORPUS]].append((document, mentions))
     scores = {corpus: score_exactly(own) for corpus, own in by_corpus.items()}
-    strict, *others = MEASURES
+    strict, *others = *MEASURES, ANY_ID
     rows = [
         [
             name,
             corpus,
             len(by_corpus[corpus]),
-            *own[strict].values(),
-            *(own[m]["f1"] for m in others),
+            own["spans"]["gold"],
+            *(own[strict][rate] if own[strict]["gold"] else "" for rate in _RATES),
+            *(own[m]["f1"] if own[m]["gold"] else "" for m in others),
         ]
         for corpus, sets in scores.items()
         for name, own in sets.items()

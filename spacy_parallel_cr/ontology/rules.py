@@ -53,7 +53,9 @@ def read_blocked(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]:
     for place, rule, _ in _read_rules(path, "block", lexicons):
         if not rule.id and not rule.wording:
             raise InputError(f"{place}: expected a wording or an ID to block.")
-        if rule.id and all(lexicon.find(rule.id) is None for lexicon in lexicons.values()):
+        # A variant's ID is in no ontology.
+        is_listed = rule.id and not rule.id.startswith(("HGVS:", "dbSNP:"))
+        if is_listed and all(lexicon.find(rule.id) is None for lexicon in lexicons.values()):
             warnings.warn(f"{place}: no ontology of this pipeline has {rule.id}.", stacklevel=2)
         yield rule
 

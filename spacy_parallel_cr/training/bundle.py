@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..components.loading import list_harmonisers, select_sets
+from ..components.loading import ALL, get_matcher, list_harmonisers, select_sets
 from ..components.roles import Roles
 from ..corpora.craft import Craft
 from ..corpora.craft_ontologies import compile_craft_lexicon
@@ -73,9 +73,10 @@ def _list_linked(documents: Iterable[Document]) -> Iterator[Mention]:
 
 
 def add_pubmed(nlp: Language, default_sets: Sequence[str]) -> None:
+    every_set = [*get_matcher(nlp).lexicons, VARIANT]
     for harmoniser in list_harmonisers(nlp):
         harmoniser.roles = Roles(
-            groups={"default": list(default_sets), "pubmed": PUBMED},
+            groups={"default": list(default_sets), "pubmed": PUBMED, ALL: every_set},
             open_sets=["Chemical"],
             yielding_sets=PUBMED,
             variant_context=["Gene", "CellLine"],
