@@ -195,7 +195,8 @@ def skip_source_spans(nlp: Language) -> None:
     if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
         learned, matched = harmonisers[0].learned, _list_labels(nlp, MATCHER).keys()
         # No component of ours reads a word's shape or flags from spaCy.
-        nlp.vocab.lex_attr_getters = {LANG: nlp.vocab.lex_attr_getters[LANG]}
+        vocab: Any = nlp.vocab
+        vocab.lex_attr_getters = {LANG: vocab.lex_attr_getters[LANG]}
         for pipe in _find_pipes(nlp, *SOURCES).values():
             pipe.lists_spans = False
             if isinstance(pipe, SpanTagger):

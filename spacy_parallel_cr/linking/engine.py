@@ -10,6 +10,7 @@ from ..arrays import Array, rank_in_runs
 from ..mentions import Mention
 from ..text.batches import make_batches
 from .candidates import propose
+from .definitions import follow_definitions
 from .dictionary import Dictionary
 from .evidence import Tagged, join_id_evidence, join_span_evidence
 from .explanation import Verdict, read_verdicts
@@ -63,12 +64,15 @@ def score(reading: Reading, scorer: CandidateScorer) -> Scored:
     candidates = candidates.take(rows)
     if len(candidates):
         rows, features = shortlist(reading, candidates, features, scorer.first)
-        candidates = candidates[rows]
-    if not len(candidates):
-        return Scored(candidates, np.zeros(0), np.zeros(0))
-    opinions = _predict(reading, candidates, features, scorer.second)
+    if not len(rows):
+        return Scored(candidates[:0], np.zeros(0), np.zeros(0))
+    likely = candidates.take(rows)
+    opinions = _predict(reading, likely, features, scorer.second)
     probabilities = np.mean([opinion.probabilities for opinion in opinions], 0)
-    return Scored(candidates, probabilities, np.mean([opinion.credits for opinion in opinions], 0))
+    scored = Scored(likely, probabilities, np.mean([opinion.credits for opinion in opinions], 0))
+    if reading.spec.caps.definition_share:
+        return follow_definitions(reading, candidates, rows, scored)
+    return scored
 
 
 def describe(reading: Reading, candidates: Array) -> Described:

@@ -50,6 +50,8 @@ class Caps:
     min_strict_credit: float = 0.47
     # The ID tagger is heard only on the tokens that it thinks this likely to be in a mention.
     min_id_gate: float = 0.0
+    # A short form scores at least this share of what a sure long form does.
+    definition_share: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,7 @@ CURRENT_SPEC = Spec(
         guesses=4,
         min_id_probability=0.2,
         min_id_gate=0.2,
+        definition_share=0.9,
         settles_species=True,
         reads_warily=True,
         prefers_names=True,

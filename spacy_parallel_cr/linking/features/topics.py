@@ -39,6 +39,6 @@ def weigh_topics(keys: TextKeys, counts: Counts) -> Array:
     shares = (right[overall] + 1) / (seen[overall] + len(seen.T))
     evidence = np.log((right + _SMOOTHING * shares) / (seen + _SMOOTHING) / shares)
     sections = keys.sections[tokens]
-    totals = np.column_stack([np.bincount(sections, column) for column in evidence.T])
-    totals /= np.sqrt(np.bincount(sections))[:, None]
+    sums = np.column_stack([np.bincount(sections, column) for column in evidence.T])
+    totals = sums / np.sqrt(np.bincount(sections))[:, None]
     return totals - totals.mean(1, keepdims=True)
