@@ -29,7 +29,7 @@ LINES = [
     "The samples were weighed twice, and the results can be seen in the second table.",
 ]
 # Just below what the bundled pipeline has. Raise them with a better one.
-FLOORS = {"f1": 0.865, "exact_f1": 0.825}
+FLOORS = {"f1": 0.9, "exact_f1": 0.87}
 SETS_BY_ID = {"GO:0005": "GO_CC", "GO:": "GO_BP"}
 
 

@@ -188,6 +188,6 @@ def test_summarise_reports_a_bad_record_and_spares_its_input():
 
 def test_info_has_each_set_with_its_source_date_and_size():
     lines = {line.split()[0]: line.split() for line in run("info").stdout.splitlines() if line}
-    assert lines["MONDO*"][1:4] == ["21,796", "MONDO.obo.gz", "2021-04-07"]
+    assert lines["PR*"][1:4] == ["25,377", "PR.obo.gz", "2011-04-22"]
     assert "CL_EXT" in lines
     assert run("info --model absent").exit_code == 2

@@ -226,7 +226,10 @@ def test_the_bundled_pipeline_gives_ids_and_names(bundled):
 def test_the_bundled_pipeline_reports_the_proper_sets_and_knows_all(bundled):
     default = {*PROPER_SETS, "MONDO"}
     extended = {f"{name}_EXT" for name in PROPER_SETS}
-    assert set(get_sets(spacy_parallel_cr.load(sets="all")(SENTENCE))) == default | extended
+    pubmed = {"Gene", "Disease", "Chemical", "Species", "CellLine", "Variant"}
+    assert (
+        set(get_sets(spacy_parallel_cr.load(sets="all")(SENTENCE))) == default | extended | pubmed
+    )
     assert set(get_sets(bundled(SENTENCE))) == default
 
 

@@ -32,9 +32,9 @@ def found(doc, set_name):
 
 
 def test_a_coordination_gives_a_discontinuous_mention_beside_the_nested_one(nlp):
-    doc = nlp("Pax6 is expressed in ES and somatic cells of the mouse retina.")
-    assert found(doc, "CL") == [("ES|cells", "CL:0002322"), ("somatic cells", "CL:0002371")]
-    assert "somatic cells" in [entity.text for entity in doc.ents]
+    doc = nlp("Pax6 is expressed in ES and stromal cells of the mouse retina.")
+    assert found(doc, "CL") == [("ES|cells", "CL:0002322"), ("stromal cells", "CL:0000499")]
+    assert "stromal cells" in [entity.text for entity in doc.ents]
 
 
 def test_a_mention_can_skip_a_bracket(nlp):
