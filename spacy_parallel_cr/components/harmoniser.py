@@ -56,7 +56,7 @@ from .loading import (
     select_sets,
 )
 from .matcher import OntologyMatcher, find_matcher
-from .roles import Roles, find_taxa
+from .roles import Roles, find_taxa, find_unlinked
 from .tagger import Tagger
 from .vectors import drop_vectors
 
@@ -248,20 +248,21 @@ class Harmoniser(BatchPipe):
             by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
         if verdicts:
             verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
-        reads_tagged = classes or {*self.roles.open_sets, VARIANT}.intersection(sets)
-        yielding = [name for name in self.roles.yielding_sets if name in sets + classes]
+        roles = self.roles
+        yielding = [name for name in roles.yielding_sets if name in sets + classes]
         for doc, mentions in zip(docs, by_doc):
-            tagged = get_mentions(doc, SPAN_TAGGER) if reads_tagged else []
+            tagged = get_mentions(doc, SPAN_TAGGER) if classes else []
             found = self._apply_rules(doc, others, matched, matcher) if others else []
             mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
             attributes: Attributes = {}
-            if self.roles.list_needs(sets):
+            if roles.list_needs(sets):
                 around = self._curate(doc, mentions, linked)
-                variants, attributes = self.roles.read_variants(doc.text, around, tagged)
+                variants, attributes = roles.read_variants(read_tagged(doc), doc.text, around)
                 mentions = [m for m in mentions if m.set in sets + classes]
                 mentions += self._keep_likely(variants)
-            unlinked = self._keep_likely(m for m in tagged if m.set in sets)
-            mentions = self._curate(doc, self.roles.add_unlinked(mentions, unlinked), sets)
+            for name in filter(sets.__contains__, roles.open_sets):
+                mentions += self._keep_likely(find_unlinked(read_tagged(doc), name, mentions))
+            mentions = self._curate(doc, mentions, sets)
             attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
             yield Found(mentions, sets + classes, attributes, yielding)
 

@@ -201,6 +201,8 @@ def skip_source_spans(nlp: Language) -> None:
             pipe.lists_spans = False
             if isinstance(pipe, SpanTagger):
                 pipe.needed_sets = set(harmonisers[0].labels).intersection(list_classes(nlp))
+                if not harmonisers[0].classes:
+                    pipe.needed_sets -= set(list_default_sets(nlp))
             elif isinstance(pipe, IdTagger) and learned and set(pipe.labels) <= matched:
                 pipe.min_odds = max(pipe.min_odds, learned.spec.caps.min_id_gate)
 

@@ -3,13 +3,18 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..linking.decoding import SHARED
+from ..linking.evidence import NO_SPANS, OUTSIDE, Tagged
 from ..mentions import Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
+from .span_tagger import list_spans
 
 TAXON, GENE = "taxon", "gene"
 # The span tagger's score from which a mention is reported though no concept was found for it.
 MIN_UNLINKED_SCORE = 0.9
+# Such a span has tokens at least this likely, since most of its score is shared with its like.
+_MIN_UNLINKED_TOKEN = (MIN_UNLINKED_SCORE - SHARED) / (1 - SHARED)
 
 
 @dataclass(frozen=True)
@@ -33,29 +38,27 @@ class Roles:
         has_taxa = any(lexicons[name].taxa is not None for name in sets if name in lexicons)
         return [TAXON] * has_taxa + [GENE] * bool(self.list_needs(sets))
 
-    def add_unlinked(self, mentions: list[Mention], tagged: Iterable[Mention]) -> list[Mention]:
-        taken = {
-            (m.set, offset)
-            for m in mentions
-            if m.set in self.open_sets
-            for offset in range(m.start, m.end)
-        }
-        return mentions + [
-            span
-            for span in tagged
-            if span.set in self.open_sets
-            and span.score >= MIN_UNLINKED_SCORE
-            and taken.isdisjoint((span.set, offset) for offset in range(span.start, span.end))
-        ]
-
     def read_variants(
-        self, text: str, mentions: Iterable[Mention], tagged: Iterable[Mention]
+        self, tagged: Tagged, text: str, mentions: Iterable[Mention]
     ) -> tuple[list[Mention], Attributes]:
         by_set = group_by_set(mentions)
         others = [mention for name in self.variant_context for mention in by_set[name]]
-        variants = find_variants(text, group_by_set(tagged)[VARIANT], others)
+        spans = list_spans(tagged.tokens, (tagged.spans or NO_SPANS).keep_sets([VARIANT]))
+        variants = find_variants(text, spans, others)
         genes = find_genes(text, variants, by_set[self.variant_context[0]])
         return variants, {variant.key: {GENE: gene} for variant, gene in genes.items()}
+
+
+def find_unlinked(tagged: Tagged, set_name: str, mentions: Iterable[Mention]) -> list[Mention]:
+    """The span tagger's sure spans that touch no mention of the set."""
+    taken = {i for m in mentions if m.set == set_name for i in range(m.start, m.end)}
+    evidence = (tagged.spans or NO_SPANS).keep_sets([set_name])
+    # Most texts have no such token, and are spared the search for spans.
+    likely = evidence.tokens[evidence.tags[:, OUTSIDE] < 1 - _MIN_UNLINKED_TOKEN]
+    if taken.issuperset(tagged.tokens.starts[likely].tolist()):
+        return []
+    spans = (s for s in list_spans(tagged.tokens, evidence) if s.score >= MIN_UNLINKED_SCORE)
+    return [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
 
 
 def find_taxa(mentions: Iterable[Mention], lexicons: Mapping[str, Lexicon]) -> Attributes:

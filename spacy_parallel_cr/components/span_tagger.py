@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from ..arrays import Array
 from ..io.spans import set_mentions
-from ..linking.decoding import decode_spans
+from ..linking.decoding import MIN_SCORE, decode_spans
 from ..linking.evidence import (
     MIN_PROBABILITY,
     N_TAGS,
@@ -36,7 +36,7 @@ class SpanTagger(Tagger):
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         for doc, evidence in zip(docs, scores):
             listed = evidence if self.lists_spans else evidence.keep_sets(self.needed_sets)
-            mentions = _decode(get_tokens(doc), listed) if len(listed.heads) else []
+            mentions = list_spans(get_tokens(doc), listed)
             set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
             store_evidence(doc, SPAN_TAGGER, evidence)
 
@@ -81,7 +81,9 @@ class SpanTagger(Tagger):
         return loss, backprop([ops.asarray(gradient)])[0]
 
 
-def _decode(tokens: Tokens, evidence: SpanEvidence) -> list[Mention]:
+def list_spans(tokens: Tokens, evidence: SpanEvidence) -> list[Mention]:
+    if not (evidence.tags[:, OUTSIDE] < 1 - MIN_SCORE).any():
+        return []
     enclosures = tokens.keys.enclosures
     return [
         Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -97,14 +98,11 @@ class Memory:
     def bind(self, set_name: str, lexicon: Lexicon) -> Binding:
         bindings = self._bindings.setdefault(lexicon, {})
         if set_name not in bindings:
-            numbers = np.array(
-                [
-                    lexicon.find_current(concept_id) if name == set_name else -1
-                    for name, ids in self.concepts.items()
-                    for concept_id in ids
-                ],
-                np.int64,
+            parts = (
+                [*map(lexicon.find_current, ids)] if name == set_name else [-1] * len(ids)
+                for name, ids in self.concepts.items()
             )
+            numbers = np.fromiter(chain.from_iterable(parts), np.int64)
             slots = np.flatnonzero(numbers >= 0)
             slots = slots[np.argsort(numbers[slots], kind="stable")]
             bindings[set_name] = Binding(numbers, numbers[slots], np.append(slots, -1))

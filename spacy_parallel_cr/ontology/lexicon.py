@@ -30,6 +30,7 @@ PRIOR_SCALE = 8
 # A concept's byte for a corpus's conventions has a bit for each set too, and above them these:
 # the corpus could use the concept, and it could not although its annotators knew it.
 IN_EXTENT, UNUSED = 1 << MAX_SETS, 2 << MAX_SETS
+_LIVE_FIELDS = 3
 
 
 class Concept(NamedTuple):
@@ -220,6 +221,9 @@ class Lexicon:
         """The number of the live concept that an ID stands for, or -1."""
         seen = set()
         while concept_id not in seen and (number := self.find(concept_id)) is not None:
+            # Only a retired concept's record has a fourth field, and most are not read further.
+            if self._block(number // BLOCK_SIZE)[number % BLOCK_SIZE].count("\t") < _LIVE_FIELDS:
+                return number
             seen.add(concept_id)
             concept = self.concept(number)
             if concept.current_id == concept.id:
