@@ -17,8 +17,7 @@ def follow_definitions(reading: Reading, candidates: Array, rows: Array, scored:
 
     Under a corpus's conventions the networks alone decide, as they do in training.
     """
-    is_free = np.array([not lexicon.conventions for lexicon in reading.lexicons])
-    short = np.flatnonzero(supported_by(candidates, "defined") & is_free[candidates["set"]])
+    short = np.flatnonzero(supported_by(candidates, "defined") & reading.is_free[candidates["set"]])
     if not len(short):
         return scored
     uses, known = candidates.take(short), scored.candidates

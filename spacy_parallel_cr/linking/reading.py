@@ -67,11 +67,20 @@ class Reading:
         return np.array([known.index(name) if name in known else -1 for name in self.sets], int)
 
     @cached_property
+    def is_free(self) -> Array:
+        """For each set, whether no corpus's conventions apply to it."""
+        return np.array([not lexicon.conventions for lexicon in self.lexicons], bool)
+
+    @cached_property
+    def is_strict(self) -> Array:
+        """For each set, whether it learned from a corpus that gives no credit for near misses."""
+        return np.array([name in self.memory.strict_sets for name in self.sets], bool)
+
+    @cached_property
     def follows_twin(self) -> Array:
         """For each set, whether it learned from a twin's corpora and is to mark what those do."""
         is_twinned = [name in self.memory.twinned_sets for name in self.sets]
-        is_bound = [bool(own.conventions and self.shows_conventions) for own in self.lexicons]
-        return np.array(is_twinned, bool) & ~np.array(is_bound, bool)
+        return np.array(is_twinned, bool) & (self.is_free | (not self.shows_conventions))
 
     @cached_property
     def differs(self) -> Array:

@@ -48,10 +48,7 @@ def make_mentions(
     passes = scores >= lowest
     reading.note(f"its score is below {lowest:g}", scored.candidates, ~passes, scores)
     if threshold is None:
-        is_strict = [
-            name in reading.memory.strict_sets and not lexicon.conventions
-            for name, lexicon in zip(reading.sets, reading.lexicons)
-        ]
+        is_strict = reading.is_strict & reading.is_free
         min_credits = np.where(is_strict, caps.min_strict_credit, caps.min_credit)
         is_risky = passes & (scored.credits < min_credits[scored.candidates["set"]])
         reading.note("too unsure: it would probably lower F1", scored.candidates, is_risky, scores)

@@ -67,9 +67,8 @@ def is_far_fetched(surfaces: Surfaces) -> Array:
     It stays if it was annotated so, if the span tagger believes in it, or under conventions.
     """
     reading, rows = surfaces.reading, surfaces.candidates
-    is_free = np.array([not lexicon.conventions for lexicon in reading.lexicons])[surfaces.sets]
     is_loose = came_by(rows, "phrase") & (rows["level"] >= Level.STEMS) & (surfaces.n_words == 1)
-    is_loose &= is_free & surfaces.has_head(reading.spans)
+    is_loose &= reading.is_free[surfaces.sets] & surfaces.has_head(reading.spans)
     is_loose &= mean_tag(surfaces, OUTSIDE, surfaces.starts, surfaces.ends) < _LIKELY
     keys, _, _ = count_spelling_and_concept.apply(surfaces)
     _, right = reading.memory.counts.get(keys[is_loose]).T

@@ -223,8 +223,7 @@ def _group_by_guidelines(surfaces: Surfaces, *columns: Array, counted: Array) ->
     reading, sets = surfaces.reading, surfaces.sets
     guidelines = reading.follows_twin[sets], reading.differs[sets]
     keys, applies, _ = _group_in_set(surfaces, *columns, *guidelines)
-    varies = np.array([name in reading.memory.strict_sets for name in reading.sets], bool)
-    return Groups(keys, applies & varies[sets], counted)
+    return Groups(keys, applies & reading.is_strict[sets], counted)
 
 
 def _group_in_set(
