@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..io.document import Document
 from ..io.spans import get_attributes, get_mentions, get_sets
 from ..mentions import CONCEPTS, Found
-from .loading import find_working_pipeline, list_harmonisers, skip_source_spans
+from .loading import find_working_pipeline, list_harmonisers, skip_unread_work
 
 MAX_NEW_WORDS = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,7 +22,7 @@ class Annotator:
     """It takes the pipeline over: Docs that are made with it elsewhere may lose their words."""
 
     def __init__(self, nlp: Language) -> None:
-        skip_source_spans(nlp)
+        skip_unread_work(nlp)
         self.nlp = nlp
         self._pipelines = {nlp, find_working_pipeline(nlp)}
         self._keys = dict.fromkeys([pipe.spans_key for pipe in list_harmonisers(nlp)] or [CONCEPTS])

@@ -189,7 +189,7 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
         nlp.get_pipe_config(name).update(settings)
 
 
-def skip_source_spans(nlp: Language) -> None:
+def skip_unread_work(nlp: Language) -> None:
     """Leave out the three components' spans, and all else, that the harmoniser does not read."""
     harmonisers = list_harmonisers(nlp)
     if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):

@@ -1,0 +1,228 @@
+"""Merges what the three parallel components found into concept mentions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, cast
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..errors import InputError, check_sets
+from ..io.spans import get_mentions, get_sets
+from ..linking.curation import give_way
+from ..linking.engine import Engine
+from ..linking.explanation import Verdict
+from ..linking.scorer import CandidateScorer
+from ..linking.strategies import (
+    BEST_FIXED,
+    LEARNED,
+    STRATEGIES,
+    UNCALIBRATED_STRATEGY,
+    Votes,
+    apply_strategy,
+    follow_ontology,
+)
+from ..mentions import (
+    HARMONISER,
+    ID_TAGGER,
+    MATCHER,
+    SOURCES,
+    SPAN_TAGGER,
+    Attributes,
+    Found,
+    Mention,
+    group_by_set,
+)
+from ..resolve.variants import VARIANT
+from ..text.tokenizer import get_tokens
+from .batch_pipe import BatchPipe
+from .evidence import read_tagged
+from .loading import (
+    BUNDLED,
+    expand_groups,
+    list_classes,
+    read_bundled_roles,
+)
+from .matcher import OntologyMatcher, find_matcher
+from .roles import Roles, find_taxa, find_unlinked
+
+
+class Merger(BatchPipe):
+    """The harmoniser's settings and trained parts, and what they make of a Doc's span groups."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        sets: Sequence[str] | None,
+        strategy: str | Mapping[str, str],
+        threshold: float | None,
+        classes: bool,
+        spans_key: str,
+        conventions: str | None,
+    ) -> None:
+        self.nlp = nlp
+        self.name = name
+        self.sets = sets
+        self.strategy = strategy
+        self.threshold = threshold
+        self.classes = classes
+        self.spans_key = spans_key
+        self.conventions = conventions
+        self.check_settings()
+        # Until these are trained, the bundled pipeline's are used.
+        self._roles: Roles | None = None
+        self.calibration: dict[str, str] | None = None
+        self.learned: CandidateScorer | None = None
+
+    def check_settings(self) -> None:
+        """It also hands the conventions to the matcher."""
+        known = [LEARNED, BEST_FIXED, *STRATEGIES]
+        for chosen in [self.strategy] if isinstance(self.strategy, str) else self.strategy.values():
+            if chosen not in known:
+                raise InputError(f"Unknown strategy {chosen!r}. Choose from {', '.join(known)}.")
+        if self.threshold is not None and not (
+            isinstance(self.threshold, int | float) and 0 <= self.threshold <= 1
+        ):
+            raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
+        if self.spans_key in ("", *SOURCES):
+            raise InputError(f"The spans_key {self.spans_key!r} is not free. Choose another.")
+        if self.conventions is not None and (matcher := find_matcher(self.nlp)):
+            matcher.follow(self.conventions)
+
+    @property
+    def roles(self) -> Roles:
+        """The bundled ones apply only beside all of the bundled sets."""
+        if self._roles is not None:
+            return self._roles
+        bundled, matcher = read_bundled_roles(), find_matcher(self.nlp)
+        named = {name for sets in bundled.groups.values() for name in sets} - {VARIANT}
+        return bundled if matcher and named <= matcher.lexicons.keys() else Roles()
+
+    @roles.setter
+    def roles(self, roles: Roles) -> None:
+        self._roles = roles
+
+    @property
+    def is_learned(self) -> bool:
+        return self.strategy == LEARNED
+
+    def _harmonise(
+        self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None
+    ) -> Iterator[Found]:
+        """Each Doc's mentions and sets. All have span groups for the same sets."""
+        matcher = find_matcher(self.nlp) or OntologyMatcher()
+        matched, (linked, sets, classes) = (
+            list_group_sets(docs[0], MATCHER),
+            self._choose_sets(docs[0]),
+        )
+        learned = [
+            name
+            for name in linked
+            if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
+        ]
+        others = [name for name in linked if name not in learned]
+        by_doc: list[list[Mention]] = [[] for _ in docs]
+        if learned:
+            engine = Engine(self._get_learned(), matcher.dictionary, learned, self.threshold)
+            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
+        if verdicts:
+            verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
+        roles = self.roles
+        yielding = [name for name in roles.yielding_sets if name in sets + classes]
+        for doc, mentions in zip(docs, by_doc):
+            tagged = get_mentions(doc, SPAN_TAGGER) if classes else []
+            found = self._apply_rules(doc, others, matched, matcher) if others else []
+            mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
+            attributes: Attributes = {}
+            if roles.list_needs(sets):
+                around = self._curate(doc, mentions, linked)
+                variants, attributes = roles.read_variants(read_tagged(doc), doc.text, around)
+                mentions = [m for m in mentions if m.set in sets + classes]
+                mentions += self._keep_likely(variants)
+            for name in filter(sets.__contains__, roles.open_sets):
+                mentions += self._keep_likely(find_unlinked(read_tagged(doc), name, mentions))
+            mentions = self._curate(doc, mentions, sets)
+            attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
+            yield Found(mentions, sets + classes, attributes, yielding)
+
+    def _keep_likely(self, mentions: Iterable[Mention]) -> list[Mention]:
+        return [mention for mention in mentions if mention.score >= (self.threshold or 0)]
+
+    def _choose_sets(self, doc: Doc) -> tuple[list[str], list[str], list[str]]:
+        """The sets to link, those to report with IDs, and the classes to report without."""
+        if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
+            raise InputError(
+                "The span tagger finds spans, but nothing in this pipeline supplies IDs. Put an "
+                f"{MATCHER!r} or an {ID_TAGGER!r} before {self.name!r}."
+            )
+        matcher = find_matcher(self.nlp) or OntologyMatcher()
+        matcher.check_conventions()
+        linkable = list(
+            dict.fromkeys([*list_group_sets(doc, MATCHER), *list_group_sets(doc, ID_TAGGER)])
+        )
+        sets = linkable + [VARIANT] * any(name in linkable for name in self.roles.variant_context)
+        if not isinstance(self.strategy, str):
+            check_sets(self.strategy, {*sets, *matcher.labels})
+        classes = []
+        if self.sets is not None:
+            wanted = expand_groups(self.nlp, self.sets)
+            # What the matcher does not look for may still be a class of the span tagger.
+            known = {*sets, *list_classes(self.nlp)}
+            if idle := [name for name in wanted if name in matcher.labels and name not in known]:
+                raise InputError(
+                    f"{self.name!r} is to report {', '.join(idle)}, which the components before it "
+                    "do not look for. Add that to their `sets`, or to those of `load`."
+                )
+            check_sets(wanted, {*sets, *list_group_sets(doc, SPAN_TAGGER)})
+            classes = [name for name in wanted if name not in sets]
+            sets = [name for name in wanted if name in sets]
+        if self.classes:
+            classes += [name for name in list_classes(self.nlp) if name not in sets + classes]
+        needed = dict.fromkeys([*sets, *self.roles.list_needs(sets)])
+        return [name for name in needed if name in linkable], sets, classes
+
+    def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
+        if (matcher := self._find_curator()) is None:
+            return mentions
+        tokens, curation = get_tokens(doc), matcher.curation
+        mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
+        return give_way(mentions, curation.find_synonyms(tokens, sets, matcher.lexicons))
+
+    def _find_curator(self) -> OntologyMatcher | None:
+        """The matcher that has the user's synonyms and blocked terms."""
+        return find_matcher(self.nlp)
+
+    def _apply_rules(
+        self, doc: Doc, sets: list[str], matched: list[str], matcher: OntologyMatcher
+    ) -> list[Mention]:
+        tagged, matches = read_tagged(doc), group_by_set(get_mentions(doc, MATCHER))
+        mentions: list[Mention] = []
+        for name in sets:
+            strategy = self._get_strategy(name)
+            if strategy not in STRATEGIES:
+                strategy = self._get_calibration().get(name, UNCALIBRATED_STRATEGY)
+            found = apply_strategy(Votes(name, tagged, matches[name]), strategy, name in matched)
+            mentions += follow_ontology(found, matcher.lexicons.get(name))
+        return mentions
+
+    def _get_strategy(self, set_name: str) -> str:
+        chosen = self.strategy
+        return chosen if isinstance(chosen, str) else chosen.get(set_name, LEARNED)
+
+    def _get_calibration(self) -> dict[str, str]:
+        if self.calibration is None:
+            self.calibration = cast(Any, srsly.read_json(BUNDLED / HARMONISER / "cfg"))[
+                "calibration"
+            ]
+        return self.calibration or {}
+
+    def _get_learned(self) -> CandidateScorer:
+        if self.learned is None:
+            self.learned = CandidateScorer.from_disk(BUNDLED / HARMONISER / LEARNED)
+        return self.learned
+
+
+def list_group_sets(doc: Doc, key: str) -> list[str]:
+    listed = get_sets(doc, key)
+    return list(group_by_set(get_mentions(doc, key))) if listed is None else listed
