@@ -1,13 +1,6 @@
 # The corpora with concept IDs that teach PubTator's types. docs/guides/rebuild.md explains the keys.
 # Where two corpora have one article, the earlier one's is used.
 
-# The prefix of a bare ID in each set.
-prefixes:
-  Gene: NCBIGene
-  Disease: MESH
-  Chemical: MESH
-  Species: NCBITaxon
-
 corpora:
   biored:
     credit: BioRED (Luo et al. 2022), NCBI

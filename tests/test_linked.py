@@ -41,7 +41,6 @@ def make_linked(folder, corpora):
             "labels": {"Gene": "Gene"}
         }
     manifest = {
-        "prefixes": {"Gene": "NCBIGene"},
         "corpora": entries,
         "held_out": [],
         "leave_out": [],

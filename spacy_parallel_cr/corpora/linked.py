@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..io.archives import match_files, open_files
 from ..io.document import Document
 from ..io.formats.pubtator import read_pubtator
+from ..io.identifiers import complete_id
 from ..mentions import Mention
 from ..resolve.variants import VARIANT
 from .splits import ARTICLE
@@ -57,7 +58,7 @@ class Linked:
     def __init__(self, manifest: Path, data: Path) -> None:
         content: Any = srsly.read_yaml(manifest)
         self.sources = [Source(name, **fields) for name, fields in content["corpora"].items()]
-        self._prefixes, self._data = content["prefixes"], data
+        self._data = data
         self._held_out = set(content["held_out"])
         self.leave_out: list[list[str]] = content["leave_out"]
 
@@ -128,11 +129,9 @@ class Linked:
     def _convert(self, mentions: Iterable[Mention], source: Source) -> Iterator[Mention]:
         for mention in mentions:
             if name := source.labels.get(mention.set):
-                concept_id = _SPECIES_NOTE.sub("", mention.id)
+                concept_id = complete_id(name, _SPECIES_NOTE.sub("", mention.id))
                 if name == VARIANT:
                     concept_id = to_variant_id(concept_id)
-                elif concept_id and ":" not in concept_id and name in self._prefixes:
-                    concept_id = f"{self._prefixes[name]}:{concept_id}"
                 yield Mention(mention.fragments, name, concept_id)
 
 

@@ -16,21 +16,13 @@ from ..io.document import Document
 from ..io.format_table import MENTION_READERS
 from ..io.formats.terminal import render_table
 from ..io.formats.wording import flatten
+from ..io.identifiers import PUBTATOR_PREFIXES, complete_id
 from ..io.inputs import find_sources, read_source
 from ..mentions import MATCHER, Mention
 from ..ontology.readers import read_ontology
 from ..ontology.terms import Ontology
 from .error_report import render_errors
 from .metric import MEASURES, Hierarchy, score_mentions
-
-PUBTATOR_PREFIXES = {
-    "Gene": "NCBIGene:",
-    "Disease": "MESH:",
-    "Chemical": "MESH:",
-    "Species": "NCBITaxon:",
-    "CellLine": "CVCL_",
-}
-_BARE_ID = re.compile(r"^(?:CVCL:)?(\w+)$")
 
 
 def score_files(
@@ -88,7 +80,6 @@ def score_files(
 def _complete_ids(
     gold: Collection[Document], predicted: Collection[Document], warn: Callable[[str], None]
 ) -> None:
-    """PubTator's files write "673" and "CVCL:0132" for our NCBIGene:673 and CVCL_0132."""
     for name, prefix in PUBTATOR_PREFIXES.items():
         has_prefix = [
             any(m.set == name and m.id.startswith(prefix) for d in side for m in d.mentions)
@@ -98,7 +89,7 @@ def _complete_ids(
             warn(f"The gold's IDs of {name} that have no prefix are read as {prefix}...")
             for document in gold:
                 document.mentions = [
-                    m._replace(id=_BARE_ID.sub(rf"{prefix}\1", m.id)) if m.set == name else m
+                    m._replace(id=complete_id(name, m.id)) if m.set == name else m
                     for m in document.mentions
                 ]
 

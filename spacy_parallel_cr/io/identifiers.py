@@ -2,6 +2,14 @@
 
 import re
 
+PUBTATOR_PREFIXES = {
+    "Gene": "NCBIGene:",
+    "Disease": "MESH:",
+    "Chemical": "MESH:",
+    "Species": "NCBITaxon:",
+    "CellLine": "CVCL_",
+}
+_BARE_ID = re.compile(r"(?:CVCL[:_])?(\w+)")
 _OBO_IRI = re.compile(r"https?://purl\.obolibrary\.org/obo/(\w+?)_([^_/]+)")
 _NUMBERED_IRI = re.compile(r"https?://\S+[/#]([A-Za-z]+)_(\d+)")
 
@@ -20,3 +28,9 @@ def local_name(iri: str) -> str:
 def tidy(text: str) -> str:
     """A lexicon's records are divided by tabs and line ends."""
     return " ".join(text.split())
+
+
+def complete_id(set_name: str, concept_id: str) -> str:
+    """PubTator's files write "673" and "CVCL:0132" for our NCBIGene:673 and CVCL_0132."""
+    found = set_name in PUBTATOR_PREFIXES and _BARE_ID.fullmatch(concept_id)
+    return PUBTATOR_PREFIXES[set_name] + found[1] if found else concept_id
