@@ -75,6 +75,8 @@ class Harmoniser(Merger):
         super().__init__(nlp, name, sets, strategy, threshold, classes, spans_key, conventions)
         self.overwrite = overwrite
         self.scorer = scorer
+        # Off where nothing reads `doc.ents`.
+        self.flattens = True
         self._inner: Language | None = None
         # Standing alone, it keeps the files for the inner pipeline.
         self._files = files if self.stands_alone() else None
@@ -120,7 +122,14 @@ class Harmoniser(Merger):
             alike = list(run)
             results = self._harmonise(alike) if groups and reads_groups else self._run_inner(alike)
             for doc, found in zip(alike, results):
-                report_mentions(doc, found, self.spans_key, self.name, overwrite=self.overwrite)
+                report_mentions(
+                    doc,
+                    found,
+                    self.spans_key,
+                    self.name,
+                    overwrite=self.overwrite,
+                    flattens=self.flattens,
+                )
                 # A disabled tagger leaves its vectors unread.
                 if is_last:
                     drop_vectors(doc)

@@ -190,10 +190,11 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
 
 
 def skip_unread_work(nlp: Language) -> None:
-    """Leave out the three components' spans, and all else, that the harmoniser does not read."""
+    """Leave out entities, the three components' spans and all else that no mention depends on."""
     harmonisers = list_harmonisers(nlp)
     if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
         learned, matched = harmonisers[0].learned, _list_labels(nlp, MATCHER).keys()
+        harmonisers[0].flattens = False
         # No component of ours reads a word's shape or flags from spaCy.
         vocab: Any = nlp.vocab
         vocab.lex_attr_getters = {LANG: vocab.lex_attr_getters[LANG]}

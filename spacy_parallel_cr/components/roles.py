@@ -1,10 +1,10 @@
 """Groups of sets, the sets that need more than linking, and their mentions' attributes."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..linking.decoding import SHARED
-from ..linking.evidence import NO_SPANS, OUTSIDE, Tagged
+from ..linking.evidence import BEGIN, END, NO_SPANS, SINGLE, Tagged
 from ..mentions import Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
@@ -43,20 +43,25 @@ class Roles:
     ) -> tuple[list[Mention], Attributes]:
         by_set = group_by_set(mentions)
         others = [mention for name in self.variant_context for mention in by_set[name]]
-        spans = list_spans(tagged.tokens, (tagged.spans or NO_SPANS).keep_sets([VARIANT]))
-        variants = find_variants(text, spans, others)
+        variants = find_variants(text, _decode_variants(tagged), others)
         genes = find_genes(text, variants, by_set[self.variant_context[0]])
         return variants, {variant.key: {GENE: gene} for variant, gene in genes.items()}
+
+
+def _decode_variants(tagged: Tagged) -> Iterator[Mention]:
+    """A generator, since most texts need none."""
+    yield from list_spans(tagged.tokens, (tagged.spans or NO_SPANS).keep_sets([VARIANT]))
 
 
 def find_unlinked(tagged: Tagged, set_name: str, mentions: Iterable[Mention]) -> list[Mention]:
     """The span tagger's sure spans that touch no mention of the set."""
     taken = {i for m in mentions if m.set == set_name for i in range(m.start, m.end)}
     evidence = (tagged.spans or NO_SPANS).keep_sets([set_name])
-    # Most texts have no such token, and are spared the search for spans.
-    likely = evidence.tokens[evidence.tags[:, OUTSIDE] < 1 - _MIN_UNLINKED_TOKEN]
-    if taken.issuperset(tagged.tokens.starts[likely].tolist()):
-        return []
+    # Most texts have no such first or last token, and are spared the search for spans.
+    for edge in BEGIN, END:
+        likely = evidence.tokens[evidence.tags[:, [edge, SINGLE]].max(1) >= _MIN_UNLINKED_TOKEN]
+        if taken.issuperset(tagged.tokens.starts[likely].tolist()):
+            return []
     spans = (s for s in list_spans(tagged.tokens, evidence) if s.score >= MIN_UNLINKED_SCORE)
     return [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
 

@@ -68,7 +68,9 @@ def _pack(attributes: Mapping[str, Any], mention: Mention) -> str:
         ) from None
 
 
-def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool) -> None:
+def report_mentions(
+    doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool, flattens: bool = True
+) -> None:
     """Store a harmoniser's mentions and entities, beside those of one that has another name."""
     mentions, sets, attributes = found.mentions, found.sets or [], found.attributes
     others: list[str] = []
@@ -88,7 +90,8 @@ def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite:
     doc.spans[key].attrs["writer"] = writer
     if found.yielding:
         doc.spans[key].attrs["yielding"] = list(found.yielding)
-    set_entities(doc, key, staying, sets if others else ())
+    if flattens:
+        set_entities(doc, key, staying, sets if others else ())
 
 
 def get_yielding(doc: Doc, key: str = CONCEPTS) -> list[str]:

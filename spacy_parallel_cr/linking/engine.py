@@ -98,7 +98,7 @@ def shortlist(reading: Reading, candidates: Array, features: Array, network: Net
     is_likely |= first.credits > caps.min_first_credit
     reading.note("ruled out by the first network", candidates, ~is_likely, first.probabilities)
     rows = np.flatnonzero(is_likely)
-    places = place_keys(candidates[rows])
+    places = place_keys(candidates.take(rows))
     order = np.lexsort([-first.probabilities[rows], places])
     rows, has_room = rows[order], rank_in_runs(places[order]) < caps.shortlist_a_place
     reason = "too many concepts score higher for these words"
@@ -106,9 +106,9 @@ def shortlist(reading: Reading, candidates: Array, features: Array, network: Net
     rows = np.sort(rows[has_room])
     if not len(rows):
         return Described(rows, features[rows])
-    context = Context(reading, candidates[rows], first.take(rows))
+    context = Context(reading, candidates.take(rows), first.take(rows))
     added = to_matrix(CONTEXT_FEATURES[name](context) for name in reading.spec.context_features)
-    return Described(rows, np.column_stack([features[rows], added]))
+    return Described(rows, np.column_stack([features.take(rows, 0), added]))
 
 
 def _predict(
@@ -119,7 +119,7 @@ def _predict(
     order = np.argsort(sections, kind="stable")
     predictions = [network.allocate(len(features)) for network in networks]
     for rows in np.split(order, np.flatnonzero(np.diff(sections[order])) + 1):
-        block = features[rows]
+        block = features.take(rows, 0)
         for network, prediction in zip(networks, predictions):
             for column, values in zip(prediction, network.predict(block)):
                 column[rows] = values

@@ -108,20 +108,20 @@ def _settle(
     cues = find_cues(reading.tokens, genes)
     origins, members = genes.list_family(found["concept"])
     starts, organisms = found["start"][origins], genes.organisms[members]
-    counts = cues.counts[reading.tokens.keys.sections[starts]]
+    sections = reading.tokens.keys.sections[starts]
     is_own = members == found["concept"][origins]
-    is_likely = np.isin(organisms, [HUMAN, MOUSE]) | (counts[np.arange(len(counts)), organisms] > 0)
+    is_likely = np.isin(organisms, [HUMAN, MOUSE]) | (cues.counts[sections, organisms] > 0)
     is_likely |= cues.prefix_organisms[starts] == organisms
     is_likely &= is_own | reading.lexicons[position].in_set(reading.sets[position], members)
     # A symbol just as another species writes it speaks for that species, if nothing else does.
-    places = place_keys(found)[origins]
+    places = np.unique(place_keys(found), return_inverse=True)[1][origins]
     is_telling = (found["level"] <= Level.PUNCTUATION) & (found["name_shape"] != Kind.LOWER)
-    is_open = ~counts.any(1) | ~np.isin(places, places[is_likely])
+    is_open = ~cues.counts.any(1)[sections] | (np.bincount(places, is_likely)[places] == 0)
     # "hTERT" is human in any text. Other prefixes are less sure, as "mTOR" shows.
-    kin = combine(places, genes.families[members])
-    is_prefixed = is_prefixed[origins] & (cues.prefix_organisms[starts] == HUMAN)
-    is_excluded = np.isin(kin, kin[is_prefixed & (organisms == HUMAN)]) & (organisms != HUMAN)
-    kept = np.flatnonzero((is_likely | is_own & is_open & is_telling[origins]) & ~is_excluded)
+    kept = np.flatnonzero(is_likely | is_own & is_open & is_telling[origins])
+    kin, is_human = combine(places[kept], genes.families[members[kept]]), organisms[kept] == HUMAN
+    is_prefixed = is_prefixed[origins[kept]] & (cues.prefix_organisms[starts[kept]] == HUMAN)
+    kept = kept[is_human | ~np.isin(kin, kin[is_prefixed & is_human])]
     settled = found.take(origins[kept])
     settled["concept"], settled["is_borrowed"] = members[kept], ~is_own[kept]
     return settled

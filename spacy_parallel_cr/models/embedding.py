@@ -52,11 +52,11 @@ def embed(model: Model, rows: Any, spacing: Any, is_train: bool) -> tuple[Any, C
     ops: Any = model.ops
     table, projection, spaces = (ops.xp.asarray(model.get_param(name)) for name in "EPS")
     rows, spacing = ops.asarray(rows.T.astype(np.int32)), ops.asarray(spacing.astype(np.int32))
-    identity = table[rows[:N_IDENTITY_FEATURES]].sum(0)
+    identity = table.take(rows[:N_IDENTITY_FEATURES], 0).sum(0)
     if is_train:
         shown = ops.asarray(np.random.random((len(spacing), 1)) >= model.attrs["word_dropout"])
         identity *= shown
-    summed = ops.xp.hstack([identity, table[rows[N_IDENTITY_FEATURES:]].sum(0)])
+    summed = ops.xp.hstack([identity, table.take(rows[N_IDENTITY_FEATURES:], 0).sum(0)])
 
     def backprop(d_output: Any) -> None:
         model.inc_grad("P", summed.T @ d_output)

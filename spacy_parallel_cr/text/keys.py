@@ -106,9 +106,13 @@ def _describe(token: str) -> bytes:
         plain,
         hash_string(word),
         polynomial,
-        pow(_BASE, len(letters), _MODULUS),
-        pow(_INVERSE_BASE, len(letters), _MODULUS),
+        *_raise_bases(len(letters)),
     )
+
+
+@lru_cache
+def _raise_bases(exponent: int) -> tuple[int, int]:
+    return pow(_BASE, exponent, _MODULUS), pow(_INVERSE_BASE, exponent, _MODULUS)
 
 
 def stem_key(token: str) -> int:

@@ -41,10 +41,11 @@ def carry(search: Search) -> Array:
     """Spans that are one word of, or one word short of, a phrase that was found elsewhere."""
     spans, sections = search.unremembered_spans, search.keys.sections
     sources = search.found[Step.PHRASES]
-    sources = sources[sources["end"] - sources["start"] > 1]
+    sources = sources.compress(sources["end"] - sources["start"] > 1)
     identities = combine(sources["set"], sources["concept"], sources["stems"])
     order = np.lexsort([sections[sources["start"]], identities])
-    sources = sources[order[first_of_runs(identities[order], sections[sources["start"][order]])]]
+    is_first = first_of_runs(identities[order], sections[sources["start"][order]])
+    sources = sources.take(order[is_first])
     rows, words = _each_word(search.keys, sources)
     others = sources["stems"][rows] - words
     rows, parts, missing = np.tile(rows, 2), np.append(others, words), np.append(words, others)
@@ -52,8 +53,8 @@ def carry(search: Search) -> Array:
     order = np.argsort(table, kind="stable")
     wanted = combine(spans["stems"], spans["set"], sections[spans["start"]])
     span, matches = join_sorted(table[order], wanted, 2 * search.caps.guesses)
-    origins = sources[rows[order[matches]]]
-    carried = _change_stems(spans[span], origins["stems"], missing[order[matches]])
+    origins = sources.take(rows[order[matches]])
+    carried = _change_stems(spans.take(span), origins["stems"], missing[order[matches]])
     for name in ("concept", "scope", "owner", "in_lexicon"):
         carried[name] = origins[name]
     return carried
@@ -62,12 +63,13 @@ def carry(search: Search) -> Array:
 def lengthen(search: Search) -> Array:
     """Names that have a seed's words, and one more of those that most names have."""
     reading, keys, seeds, tables = search.reading, search.keys, search.seeds, []
-    seeds = seeds[keys.count((Kind.LOWER, Kind.TITLE), seeds["start"], seeds["end"]) > 0]
+    seeds = seeds.compress(keys.count((Kind.LOWER, Kind.TITLE), seeds["start"], seeds["end"]) > 0)
     for position, lexicon in enumerate(reading.lexicons):
         own, added = seeds.compress(seeds["set"] == position), lexicon.common_stems
         rows, stems = _each_word(keys, own)
         # A word that the names lack rules out all of them.
-        own = np.delete(own, rows[~np.isin(stems, added) & (own["clue"][rows] == NEARBY)])
+        n_lacking = np.bincount(rows[find_sorted(np.sort(added), stems) < 0], minlength=len(own))
+        own = own.compress((n_lacking == 0) | (own["clue"] != NEARBY))
         distinct, wording = np.unique(own["stems"], return_inverse=True)
         positions, entries = lexicon.look_up(Probe.of((distinct[:, None] + added).ravel()))
         rows, words = np.divmod(positions, max(len(added), 1))
@@ -86,7 +88,7 @@ def lengthen(search: Search) -> Array:
         order = order[rank_in_runs(rows[order]) < search.caps.guesses]
         seed, matches = join_sorted(rows[order], local)
         clues = added[words[order[matches]]]
-        wordings = _change_stems(own[seed], own["stems"][seed] + clues, clues)
+        wordings = _change_stems(own.take(seed), own["stems"][seed] + clues, clues)
         tables.append(fill_from_lexicon(reading, position, wordings, entries[order[matches]]))
     return stack(tables)
 
@@ -94,7 +96,7 @@ def lengthen(search: Search) -> Array:
 def shorten(search: Search) -> Array:
     spans = search.unexplained_spans
     rows, words = _each_word(search.keys, spans)
-    return _change_stems(spans[rows], spans["stems"][rows] - words, words)
+    return _change_stems(spans.take(rows), spans["stems"][rows] - words, words)
 
 
 def derive(search: Search) -> Array:

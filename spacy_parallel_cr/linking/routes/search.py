@@ -46,12 +46,12 @@ class Search:
     def tagged_spans(self) -> Array:
         runs = map(self.reading.spans.runs, self.caps.span_thresholds)
         spans = stack([self.make_spans(some) for some in runs])
-        return spans[np.sort(np.unique(place_keys(spans), return_index=True)[1])]
+        return spans.take(np.sort(np.unique(place_keys(spans), return_index=True)[1]))
 
     @cached_property
     def unremembered_spans(self) -> Array:
         """The tagged spans whose wording was not annotated in training."""
-        return _leave_out(self.tagged_spans, self.literal[self.literal["in_memory"]])
+        return _leave_out(self.tagged_spans, self.literal.compress(self.literal["in_memory"]))
 
     @cached_property
     def unexplained_spans(self) -> Array:
@@ -71,7 +71,8 @@ class Search:
 
     @cached_property
     def _explained(self) -> Array:
-        return self.literal[self.literal["in_memory"] | (self.literal["level"] <= Level.SPELLING)]
+        literal = self.literal
+        return literal.compress(literal["in_memory"] | (literal["level"] <= Level.SPELLING))
 
     def _find_nearby(self) -> Array:
         """The tagger may never have seen the other words of such a phrase."""

@@ -16,7 +16,7 @@ def take_contained(search: Search) -> Array:
     """Give a tagged span that is no name the concepts of the names in it."""
     spans, parts = search.unexplained_spans, search.literal
     span, part = _find_inside(spans, parts)
-    found, parts = spans[span], parts[part]
+    found, parts = spans.take(span), parts.take(part)
     n_words = search.keys.count_words
     n_kept = n_words(parts["start"], parts["gap_start"]) + n_words(parts["gap_end"], parts["end"])
     n_dropped = n_words(found["start"], found["end"]) - n_kept
@@ -26,18 +26,20 @@ def take_contained(search: Search) -> Array:
     found["clue"] = combine(parts["start"] == found["start"], parts["end"] == found["end"], *sizes)
     # The longest part first, which is then the one that is kept for its concept.
     order = np.argsort(n_dropped, kind="stable")
-    return found[order[n_dropped[order] > 0]]
+    return found.take(order[n_dropped[order] > 0])
 
 
 def join_coordinated(search: Search) -> Array:
     """Give all of "breast and ovarian cancer" each member's concept, if the set is marked so."""
     reading, rows = search.reading, search.literal
     joining = [i for i, name in enumerate(reading.sets) if name in reading.memory.joining_sets]
-    rows = rows[np.isin(rows["set"], joining)]
-    lists = rows[rows["gap_start"] < rows["end"]]
-    lists = lists[is_part_of_list(search.keys, lists["gap_start"], lists["gap_end"])]
+    if not joining:
+        return stack([])
+    rows = rows.compress(np.isin(rows["set"], joining))
+    lists = rows.compress(rows["gap_start"] < rows["end"])
+    lists = lists.compress(is_part_of_list(search.keys, lists["gap_start"], lists["gap_end"]))
     whole, member = _find_inside(lists, rows)
-    lists, members = lists[whole], rows[member]
+    lists, members = lists.take(whole), rows.take(member)
     shares_end = (members["end"] == lists["end"]) & (members["start"] < lists["gap_end"])
     shares_end &= members["start"] > lists["gap_start"]
     shares_start = (members["start"] == lists["start"]) & (members["end"] > lists["gap_start"])

@@ -1,7 +1,7 @@
 """Find the variants of a text, with their IDs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...mentions import SPAN_TAGGER, Mention
@@ -21,16 +21,22 @@ _RANKS = {form.name: rank for rank, form in enumerate(FORMS)}
 
 
 def find_variants(
-    text: str, tagged: Sequence[Mention] = (), others: Sequence[Mention] = ()
+    text: str, tagged: Iterable[Mention] = (), others: Sequence[Mention] = ()
 ) -> list[Mention]:
     """The variants in text order. One that cannot be normalised has no ID.
 
-    `tagged` are the spans that a tagger takes for variants. `others` are the document's genes and
-    cell lines: one with an ID is no variant, but may have one glued to it.
+    `tagged` are the spans that a tagger takes for variants, read only if some words have the form
+    of one. `others` are the document's genes and cell lines: one with an ID is no variant, but may
+    have one glued to it.
     """
     text = simplify_signs(text)
     hits = list(search_forms(text, FORMS_ANYWHERE))
-    if has_topic_word(text) or any(map(Context(text, hits, tagged, others).supports, hits)):
+    if is_on_topic := has_topic_word(text):
+        hits += search_forms(text, FORMS_ON_TOPIC)
+    if not hits:
+        return []
+    tagged = list(tagged)
+    if not is_on_topic and any(map(Context(text, hits, tagged, others).supports, hits)):
         hits += search_forms(text, FORMS_ON_TOPIC)
     context = Context(text, hits, tagged, others)
     hits = _keep_longest([hit for hit in hits if context.supports(hit)], len(text))

@@ -39,6 +39,9 @@ def search_forms(text: str, forms: Iterable[Form]) -> Iterator[Hit]:
 
     @cache
     def find_clue(clue: str) -> list[int]:
+        # Half of the clues are plain words, which `in` rules out several times as fast.
+        if clue.isalpha() and clue not in text:
+            return []
         return [match.start() for match in _compile(clue).finditer(text)]
 
     @cache
