@@ -62,7 +62,7 @@ def find_unlinked(tagged: Tagged, set_name: str, mentions: Iterable[Mention]) ->
         likely = evidence.tokens[evidence.tags[:, [edge, SINGLE]].max(1) >= _MIN_UNLINKED_TOKEN]
         if taken.issuperset(tagged.tokens.starts[likely].tolist()):
             return []
-    spans = (s for s in list_spans(tagged.tokens, evidence) if s.score >= MIN_UNLINKED_SCORE)
+    spans = list_spans(tagged.tokens, evidence, MIN_UNLINKED_SCORE)
     return [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
 
 

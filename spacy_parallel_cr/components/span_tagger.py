@@ -81,13 +81,15 @@ class SpanTagger(Tagger):
         return loss, backprop([ops.asarray(gradient)])[0]
 
 
-def list_spans(tokens: Tokens, evidence: SpanEvidence) -> list[Mention]:
-    if not (evidence.tags[:, OUTSIDE] < 1 - MIN_SCORE).any():
+def list_spans(
+    tokens: Tokens, evidence: SpanEvidence, min_score: float = MIN_SCORE
+) -> list[Mention]:
+    if not (evidence.tags[:, OUTSIDE] < 1 - min_score).any():
         return []
     enclosures = tokens.keys.enclosures
     return [
         Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
-        for score, head, start, end in decode_spans(evidence, tokens.words)
+        for score, head, start, end in decode_spans(evidence, tokens.words, min_score)
         if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
         and enclosures[start] == enclosures[end]
     ]

@@ -24,11 +24,13 @@ class ScoredSpan(NamedTuple):
     end: int
 
 
-def decode_spans(evidence: SpanEvidence, words: Sequence[str]) -> list[ScoredSpan]:
+def decode_spans(
+    evidence: SpanEvidence, words: Sequence[str], min_score: float = MIN_SCORE
+) -> list[ScoredSpan]:
     """The best spans that do not overlap within a head."""
     taken = [bytearray(len(words)) for _ in evidence.sets]
     chosen = []
-    for span in sorted(_score_spans(evidence, words), reverse=True):
+    for span in sorted(_score_spans(evidence, words, min_score), reverse=True):
         _, head, start, end = span
         if 1 not in taken[head][start:end]:
             taken[head][start:end] = b"\1" * (end - start)
@@ -36,18 +38,25 @@ def decode_spans(evidence: SpanEvidence, words: Sequence[str]) -> list[ScoredSpa
     return chosen
 
 
-def _score_spans(evidence: SpanEvidence, words: Sequence[str]) -> Iterator[ScoredSpan]:
+def _score_spans(
+    evidence: SpanEvidence, words: Sequence[str], min_score: float
+) -> Iterator[ScoredSpan]:
+    proposed = list(_propose(evidence))
+    # No span scores more than the best probability of its length.
+    is_hopeful = [probabilities.max(initial=0) > min_score for _, probabilities in proposed]
+    if not any(is_hopeful):
+        return
     numbers: dict[str, int] = {}
     codes = np.array([numbers.setdefault(word, len(numbers) + 1) for word in words], np.uint64)
     # A hash of the words from each position on, one word longer in each round.
     wordings = np.zeros(len(words), np.uint64)
-    for length, (rows, probabilities) in enumerate(_propose(evidence), 1):
+    for length, (rows, probabilities) in enumerate(proposed, 1):
         wordings = combine(wordings[: len(words) - length + 1], codes[length - 1 :])
-        if len(rows):
+        if is_hopeful[length - 1]:
             heads, starts = evidence.heads[rows], evidence.tokens[rows]
             scores, heads, starts = _share(wordings, heads, starts, probabilities)
             columns = scores, heads, starts, starts + length
-            yield from map(ScoredSpan, *(column[scores > MIN_SCORE].tolist() for column in columns))
+            yield from map(ScoredSpan, *(column[scores > min_score].tolist() for column in columns))
 
 
 def _propose(evidence: SpanEvidence) -> Iterator[tuple[Array, Array]]:

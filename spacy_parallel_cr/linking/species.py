@@ -77,11 +77,12 @@ class Cues:
         # For each token that starts a symbol with an organism's prefix: its length and organism.
         self.prefix_lengths = np.zeros(len(tokens), np.int64)
         self.prefix_organisms = np.full(len(tokens), NO_ORGANISM)
-        may_start = (keys.kinds == Kind.MIXED) | keys.joined[1:] & (keys.kinds != Kind.UPPER)
+        is_mixed = keys.kinds == Kind.MIXED
+        has_rest = keys.joined[1:] & (np.roll(keys.kinds, -1) != Kind.NUMBER)
+        may_start = is_mixed | has_rest & (keys.kinds != Kind.UPPER)
         for token in np.flatnonzero(may_start & ~keys.joined[:-1]).tolist():
-            prefix = tokens.words[token][: 1 if keys.kinds[token] == Kind.MIXED else None]
-            is_symbol = keys.kinds[token] == Kind.MIXED or keys.kinds[token + 1] != Kind.NUMBER
-            if prefix in genes.prefixes and is_symbol:
+            prefix = tokens.words[token][: 1 if is_mixed[token] else None]
+            if prefix in genes.prefixes:
                 self.prefix_lengths[token] = len(prefix)
                 self.prefix_organisms[token] = genes.prefixes[prefix]
 

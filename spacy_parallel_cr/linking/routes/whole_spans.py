@@ -39,15 +39,20 @@ def join_coordinated(search: Search) -> Array:
     lists = rows.compress(rows["gap_start"] < rows["end"])
     lists = lists.compress(is_part_of_list(search.keys, lists["gap_start"], lists["gap_end"]))
     whole, member = _find_inside(lists, rows)
-    lists, members = lists.take(whole), rows.take(member)
-    shares_end = (members["end"] == lists["end"]) & (members["start"] < lists["gap_end"])
-    shares_end &= members["start"] > lists["gap_start"]
-    shares_start = (members["start"] == lists["start"]) & (members["end"] > lists["gap_start"])
-    shares_start &= members["end"] < lists["gap_end"]
-    wanted = (shares_end | shares_start) & (members["concept"] != lists["concept"])
-    lists, found = lists[wanted], stack([lists[wanted], members[wanted]])
-    found["start"], found["clue"] = np.tile(lists["start"], 2), np.tile(lists["clue"], 2)
-    found["gap_start"] = found["gap_end"] = found["end"] = np.tile(lists["end"], 2)
+    starts, ends = rows["start"][member], rows["end"][member]
+    gap_starts, gap_ends = lists["gap_start"][whole], lists["gap_end"][whole]
+    shares_end = (ends == lists["end"][whole]) & (gap_starts < starts) & (starts < gap_ends)
+    shares_start = (starts == lists["start"][whole]) & (gap_starts < ends) & (ends < gap_ends)
+    wanted = (shares_end | shares_start) & (rows["concept"][member] != lists["concept"][whole])
+    whole, member = whole[wanted], member[wanted]
+    # A gene is listed once for each species, so most pairs repeat a list or a member.
+    extents = combine(member, lists["start"][whole], lists["end"][whole])
+    firsts = np.sort(np.unique(extents, return_index=True)[1])
+    distinct = np.unique(whole)
+    found = stack([lists.take(distinct), rows.take(member[firsts])])
+    lists = lists.take(np.append(distinct, whole[firsts]))
+    found["start"], found["clue"] = lists["start"], lists["clue"]
+    found["gap_start"] = found["gap_end"] = found["end"] = lists["end"]
     found["left_trim"] = found["right_trim"] = 0
     return found
 
