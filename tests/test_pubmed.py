@@ -104,6 +104,18 @@ CASES = [
         {},
         {"March 1": "PR", "April": "PR"},
     ),
+    (
+        "pubmed",
+        "The probe bound Zn2+, Cd2+, Pb2+, Fe3+ and Ba2+ in water.",
+        {"Cd2+": "MESH:D002104", "Fe3+": "MESH:D007501"},
+        {"Cd2": "Gene", "Ba2": "Gene"},
+    ),
+    (
+        "pubmed",
+        "He was taken to the intensive care unit (ICU). Antibiotics were given in the ICU.",
+        {},
+        {"ICU": "Chemical"},
+    ),
     ("pubmed", "They carried SARS-CoV-2.", {"SARS-CoV-2": "NCBITaxon:2697049"}, {}),
     ("pubmed", "Shh is lost in the limbs of mutant mice.", {"Shh": "NCBIGene:20423"}, {}),
     (
@@ -136,6 +148,17 @@ def test_a_sentence_has_its_concepts(pipelines, group, text, wanted, unwanted):
         assert len(ids) == len(re.findall(rf"\b{re.escape(words)}(?![a-z])", text)), (words, found)
         assert set(ids) <= set(allowed.split()), words
     assert not [(own, mention) for own, mention in found if unwanted.get(own) == mention.set]
+
+
+def test_no_disease_is_cut_from_a_genes_symbol():
+    text = "Retinoblastoma (RB) runs in families. RB is caused by mutations in the RB1 gene."
+    found = read(load(sets="Disease", threshold=0.01), text)
+    assert [m.start for words, m in found if words == "RB"] == [16, text.index("RB is")]
+
+
+def test_a_symbol_is_not_completed_to_a_longer_name():
+    found = read(load(sets="Chemical", threshold=0.05), "Antibodies against SARS-CoV-2 were given.")
+    assert "COVID-19 Vaccines" not in [mention.name for _, mention in found]
 
 
 def test_no_class_has_unbalanced_brackets():
@@ -234,3 +257,13 @@ def test_a_human_prefix_never_gives_the_mouse_gene(symbol, human):
     # In a text on mice its score can be too low for the default threshold.
     found = read(load(sets="Gene", threshold=0.05), f"We expressed {symbol} in mouse cells.")
     assert [(words, mention.id) for words, mention in found] == [(symbol, f"NCBIGene:{human}")]
+
+
+def test_all_sets_of_a_saved_harmoniser_that_stands_alone(tmp_path):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("harmoniser", config={"sets": ["CL"]})
+    nlp("Neurons.")
+    nlp.to_disk(tmp_path / "pipeline")
+    options = "--model", tmp_path / "pipeline", "--sets", "all", "--to", "tsv"
+    table = run("annotate", "--text", "Neurons of mice.", *options).stdout
+    assert "CL:0000540" in table and "NCBITaxon:10090" in table

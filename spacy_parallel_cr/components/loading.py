@@ -72,7 +72,8 @@ def load_pipeline(
         (matcher := get_matcher(nlp)).follow(conventions)
         matcher.check_conventions()
     if sets == ALL:
-        select_sets(nlp, None)
+        for each in {nlp, find_working_pipeline(nlp)}:
+            select_sets(each, None)
     elif sets is not None:
         select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
     if classes:

@@ -8,6 +8,8 @@ from ..linking.evidence import BEGIN, END, NO_SPANS, SINGLE, Tagged
 from ..mentions import Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
+from ..text.abbreviations import find_definitions
+from ..text.tokenizer import Tokens
 from .span_tagger import list_spans
 
 TAXON, GENE = "taxon", "gene"
@@ -63,7 +65,19 @@ def find_unlinked(tagged: Tagged, set_name: str, mentions: Iterable[Mention]) ->
         if taken.issuperset(tagged.tokens.starts[likely].tolist()):
             return []
     spans = list_spans(tagged.tokens, evidence, MIN_UNLINKED_SCORE)
-    return [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
+    mentioned = taken.union(*(range(span.start, span.end) for span in spans))
+    spans = [span for span in spans if taken.isdisjoint(range(span.start, span.end))]
+    others = _list_other_short_forms(tagged.tokens, mentioned) if spans else ()
+    return [span for span in spans if tagged.tokens.text[span.start : span.end] not in others]
+
+
+def _list_other_short_forms(tokens: Tokens, mentioned: set[int]) -> set[str]:
+    """Those whose long form has none of these characters, as in "intensive care unit (ICU)"."""
+    return {
+        tokens.text[slice(*tokens.offsets(*short))]
+        for short, long in find_definitions(tokens)
+        if mentioned.isdisjoint(range(*tokens.offsets(*long)))
+    }
 
 
 def find_taxa(mentions: Iterable[Mention], lexicons: Mapping[str, Lexicon]) -> Attributes:

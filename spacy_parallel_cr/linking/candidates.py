@@ -12,7 +12,7 @@ from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
 from .species import list_gene_sets, settle_species
 from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
-from .vetoes import is_overruled, is_part_of_other_name
+from .vetoes import is_misread_symbol, is_overruled, is_part_of_other_name
 
 
 def propose(reading: Reading) -> Array:
@@ -31,6 +31,8 @@ def propose(reading: Reading) -> Array:
     found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
     is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
     found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))
+    if reading.spec.caps.reads_warily:
+        found = _drop(reading, found, is_misread_symbol(reading, found), "a misread symbol")
     reason = "the text defines this short form otherwise"
     return _drop(reading, found, is_overruled(reading, found), reason)
 

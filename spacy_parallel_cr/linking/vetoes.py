@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Array
 from ..ontology.matching import Level
 from ..text.hashing import hash_string
+from ..text.ions import ELEMENTS
 from ..text.keys import Kind
 from .evidence import OUTSIDE
 from .features.counts import NEVER, count_spelling_and_concept
@@ -17,6 +18,9 @@ from .table import count_characters
 
 # The months that are, or start, a gene's symbol.
 _MONTHS = np.array([*map(hash_string, ["march", "april", "june"])], np.uint64)
+_ELEMENTS = np.array([hash_string(symbol.lower()) for symbol in ELEMENTS], np.uint64)
+# The charge that is read as part of a gene's symbol. "Cd3+" and "Cd4+" are T cells.
+_TWO = np.uint64(hash_string("2"))
 # The span tagger's belief that a long form is of the set: below the first it is surely not.
 _UNLIKELY, _LIKELY = 0.1, 0.5
 _MAX_UNLIKELY_LENGTH = 6
@@ -28,6 +32,29 @@ def is_part_of_other_name(reading: Reading, found: Array) -> Array:
     is_month = (keys.kinds == Kind.TITLE) & np.isin(keys.word_plain, _MONTHS) & ~keys.joined[1:]
     is_date = is_month[starts] & (keys.count((Kind.LOWER,), starts, found["end"]) == 0)
     return is_date | np.isin(starts, find_initials(reading.tokens) + 2)
+
+
+def is_misread_symbol(reading: Reading, found: Array) -> Array:
+    """The disease "RB" in the gene "RB1", the gene "Cd2" in "Cd2+", or a symbol with a word added.
+
+    Corpora that give credit for near misses do mark such parts, so it is for strict sets alone.
+    """
+    keys, starts, ends = reading.tokens.keys, found["start"], found["end"]
+    is_gene = np.array([own.families is not None for own in reading.lexicons])[found["set"]]
+    follows = np.where(keys.joined[ends], keys.kinds[ends], Kind.SPACE)
+    is_cut = keys.is_kind(Kind.UPPER, Kind.MIXED)[ends - 1] & (follows == Kind.NUMBER) & ~is_gene
+    # "SARS-CoV-2" is no short way to say "SARS-CoV-2 vaccine".
+    is_widened = came_by(found, "lengthened") & ~is_gene
+    is_widened &= (keys.count((Kind.LOWER,), starts, ends) == 0) & (
+        keys.count((Kind.UPPER,), starts, ends) > 0
+    )
+    is_uncharged = (keys.kinds[ends] == Kind.PLUS) & ~keys.space_after[ends - 1]
+    is_uncharged &= np.isin(keys.word_plain[starts], _ELEMENTS) & (ends - starts <= 2)
+    is_uncharged &= keys.kinds[starts] == Kind.TITLE
+    is_uncharged &= (ends - starts == 1) | (keys.word_plain[ends - 1] == _TWO)
+    return (is_cut | is_widened | is_uncharged) & (reading.is_strict & reading.is_free)[
+        found["set"]
+    ]
 
 
 def is_overruled(reading: Reading, found: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Array
 from ...text.hashing import hash_string
+from ...text.ions import ELEMENTS, ION
 from ...text.normalise import fold
 from ..curation import tokenize_together
 from ..species import find_cues, list_gene_sets
@@ -32,6 +33,7 @@ _RESPELLINGS: dict[str, tuple[str, Callable[[re.Match[str]], str] | str]] = {
     "receptor": (r"\W?receptors?\b", "R"),
     "aside": (r" ?\([^()]+\) ?", " "),
     "charge": (r"\(?\d?\s?[+-]\)?$|-[35]p$", ""),
+    "ion": (ION.pattern, lambda m: ELEMENTS[m[1]]),
     "marked": (r"^(c|p|s|phospho|pro|pre|anti|[DdLl]{1,2})(-|(?=[A-Z]))", ""),
 }
 
