@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import pairwise
 from typing import NamedTuple
+from urllib.parse import quote
 
 from spacy.displacy.render import SpanRenderer
 
@@ -44,6 +45,16 @@ _OPTIONS = {
         "start": '<span class="label" style="grid-row: {top_offset}">{label}</span>',
     },
 }
+# The vocabularies that have no OBO PURLs.
+_PAGES = {
+    "MESH:": "https://meshb.nlm.nih.gov/record/ui?ui=",
+    "NCBIGene:": "https://www.ncbi.nlm.nih.gov/gene/",
+    "OMIM:": "https://omim.org/entry/",
+    "CVCL_": "https://www.cellosaurus.org/CVCL_",
+    "dbSNP:": "https://www.ncbi.nlm.nih.gov/snp/",
+    "HGNC:": "https://www.genenames.org/data/gene-symbol-report/#!/hgnc_id/HGNC:",
+    "HGVS:": None,
+}
 _OBO_ID = re.compile(r"([A-Za-z][A-Za-z\d]*)(?::([\w.-]+)|_EXT:(\d+))", re.ASCII)
 
 
@@ -62,7 +73,10 @@ def render_html(documents: Iterable[Document]) -> Iterator[str]:
 
 
 def find_entry_url(concept_id: str) -> str | None:
-    """The concept's OBO PURL. An extension class has one only if it mirrors a numbered class."""
+    """The concept's page. An extension class has one only if it mirrors a numbered class."""
+    for prefix, page in _PAGES.items():
+        if concept_id.startswith(prefix):
+            return page and page + quote(concept_id.removeprefix(prefix), safe="")
     if found := _OBO_ID.fullmatch(concept_id):
         return f"http://purl.obolibrary.org/obo/{found[1]}_{found[2] or found[3]}"
     return concept_id if concept_id.startswith(("http://", "https://")) else None
