@@ -150,12 +150,6 @@ def test_a_sentence_has_its_concepts(pipelines, group, text, wanted, unwanted):
     assert not [(own, mention) for own, mention in found if unwanted.get(own) == mention.set]
 
 
-def test_no_disease_is_cut_from_a_genes_symbol():
-    text = "Retinoblastoma (RB) runs in families. RB is caused by mutations in the RB1 gene."
-    found = read(load(sets="Disease", threshold=0.01), text)
-    assert [m.start for words, m in found if words == "RB"] == [16, text.index("RB is")]
-
-
 def test_a_symbol_is_not_completed_to_a_longer_name():
     found = read(load(sets="Chemical", threshold=0.05), "Antibodies against SARS-CoV-2 were given.")
     assert "COVID-19 Vaccines" not in [mention.name for _, mention in found]
@@ -267,3 +261,34 @@ def test_all_sets_of_a_saved_harmoniser_that_stands_alone(tmp_path):
     options = "--model", tmp_path / "pipeline", "--sets", "all", "--to", "tsv"
     table = run("annotate", "--text", "Neurons of mice.", *options).stdout
     assert "CL:0000540" in table and "NCBITaxon:10090" in table
+
+
+def test_a_page_links_each_id_to_its_own_vocabulary():
+    text = "Patients with melanoma had BRAF V600E or rs7903146. A375 cells got vemurafenib."
+    page = run("annotate", "--text", text, "--sets", "pubmed", "--to", "html").stdout
+    assert set(re.findall('href="([^"]+)"', page)) == {
+        "http://purl.obolibrary.org/obo/NCBITaxon_9606",
+        "https://meshb.nlm.nih.gov/record/ui?ui=D008545",
+        "https://meshb.nlm.nih.gov/record/ui?ui=D000077484",
+        "https://www.ncbi.nlm.nih.gov/gene/673",
+        "https://www.ncbi.nlm.nih.gov/snp/rs7903146",
+        "https://www.cellosaurus.org/CVCL_0132",
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "part"),
+    [
+        (
+            "Species",
+            "Human papillomavirus (HPV) causes cancer. HPV16 and HPV52 were common.",
+            "HPV",
+        ),
+        ("Chemical", "Polychlorinated biphenyls (PCB) persist. PCB153 was measured.", "PCB"),
+        ("Gene", "Cd2+/- mice had fewer T cells than Cd2+/+ mice.", "Cd2"),
+        ("Gene", "Rb+/- mice develop pituitary tumors, and Rb+/+ mice do not.", "Rb"),
+    ],
+)
+def test_a_type_or_a_genotype_keeps_its_concept(name, text, part):
+    found = read(load(sets=name), text)
+    assert sum(words.startswith(part) for words, _ in found) == text.count(part)

@@ -71,8 +71,16 @@ class Harmoniser(Merger):
         scorer: Callable | None = None,
         files: UserFiles | None = None,
     ) -> None:
-        sets = files.extend_sets(sets) if files else sets
-        super().__init__(nlp, name, sets, strategy, threshold, classes, spans_key, conventions)
+        super().__init__(
+            nlp,
+            name,
+            sets=files.extend_sets(sets) if files else sets,
+            strategy=strategy,
+            threshold=threshold,
+            classes=classes,
+            spans_key=spans_key,
+            conventions=conventions,
+        )
         self.overwrite = overwrite
         self.scorer = scorer
         # Off where nothing reads `doc.ents`.
@@ -120,7 +128,7 @@ class Harmoniser(Merger):
         is_last = not any(isinstance(pipe, Tagger) for _, pipe in self._list_following())
         for groups, run in groupby(docs, _describe_groups):
             alike = list(run)
-            results = self._harmonise(alike) if groups and reads_groups else self._run_inner(alike)
+            results = self.merge(alike) if groups and reads_groups else self._run_inner(alike)
             for doc, found in zip(alike, results):
                 report_mentions(
                     doc,
@@ -140,7 +148,7 @@ class Harmoniser(Merger):
             self._configure(inner := self.get_inner())
             return self._get_working().explain(inner(doc.text))
         verdicts: list[Verdict] = []
-        (found,) = self._harmonise([doc], verdicts)
+        (found,) = self.merge([doc], verdicts)
         return settle(verdicts, found.mentions)
 
     def _run_inner(self, docs: Sequence[Doc]) -> Iterator[Found]:

@@ -44,7 +44,8 @@ from .loading import (
     read_bundled_roles,
 )
 from .matcher import OntologyMatcher, find_matcher
-from .roles import Roles, find_taxa, find_unlinked
+from .roles import Roles, find_taxa
+from .unlinked import find_unlinked
 
 
 class Merger(BatchPipe):
@@ -54,6 +55,7 @@ class Merger(BatchPipe):
         self,
         nlp: Language,
         name: str,
+        *,
         sets: Sequence[str] | None,
         strategy: str | Mapping[str, str],
         threshold: float | None,
@@ -107,9 +109,7 @@ class Merger(BatchPipe):
     def is_learned(self) -> bool:
         return self.strategy == LEARNED
 
-    def _harmonise(
-        self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None
-    ) -> Iterator[Found]:
+    def merge(self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None) -> Iterator[Found]:
         """Each Doc's mentions and sets. All have span groups for the same sets."""
         matcher = find_matcher(self.nlp) or OntologyMatcher()
         matched, (linked, sets, classes) = (

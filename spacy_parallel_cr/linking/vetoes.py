@@ -35,26 +35,26 @@ def is_part_of_other_name(reading: Reading, found: Array) -> Array:
 
 
 def is_misread_symbol(reading: Reading, found: Array) -> Array:
-    """The disease "RB" in the gene "RB1", the gene "Cd2" in "Cd2+", or a symbol with a word added.
+    """Only for strict sets under no conventions: other corpora do mark the parts of symbols."""
+    surfaces = Surfaces(reading, found)
+    is_misread = _is_lengthened_symbol(surfaces) | _is_ion_without_sign(surfaces)
+    return is_misread & (reading.is_strict & reading.is_free)[surfaces.sets]
 
-    Corpora that give credit for near misses do mark such parts, so it is for strict sets alone.
-    """
-    keys, starts, ends = reading.tokens.keys, found["start"], found["end"]
-    is_gene = np.array([own.families is not None for own in reading.lexicons])[found["set"]]
-    follows = np.where(keys.joined[ends], keys.kinds[ends], Kind.SPACE)
-    is_cut = keys.is_kind(Kind.UPPER, Kind.MIXED)[ends - 1] & (follows == Kind.NUMBER) & ~is_gene
-    # "SARS-CoV-2" is no short way to say "SARS-CoV-2 vaccine".
-    is_widened = came_by(found, "lengthened") & ~is_gene
-    is_widened &= (keys.count((Kind.LOWER,), starts, ends) == 0) & (
-        keys.count((Kind.UPPER,), starts, ends) > 0
-    )
-    is_uncharged = (keys.kinds[ends] == Kind.PLUS) & ~keys.space_after[ends - 1]
-    is_uncharged &= np.isin(keys.word_plain[starts], _ELEMENTS) & (ends - starts <= 2)
-    is_uncharged &= keys.kinds[starts] == Kind.TITLE
-    is_uncharged &= (ends - starts == 1) | (keys.word_plain[ends - 1] == _TWO)
-    return (is_cut | is_widened | is_uncharged) & (reading.is_strict & reading.is_free)[
-        found["set"]
-    ]
+
+def _is_lengthened_symbol(surfaces: Surfaces) -> Array:
+    """Nobody writes "SARS-CoV-2" for "SARS-CoV-2 vaccine". Genes do drop such words."""
+    count, ranges = surfaces.keys.count, (surfaces.starts, surfaces.ends)
+    is_symbol = (count((Kind.LOWER,), *ranges) == 0) & (count((Kind.UPPER,), *ranges) > 0)
+    return is_symbol & came_by(surfaces.candidates, "lengthened") & (surfaces.families == 0)
+
+
+def _is_ion_without_sign(surfaces: Surfaces) -> Array:
+    """The gene "Cd2" in "Cd2+", though not in the genotype "Cd2+/-"."""
+    keys, starts, ends = surfaces.keys, surfaces.starts, surfaces.ends
+    is_ion = (ends - starts == 2) & (keys.kinds[starts] == Kind.TITLE)
+    is_ion &= np.isin(keys.word_plain[starts], _ELEMENTS) & (keys.word_plain[ends - 1] == _TWO)
+    is_ion &= (keys.kinds[ends] == Kind.PLUS) & ~keys.space_after[ends - 1]
+    return is_ion & (keys.kinds.take(ends + 1, mode="clip") != Kind.SLASH)
 
 
 def is_overruled(reading: Reading, found: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Positive ions, as in "Pb2+", "Ca(2+)" and "Cr(VI)"."""
+"""Positive ions, as in "Pb2+" and "Ca(2+)"."""
 
 import re
 
@@ -14,4 +14,4 @@ ELEMENTS = {
     "Sb": "antimony", "Se": "selenium", "Sn": "tin", "Sr": "strontium", "Tb": "terbium",
     "Ti": "titanium", "Tl": "thallium", "Yb": "ytterbium", "Zn": "zinc", "Zr": "zirconium",
 }  # fmt: skip
-ION = re.compile(rf"^({'|'.join(ELEMENTS)}) ?(?:[23]?\+|\([23]?\+\)|\((?:I{{1,3}}|IV|VI?)\))$")
+ION = re.compile(rf"^({'|'.join(ELEMENTS)}) ?(?:[23]?\+|\([23]?\+\))$")
