@@ -117,7 +117,7 @@ def _settle(
     # A symbol just as another species writes it speaks for that species, if nothing else does.
     places = np.unique(place_keys(found), return_inverse=True)[1][origins]
     is_telling = (found["level"] <= Level.PUNCTUATION) & (found["name_shape"] != Kind.LOWER)
-    is_open = ~cues.counts.any(1)[sections] | (np.bincount(places, is_likely)[places] == 0)
+    is_open = (cues.counts.sum(1)[sections] == 0) | (np.bincount(places, is_likely)[places] == 0)
     # "hTERT" is human in any text. Other prefixes are less sure, as "mTOR" shows.
     kept = np.flatnonzero(is_likely | is_own & is_open & is_telling[origins])
     kin, is_human = combine(places[kept], genes.families[members[kept]]), organisms[kept] == HUMAN

@@ -113,7 +113,7 @@ def _convolve(model: Model, X: Any, mask: Any) -> tuple[Any, Callable]:
     dropout = model.attrs["dropout_rate"] or 0.0
     layers = []
     for i, step in enumerate(model.attrs["dilations"]):
-        before, own, after = model.get_param(f"W{i}").reshape(3, X.shape[1], -1)
+        before, own, after = xp.reshape(model.get_param(f"W{i}"), (3, X.shape[1], -1))
         update = X @ own
         update[step:] += X[:-step] @ before
         update[:-step] += X[step:] @ after
