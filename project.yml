@@ -16,6 +16,7 @@ vars:
   bundle_steps: 12000
   bundle_folds: 3
   pretraining_epochs: 3
+  # For the harmoniser's cross-validation, and for the grid.
   folds: 6
   workers: 2
   mesh_year: 2026
@@ -217,7 +218,9 @@ commands:
   - name: cross-validate
     help: Score each fold with a harmoniser that was trained on the others
     script:
-      - "${vars.step} cross-validate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
+      - >-
+        ${vars.step} cross-validate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers}
+        --scorer-folds ${vars.folds} --gpu ${vars.gpu}
     deps: [training/pipeline]
     outputs: [metrics/cross-validation.json, metrics/linked-cross-validation.json]
 

@@ -50,7 +50,7 @@ def list_reused(capfd):
 
 def test_it_overfits_and_survives_saving(recipe, tmp_path):
     save_pipeline(replace(recipe).train_pipeline(), tmp_path)
-    restored, validation = spacy.load(tmp_path), replace(recipe).cross_validate()
+    restored, validation = spacy.load(tmp_path), replace(recipe).cross_validate(4)
     gold = [document.mentions for document in validation.gold]
     found = [get_mentions(restored(document.text)) for document in validation.gold]
     assert score_mentions(zip(gold, found, strict=True))["exact_f1"] == 1

@@ -190,9 +190,16 @@ def calibrate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
 
 
 @app.command()
-def cross_validate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
+def cross_validate(
+    steps: int,
+    folds: Folds,
+    workers: int,
+    gpu: Gpu = -1,
+    scorer_folds: Annotated[int | None, typer.Option(min=2)] = None,
+) -> None:
     """Score each fold with a harmoniser that was trained on the others."""
-    *on_craft, on_linked = _make_recipe(steps, folds, workers, gpu).cross_validate()
+    recipe = _make_recipe(steps, folds, workers, gpu)
+    *on_craft, on_linked = recipe.cross_validate(scorer_folds or folds)
     _make_reporter().cross_validation(*cast(Any, on_craft))
     report_linked(on_linked, METRICS / "linked-cross-validation")
 

@@ -16,6 +16,7 @@ import srsly
 from spacy.language import Language
 
 from ..components.matcher import read_lexicons
+from ..corpora.examples import in_fold
 from ..corpora.sources import IS_STRICT
 from ..io.docbin import read_docbin
 from ..io.document import Document
@@ -79,15 +80,15 @@ class TrainingRecipe:
             f1 = self._calibration.scores[BEST_FIXED]["f1"]
             report(f"With fixed rules, the taggers reach F1 {f1:.3f} on unseen documents.")
             report("Training the harmoniser: first a course of candidates, then their scorer.")
-            harmoniser.learned = self._train_scorer(without_fold=None)
+            harmoniser.learned = self._train_scorer("scorer")
         return nlp
 
-    def cross_validate(self) -> Validation:
-        """After `train_pipeline`."""
+    def cross_validate(self, n_folds: int) -> Validation:
+        """After `train_pipeline`. Scorers train fast, so they may have more folds than taggers."""
         # A copy, so that what this one has loaded is not sent to the workers.
-        validate = partial(TrainingRecipe._validate, replace(self))
+        validate = partial(TrainingRecipe._validate, replace(self), n_folds)
         by_document: dict[int, dict[str, list[Mention]]] = {}
-        for some in run_tasks(validate, range(self.n_folds), self.workers):
+        for some in run_tasks(validate, range(n_folds), self.workers):
             by_document |= some
         pairs = [(article.gold, by_document[i]) for i, article in enumerate(self._articles)]
         strict = [(gold, own[LEARNED]) for gold, own in pairs if gold.meta.get(IS_STRICT)]
@@ -96,9 +97,17 @@ class TrainingRecipe:
         found = count_found(self._course)
         return Validation(list(gold), predictions, self._calibration.scores, found, strict)
 
-    def _validate(self, fold: int) -> dict[int, dict[str, list[Mention]]]:
-        scorer = self._train_scorer(without_fold=fold)
-        held_out = (i for i, article in enumerate(self._articles) if article.fold == fold)
+    def _validate(self, n_folds: int, fold: int) -> dict[int, dict[str, list[Mention]]]:
+        # The articles are in the order of the taggers' folds, and not the corpus's.
+        numbers = range(len(self._articles))
+        places = [
+            place
+            for run in self._folds
+            for place in numbers
+            if in_fold(place, run.fold, run.n_folds)
+        ]
+        held_out = [i for i, place in enumerate(places) if in_fold(place, fold, n_folds)]
+        scorer = self._train_scorer(f"scorer-without-{fold}", held_out)
         return {i: dict(predict_variants(self._course, i, scorer)) for i in held_out}
 
     @cached_property
@@ -139,16 +148,14 @@ class TrainingRecipe:
         run_stage(folder, fingerprint(self._inputs, self.spec), course.write)
         return course.open(folder)
 
-    def _train_scorer(self, without_fold: int | None) -> CandidateScorer:
-        name = "scorer" if without_fold is None else f"scorer-without-{without_fold}"
+    def _train_scorer(self, name: str, held_out: Sequence[int] = ()) -> CandidateScorer:
         course = self._course
 
         def fill(folder: Path) -> None:
-            seen = {i for i, article in enumerate(self._articles) if article.fold != without_fold}
+            seen = set(range(len(self._articles))).difference(held_out)
             (folder / "learned").write_bytes(train_scorer(course, seen, folder).to_bytes())
 
         folder = self.final.output.with_name(name)
-        run_stage(
-            folder, fingerprint(self._inputs, self.spec, *find_code("training/networks.py")), fill
-        )
+        code = find_code("training/networks.py")
+        run_stage(folder, fingerprint(self._inputs, self.spec, held_out, *code), fill)
         return CandidateScorer((folder / "learned").read_bytes())
