@@ -1,5 +1,6 @@
 """The pool of worker processes that jobs, training and the studies share."""
 
+import atexit
 import gc
 import multiprocessing
 import os
@@ -73,6 +74,8 @@ def use_one_thread() -> threadpool_limits:
 def collect_rarely() -> None:
     """For our own processes: the collector would keep looking at mentions, which have no cycles."""
     gc.set_threshold(50_000)
+    # Its last rounds would take half a second, to free memory that is about to be given back.
+    atexit.register(gc.freeze)
 
 
 def reuse_freed_memory() -> None:
