@@ -25,6 +25,9 @@ from .surfaces import Surfaces
 from .table import place_keys
 from .vetoes import is_far_fetched
 
+# The candidates that a network reads at once, which bounds memory and stays in the CPU's cache.
+BLOCK_ROWS = 1024
+
 
 class Described(NamedTuple):
     """The candidates that go on to a network, by their rows, with a row of features for each."""
@@ -92,7 +95,7 @@ def describe(reading: Reading, candidates: Array) -> Described:
 
 def shortlist(reading: Reading, candidates: Array, features: Array, network: Network) -> Described:
     """Those that the first network does not rule out, with the spec's context features too."""
-    caps, features = reading.spec.caps, np.ascontiguousarray(features)
+    caps, features = reading.spec.caps, np.asfortranarray(features)
     (first,) = _predict(reading, candidates, features, [network])
     is_likely = first.probabilities > caps.min_first_probability
     is_likely |= first.credits > caps.min_first_credit
@@ -108,7 +111,7 @@ def shortlist(reading: Reading, candidates: Array, features: Array, network: Net
         return Described(rows, features[rows])
     context = Context(reading, candidates.take(rows), first.take(rows))
     added = to_matrix(CONTEXT_FEATURES[name](context) for name in reading.spec.context_features)
-    return Described(rows, np.column_stack([features.take(rows, 0), added]))
+    return Described(rows, np.vstack([_take_rows(features, rows).T, added.T]).T)
 
 
 def _predict(
@@ -118,9 +121,15 @@ def _predict(
     sections = reading.tokens.keys.sections[candidates["start"]]
     order = np.argsort(sections, kind="stable")
     predictions = [network.allocate(len(features)) for network in networks]
-    for rows in np.split(order, np.flatnonzero(np.diff(sections[order])) + 1):
-        block = features.take(rows, 0)
+    firsts = np.flatnonzero(rank_in_runs(sections[order]) % BLOCK_ROWS == 0)
+    for rows in np.split(order, firsts[1:]):
+        block = _take_rows(features, rows)
         for network, prediction in zip(networks, predictions):
             for column, values in zip(prediction, network.predict(block)):
                 column[rows] = values
     return predictions
+
+
+def _take_rows(features: Array, rows: Array) -> Array:
+    """The matrix is laid out by feature, and `features.take` would copy all of it first."""
+    return features.T.take(rows, 1).T
