@@ -68,9 +68,14 @@ def _make_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     # The first batches are small, so that the first results come soon.
     batch, size, limit = [], 0, 1
     for item in items:
-        batch.append(item)
         document = item.document if isinstance(item, Failure) else item
-        size += len(document.text) if document else 0
+        length = len(document.text) if document else 0
+        # Memory grows with the batch, so two articles are not put together.
+        if size and size + length > BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += length
         if size >= limit or len(batch) >= BATCH_ITEMS:
             yield batch
             batch, size, limit = [], 0, min(4 * max(size, limit), BATCH_CHARACTERS)
