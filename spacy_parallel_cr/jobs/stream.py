@@ -65,8 +65,9 @@ def _refuse_faulty(item: Item, max_length: int) -> Item:
 
 
 def _make_batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
     # The first batches are small, so that the first results come soon.
-    batch, size, limit = [], 0, 1
+    size, limit = 0, 1
     for item in items:
         document = item.document if isinstance(item, Failure) else item
         length = len(document.text) if document else 0
