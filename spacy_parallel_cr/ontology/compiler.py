@@ -7,8 +7,9 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from spacy.util import minibatch
@@ -22,7 +23,7 @@ from ..text.tokenizer import Tokens
 from .blocks import BLOCK_SIZE, pack_lines
 from .cache import open_cached
 from .conventions import select_names
-from .extent import restrict
+from .extent import keep_branches, restrict
 from .facts import describe_concepts
 from .lexicon import (
     FORMAT_VERSION,
@@ -38,6 +39,7 @@ from .lexicon import (
 from .matching import shapes
 from .readers import read_ontology
 from .selection import Selection
+from .survey import survey_file
 from .terms import Ontology, Scope, find_reachable
 from .vocabulary import Vocabulary
 
@@ -94,9 +96,13 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
     rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
     # Millions of terms, none of them garbage, would be searched for cycles again and again.
     with pause_collection():
-        ontology = restrict(read_ontology(path), set_name, former_ids)
+        whole = read_ontology(path)
+        ontology = restrict(whole, set_name, former_ids)
+        survey = survey_file(whole, ontology)
         families = {} if former is None else _inherit(ontology, former)
-        return compile_lexicon(ontology, {set_name: rules}, select_names(ontology), (), families)
+        branches = () if former is None else keep_branches(ontology, former.declared_branches)
+        selection = replace(select_names(ontology), branches=branches)
+        return compile_lexicon(ontology, {set_name: rules}, selection, (), families, survey=survey)
 
 
 def _inherit(ontology: Ontology, former: Lexicon) -> dict[str, int]:
@@ -129,6 +135,8 @@ def compile_lexicon(
     keep: Iterable[str] = (),
     families: Mapping[str, int] | None = None,
     conventions: Conventions | None = None,
+    *,
+    survey: Mapping[str, Any] | None = None,
 ) -> Lexicon:
     """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
     selection = selection or Selection()
@@ -168,6 +176,10 @@ def compile_lexicon(
         "max_words": selection.max_words,
         "source": ontology.meta,
     }
+    if selection.branches:
+        meta["declared_branches"] = list(selection.branches)
+    if survey:
+        meta["survey"] = survey
     # These have a value for each concept, and few distinct ones.
     facts["concept_sets"] = concept_sets
     meta["deflated"] = {name: values.dtype.str for name, values in facts.items()}

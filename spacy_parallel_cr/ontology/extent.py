@@ -25,6 +25,11 @@ def restrict(ontology: Ontology, set_name: str, former_ids: Collection[str] = ()
     return Ontology(terms, ontology.meta)
 
 
+def keep_branches(ontology: Ontology, branches: Iterable[str]) -> list[str]:
+    """Those of an earlier release's declared branches that this file has too."""
+    return [i for i in branches if i in ontology.terms and not ontology.terms[i].obsolete]
+
+
 def _find_foreign(groups: Iterable[set[str]], former: set[str]) -> set[str]:
     """The terms that are only in large groups where the set had next to none."""
     own: set[str] = set()

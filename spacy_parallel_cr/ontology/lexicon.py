@@ -82,6 +82,8 @@ class Lexicon:
             arrays[name] = np.frombuffer(zlib.decompress(arrays[name].data), dtype)
         self.sets: list[str] = list(self.meta["sets"])
         self.max_words: int = self.meta["max_words"]
+        # If there are any, it has names only for these concepts and those below them.
+        self.declared_branches: list[str] = self.meta.get("declared_branches", [])
         self.keys = arrays["keys"]
         self.values = arrays["values"]
         # The stems that most names have, for looking up a name that lacks one of them.
@@ -174,6 +176,12 @@ class Lexicon:
         blocks = map(self._records.read_block, range(len(self._first_ids)))
         ids = (line.partition("\t")[0] for block in blocks for line in block)
         return set(compress(ids, self.in_set(set_name, np.arange(len(self))).tolist()))
+
+    def read_hierarchy(self) -> dict[str, list[str]]:
+        """Every record's ID with its parents, in the order of their numbers."""
+        blocks = map(self._records.read_block, range(len(self._first_ids)))
+        records = (line.split("\t") for block in blocks for line in block)
+        return {fields[0]: fields[2].split() for fields in records}
 
     def sample_prefixes(self) -> set[str]:
         """The ID prefixes that begin a block or are in the first."""

@@ -38,10 +38,14 @@ class Selection:
     restores_acronyms: bool = False
     # Leave out the records of concepts that have no selected name and none below them.
     compact: bool = False
+    # If there are any, only these concepts and those below them are looked for.
+    branches: Sequence[str] = ()
 
     def apply(self, ontology: Ontology) -> Iterator[tuple[Term, list[tuple[str, Scope]]]]:
         """Each selected term with its selected names."""
         skipped = ontology.descendants(self.skip_branches)
+        if self.branches:
+            skipped |= ontology.terms.keys() - ontology.descendants(self.branches)
         parents = {parent for term in ontology.terms.values() for parent in term.parents}
         wanted_id = re.compile(self.ids).search
         skip_term = re.compile(self.skip_terms or "(?!)").search
