@@ -1,7 +1,7 @@
 """The one place that stores mentions on a Doc and reads them back."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from typing import Any
@@ -12,12 +12,14 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError, check_format_version
-from ..mentions import CONCEPTS, Attributes, Found, Mention, group_by_set
+from ..mentions import CONCEPTS, SOURCES, Attributes, Found, Fragments, Mention, group_by_set
 from .scispacy import KB_ENTS, get_key, keep_kb_ents
 
 FORMAT_VERSION = 1
 # Ends the ID of an entity of ours whose `kb_ents` a linker has assigned.
 _LINKED = "+"
+# Other components' spans have no record, so `user_data` holds their attributes by offsets.
+_ADDED = "concept_attributes"
 
 # Assigning a filtered list to `doc.spans[key]` drops the group's attrs, which its spans still need.
 _ATTRS: WeakKeyDictionary[Doc, dict[str, dict[str, Any]]] = WeakKeyDictionary()
@@ -66,6 +68,36 @@ def _pack(attributes: Mapping[str, Any], mention: Mention) -> str:
             f"The attributes of the mention at {mention.fragments} must be a dict that JSON can "
             f"hold: {error}."
         ) from None
+
+
+def add_attributes(
+    doc: Doc, describe: Callable[[Sequence[Fragments]], Iterable[Mapping[str, Any]]]
+) -> None:
+    """Give further attributes to all reported mentions, and to other components' entities.
+
+    `describe` gets the fragments of them all at once, and returns the attributes of each.
+    """
+    register_extensions()
+    stored = (_get_attrs(doc, key) for key in doc.spans if key not in SOURCES)
+    groups = [(a, list(map(_restore, a["mentions"]))) for a in stored if a.get("mentions")]
+    spans = [*doc.ents]
+    if CONCEPTS in doc.spans and "mentions" not in doc.spans[CONCEPTS].attrs:
+        spans += doc.spans[CONCEPTS]
+    others = [(span, _read_span(span)) for span in spans if _find_record(span) is None]
+    places = {mention.fragments for _, mentions in groups for mention in mentions}
+    listed = sorted(places.union(mention.fragments for _, mention in others))
+    added = dict(zip(listed, describe(listed))) if listed else {}
+
+    def extend(packed: str, mention: Mention) -> str:
+        return _pack(
+            {**(json.loads(packed) if packed else {}), **added[mention.fragments]}, mention
+        )
+
+    for attrs, mentions in groups:
+        attrs["attributes"] = list(map(extend, attrs.get("attributes") or repeat(""), mentions))
+    for span, mention in others:
+        place = get_key(_ADDED, span)
+        doc.user_data[place] = extend(doc.user_data.get(place, ""), mention)
 
 
 def report_mentions(
@@ -225,8 +257,12 @@ def _read_span(span: Span) -> Mention:
 def _follow_id(span: Span) -> tuple[str, dict[str, Any], str]:
     """The key and attrs of the group that the span's ID points to, and its number there."""
     key, _, number = span.id_.removesuffix(_LINKED).rpartition("#")
-    attrs = span.doc.spans[key].attrs if key in span.doc.spans else {}
-    return key, attrs or _ATTRS.get(span.doc, {}).get(key, {}), number
+    return key, _get_attrs(span.doc, key), number
+
+
+def _get_attrs(doc: Doc, key: str) -> dict[str, Any]:
+    attrs = doc.spans[key].attrs if key in doc.spans else {}
+    return attrs or _ATTRS.get(doc, {}).get(key, {})
 
 
 def _find_record(span: Span) -> Mention | None:
@@ -265,10 +301,10 @@ def _get_field(field: str, span: Span) -> Any:
 
 
 def _get_span_attributes(span: Span) -> dict[str, Any]:
+    if _find_record(span) is None:
+        return json.loads(span.doc.user_data.get(get_key(_ADDED, span), "{}"))
     _, attrs, number = _follow_id(span)
-    if "attributes" not in attrs or _find_record(span) is None:
-        return {}
-    return json.loads(attrs["attributes"][int(number)] or "{}")
+    return json.loads(attrs["attributes"][int(number)] or "{}") if "attributes" in attrs else {}
 
 
 def _get_kb_ents(span: Span) -> list[tuple[str, float]]:
