@@ -55,6 +55,17 @@ print(*(entity._.concept_name for entity in doc.ents))
     assert run_python("-c", script, trained_folder, folder=tmp_path).split() == ["Pax6", "retina"]
 
 
+def test_concept_context_needs_no_import(tmp_path):
+    script = """
+import spacy
+nlp = spacy.blank("en")
+nlp.add_pipe("entity_ruler").add_patterns([{"label": "SIGN", "pattern": "fever"}])
+nlp.add_pipe("concept_context")
+print(nlp("no fever").ents[0]._.concept_attributes["negated"])
+"""
+    assert run_python("-c", script, folder=tmp_path).split() == ["True"]
+
+
 def test_spacy_train_runs_the_default_config(repository, toy_ontologies, tmp_path):
     gold = [example.reference for example in toy.make_examples(toy.blank())]
     DocBin(docs=gold).to_disk(tmp_path / "gold.spacy")

@@ -39,9 +39,13 @@ class Position(StrEnum):
     EITHER = "either"
     BEFORE = "before"
     AFTER = "after"
+    # Only as the whole value in a form: "Ataxia: unknown".
+    VALUE = "value"
 
 
 class Reach(StrEnum):
+    """How much of what follows the cue it covers."""
+
     CLAUSE = "clause"
     ITEM = "item"
     WORD = "word"

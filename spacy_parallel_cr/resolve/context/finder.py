@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...mentions import Fragments
-from .cues import CueTable
-from .words import split_words
+from .cues import CueTable, Meaning
+from .matching import Names, read_words
+from .relatives import RelativeMarker
+from .scope import CODES, ScopeMarker
+from .statements import split_statements
 
 
 class Context(NamedTuple):
@@ -15,9 +18,20 @@ class Context(NamedTuple):
 
 
 def find_contexts(text: str, places: Sequence[Fragments], cues: CueTable) -> list[Context]:
-    contexts = []
-    for place in places:
-        words = split_words(text[max(place[0][0] - 80, 0) : place[0][0]].rpartition(".")[2])
-        meanings = {cue.meaning for word in words if (cue := cues.by_words.get((word,)))}
-        contexts.append(Context(*(name in meanings for name in Context._fields)))
-    return contexts
+    """`places` has the fragments of all the mentions, since a cue in a name is no cue."""
+    scopes, relatives = ScopeMarker(text), RelativeMarker(text)
+    for statement in split_statements(text, read_words(text, Names(len(text), places), cues)):
+        scopes.read(statement)
+        relatives.read(statement)
+    return [
+        Context(
+            negated=_touches(place, scopes.codes, CODES[Meaning.NEGATED]),
+            uncertain=_touches(place, scopes.codes, CODES[Meaning.UNCERTAIN]),
+            family=_touches(place, relatives.codes, 1),
+        )
+        for place in places
+    ]
+
+
+def _touches(place: Fragments, codes: bytearray, code: int) -> bool:
+    return any(codes.find(code, start, end) >= 0 for start, end in place)
