@@ -46,6 +46,11 @@ def load(
     exclude: str | Iterable[str] | None = None,
     config: Mapping[str, Any] | None = None,
     vocab: Vocab | bool = True,
+    nested: bool = False,
+    under: str | Iterable[str] | None = None,
+    not_under: str | Iterable[str] | None = None,
+    context: bool = False,
+    cues: str | Path | Iterable[str | Path] | None = None,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -58,9 +63,14 @@ def load(
     classes: Also report GeneProtein, Chemical and Variant, whose mentions have no ID.
     conventions: "craft" reports only the concepts that CRAFT's annotators could use.
     disable, enable, exclude, config, vocab: As in `spacy.load`.
+    nested: Also report a name inside a longer mention of the same set.
+    under, not_under: IDs of concepts to keep, or to drop, with all that is below them in their set.
+    context: Also say whether each mention is negated, uncertain or said of a relative.
+    cues: Files of further cues for that. They imply `context`.
     """
     for_spacy = {"disable": disable, "enable": enable, "exclude": exclude, "config": config}
     given: dict[str, Any] = {key: value for key, value in for_spacy.items() if value}
     given |= {"vocab": vocab, "synonyms": synonyms, "block": block, "classes": classes}
-    given["conventions"] = conventions
+    given |= {"conventions": conventions, "nested": nested, "under": under, "not_under": not_under}
+    given |= {"context": context, "cues": cues}
     return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold, **given)

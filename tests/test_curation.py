@@ -123,8 +123,6 @@ def test_rules_survive_saving():
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"synonyms": f"{LIVER}\tzap\nUBERON:x\tzip"}, "line 2: UBERON:x is not a live concept"),
-        ({"synonyms": f"CL\t{LIVER}\tzap"}, "line 1: .* not a live concept of CL"),
         ({"synonyms": "zap"}, "synonyms.tsv, line 1: expected an ID"),
         ({"synonyms": "set\twording\nCL\tzap"}, "needs the columns id and wording"),
         ({"block": "set\twording\nCELL\tzap"}, "block.tsv, line 2: Unknown annotation set"),

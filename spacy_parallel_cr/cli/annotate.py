@@ -94,6 +94,24 @@ def annotate(
     explains: Annotated[
         bool, Option("--explain", help="Print every candidate, and why it was kept or dropped.")
     ] = False,
+    nested: Annotated[
+        bool, Option("--nested", help="Also report names inside a longer mention of their set.")
+    ] = False,
+    under: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="In its set, keep only this concept's branch. Repeatable."),
+    ] = None,
+    not_under: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="Drop this concept and all below it. Repeatable."),
+    ] = None,
+    context: Annotated[
+        bool, Option("--context", help="Say which mentions are negated, uncertain or a relative's.")
+    ] = False,
+    cues: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A table of further cues. Implies --context. Repeatable."),
+    ] = None,
 ) -> None:
     """Find mentions of ontology concepts in text."""
     with reporting() as messages:
@@ -106,7 +124,20 @@ def annotate(
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         files = ontologies, synonyms or [], block or []
         chosen = "all" if names == ["all"] else names
-        recipe = Recipe(model, chosen, *files, strategy, threshold, classes, conventions)
+        recipe = Recipe(
+            model,
+            chosen,
+            *files,
+            strategy,
+            threshold,
+            classes,
+            conventions,
+            nested=nested,
+            under=sorted(set(under or ())),
+            not_under=sorted(set(not_under or ())),
+            context=context or bool(cues),
+            cues=cues or [],
+        )
         inputs = inputs or []
         sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn)
         path, is_job = Path(output_name), resume or retry or compress
@@ -127,7 +158,7 @@ def annotate(
             output = Shards(path, shard_format, compress, inputs, sources)
         else:
             read_files = [file for source in sources for file in source.files]
-            read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block]
+            read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block, *recipe.cues]
             output = Output(path, output_format, read_files)
         nlp = recipe.load()
         attribute_names = list_attribute_names(nlp)
@@ -142,7 +173,15 @@ def annotate(
                 "--strategy": strategy,
                 "--threshold": threshold,
                 "pipeline": identify(),
-            } | ({"--conventions": conventions} if conventions else {})
+            }
+            later = {
+                "--conventions": conventions,
+                "--nested": nested,
+                "--under": ",".join(recipe.under),
+                "--not-under": ",".join(recipe.not_under),
+                "--context": recipe.context,
+            }
+            job |= {option: value for option, value in later.items() if value}
             sources = output.plan(job, resume or retry, retry, messages.fail)
             if n_finished := len(output) - len(sources):
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")

@@ -10,6 +10,7 @@ from ..io.spans import realign_mentions
 from ..mentions import CONCEPTS
 from ..models.encoder import DEFAULTS, HASH_CNN, LISTENER_OR_HASH_CNN
 from ..text.simplify import Unification, Unnesting
+from . import context  # noqa: F401 (registers its factory)
 from .encoder import ConceptEncoder
 from .expansion import EXPANDER, RESTORER, AbbreviationExpander, AbbreviationRestorer
 from .files import UserFiles
@@ -20,7 +21,15 @@ from .span_tagger import SpanTagger
 
 DEFAULT_ENCODER_MODEL = {"@architectures": HASH_CNN, **DEFAULTS}
 # A job's fingerprint leaves these out while they have their defaults, so that older jobs resume.
-LATER_SETTINGS = {"classes": False, "spans_key": CONCEPTS, "overwrite": False, "conventions": None}
+LATER_SETTINGS = {
+    "classes": False,
+    "spans_key": CONCEPTS,
+    "overwrite": False,
+    "conventions": None,
+    "nested": False,
+    "under": None,
+    "not_under": None,
+}
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
 
@@ -138,6 +147,9 @@ def make_harmoniser(
     ontologies: dict[str, str] | None,
     synonyms: str | list[str] | None,
     block: str | list[str] | None,
+    nested: bool,
+    under: str | list[str] | None,
+    not_under: str | list[str] | None,
 ) -> Harmoniser:
     files = UserFiles.of(ontologies, synonyms, block)
     return Harmoniser(
@@ -152,6 +164,9 @@ def make_harmoniser(
         conventions=conventions,
         scorer=scorer,
         files=files,
+        nested=nested,
+        under=under,
+        not_under=not_under,
     )
 
 

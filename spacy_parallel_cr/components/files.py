@@ -24,7 +24,7 @@ class UserFiles(NamedTuple):
         if ontologies and not isinstance(ontologies, Mapping):
             raise InputError('Give the ontologies by set name, as in {"HP": "hp.obo"}.')
         by_set = {name: Path(path).expanduser() for name, path in (ontologies or {}).items()}
-        files = cls(by_set, _list_paths(synonyms), _list_paths(block))
+        files = cls(by_set, list_paths(synonyms), list_paths(block))
         return files if any(files) else None
 
     def extend_sets(self, sets: Sequence[str] | None) -> list[str] | None:
@@ -44,6 +44,6 @@ class UserFiles(NamedTuple):
         return is_saved or not all(path.exists() for path in paths)
 
 
-def _list_paths(paths: Paths) -> list[Path]:
+def list_paths(paths: Paths) -> list[Path]:
     listed = [paths] if isinstance(paths, str | PathLike) else paths or ()
     return [Path(path).expanduser() for path in listed]

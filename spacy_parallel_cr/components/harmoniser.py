@@ -41,6 +41,7 @@ from .loading import (
 )
 from .matcher import OntologyMatcher, find_matcher
 from .merger import Merger, list_group_sets
+from .narrowing import Ids
 from .roles import Roles
 from .tagger import Tagger
 from .vectors import drop_vectors
@@ -70,6 +71,9 @@ class Harmoniser(Merger):
         conventions: str | None = None,
         scorer: Callable | None = None,
         files: UserFiles | None = None,
+        nested: bool = False,
+        under: Ids = None,
+        not_under: Ids = None,
     ) -> None:
         super().__init__(
             nlp,
@@ -80,6 +84,9 @@ class Harmoniser(Merger):
             classes=classes,
             spans_key=spans_key,
             conventions=conventions,
+            nested=nested,
+            under=under,
+            not_under=not_under,
         )
         self.overwrite = overwrite
         self.scorer = scorer
@@ -89,7 +96,7 @@ class Harmoniser(Merger):
         # Standing alone, it keeps the files for the inner pipeline.
         self._files = files if self.stands_alone() else None
         if files and not self._files:
-            add_files(nlp, files, files.can_wait(nlp))
+            add_files(nlp, files, files.can_wait(nlp), sets=self.sets)
         elif files and not files.can_wait(nlp):
             self.get_inner()
 
@@ -191,7 +198,8 @@ class Harmoniser(Merger):
 
     def _find_curator(self) -> OntologyMatcher | None:
         matcher = find_matcher(self.nlp)
-        if matcher is None and (self._files or self._inner):
+        needs_ontologies = (self.nested or self.under or self.not_under) and self.stands_alone()
+        if matcher is None and (self._files or self._inner or needs_ontologies):
             return find_matcher(self.get_inner())
         return matcher
 
@@ -199,7 +207,7 @@ class Harmoniser(Merger):
         if self._inner is None:
             inner = load_pipeline(BUNDLED)
             if self._files:
-                add_files(inner, self._files)
+                add_files(inner, self._files, sets=self.sets)
                 self.nlp.meta["ontologies"] = inner.meta["ontologies"]
             self._inner = inner
         return self._inner
@@ -211,6 +219,7 @@ class Harmoniser(Merger):
             if isinstance(pipe, Harmoniser):
                 pipe.strategy, pipe.threshold = self.strategy, self.threshold
                 pipe.classes, pipe.conventions = self.classes, self.conventions
+                pipe.nested, pipe.under, pipe.not_under = self.nested, self.under, self.not_under
                 pipe.check_settings()
 
     def stands_alone(self) -> bool:

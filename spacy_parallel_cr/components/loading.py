@@ -14,9 +14,11 @@ from spacy.language import Language
 from ..errors import InputError, check_sets
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from ..resolve.variants import VARIANT
-from .files import Paths, UserFiles
+from .context import CONTEXT
+from .files import Paths, UserFiles, list_paths
 from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
+from .narrowing import Ids, to_list
 from .roles import Roles
 from .span_tagger import SpanTagger
 
@@ -37,10 +39,16 @@ def load_pipeline(
     block: Paths = None,
     classes: bool = False,
     conventions: str | None = None,
+    nested: bool = False,
+    under: Ids = None,
+    not_under: Ids = None,
+    context: bool = False,
+    cues: Paths = None,
     **spacy_options: Any,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
     files = UserFiles.of(ontologies, synonyms, block)
+    wanted = None if sets in (None, ALL) else [*to_list(sets), *(ontologies or ())]
     try:
         nlp = util.load_model(name, **spacy_options)
     except OSError as error:
@@ -53,9 +61,14 @@ def load_pipeline(
     if _has_only_ours(nlp):
         nlp.max_length = MAX_LENGTH
     settings = {"strategy": strategy, "threshold": threshold, "conventions": conventions}
-    _configure_harmonisers(
-        nlp, {key: value for key, value in settings.items() if value is not None}
-    )
+    choices = {"nested": bool(nested), "under": to_list(under), "not_under": to_list(not_under)}
+    if any(choices.values()) and not list_harmonisers(nlp):
+        raise InputError(
+            "`nested`, `under` and `not_under` are settings of the harmoniser, which this "
+            "pipeline lacks."
+        )
+    given = {key: value for key, value in settings.items() if value is not None}
+    _configure_harmonisers(nlp, given | {key: value for key, value in choices.items() if value})
     for pipe_name in pipes:
         # The pipeline holds what its config's files said, wherever they are now.
         config = nlp.get_pipe_config(pipe_name)
@@ -63,7 +76,7 @@ def load_pipeline(
             config["sets"] = pipes[pipe_name].sets
         config.update({key: None for key in UserFiles._fields if config.get(key)})
     if files:
-        add_files(nlp, files)
+        add_files(nlp, files, sets=wanted)
     if conventions is not None:
         if not list_harmonisers(nlp):
             raise InputError(
@@ -74,10 +87,15 @@ def load_pipeline(
     if sets == ALL:
         for each in {nlp, find_working_pipeline(nlp)}:
             select_sets(each, None)
-    elif sets is not None:
-        select_sets(nlp, [*([sets] if isinstance(sets, str) else sets), *(ontologies or ())])
+    elif wanted is not None:
+        select_sets(nlp, wanted)
     if classes:
         _report_classes(nlp)
+    if (cue_files := list_paths(cues)) or context:
+        _add_context(nlp, cue_files)
+    # Errors and warnings come now, and not once in each worker.
+    for harmoniser in list_harmonisers(nlp):
+        harmoniser.prepare()
     return nlp
 
 
@@ -137,6 +155,22 @@ def _report_classes(nlp: Language) -> None:
     _configure_harmonisers(nlp, {"classes": True})
 
 
+def _add_context(nlp: Language, cues: Sequence[Path]) -> None:
+    """If the pipeline has the component, these cues replace those that it was given."""
+    name = next(iter(_find_pipes(nlp, CONTEXT)), None)
+    config = {"cues": list(map(str, cues))}
+    if name is None:
+        nlp.add_pipe(name := CONTEXT, config=config)
+    else:
+        nlp.enable_pipe(name)
+        if cues:
+            nlp.replace_pipe(name, CONTEXT, config=config)
+    # It holds what the files said, and a job must not depend on how their paths were written.
+    _find_pipes(nlp, CONTEXT)[name].get_table()
+    nlp.get_pipe_config(name)["cues"] = None
+    nlp.meta.get("cues", {}).pop(name, None)
+
+
 def find_working_pipeline(nlp: Language) -> Language:
     """The pipeline itself, or the one that its harmoniser runs if that stands alone."""
     for pipe in list_harmonisers(nlp):
@@ -152,10 +186,15 @@ def get_matcher(nlp: Language) -> OntologyMatcher:
     return matcher
 
 
-def add_files(nlp: Language, files: UserFiles, can_wait: bool = False) -> None:
-    """Give the files to the pipeline's matcher, and have their ontologies reported."""
+def add_files(
+    nlp: Language, files: UserFiles, can_wait: bool = False, sets: Sequence[str] | None = None
+) -> None:
+    """Give the files to the pipeline's matcher, and have their ontologies reported.
+
+    `sets` are those that will be reported, if the user has chosen any.
+    """
     working = find_working_pipeline(nlp)
-    get_matcher(working).add_files(files, can_wait)
+    get_matcher(working).add_files(files, can_wait, sets and expand_groups(working, sets))
     for each in {nlp, working}:
         for name, pipe in _find_pipes(each).items():
             pipe.sets = each.get_pipe_config(name)["sets"] = files.extend_sets(pipe.sets)
@@ -210,7 +249,8 @@ def skip_unread_work(nlp: Language) -> None:
 
 
 def _has_only_ours(nlp: Language) -> bool:
-    return all(nlp.get_pipe_meta(n).factory in (ENCODER, *_FACTORIES) for n in nlp.pipe_names)
+    ours = ENCODER, CONTEXT, *_FACTORIES
+    return all(nlp.get_pipe_meta(name).factory in ours for name in nlp.pipe_names)
 
 
 def pipeline_from_bytes(config: str, data: bytes) -> Language:

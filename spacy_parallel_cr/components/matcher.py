@@ -1,7 +1,7 @@
 """Which ontology names does the text contain?"""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import starmap
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +16,7 @@ from ..io.spans import set_mentions
 from ..linking.curation import Curation
 from ..linking.dictionary import Dictionary
 from ..mentions import MATCHER, Mention
+from ..ontology.additions import SetChooser
 from ..ontology.compiler import load_lexicon
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.rules import Rule, read_blocked, read_synonyms
@@ -26,6 +27,8 @@ from .files import UserFiles
 FORMAT_VERSION = 1
 # With synonyms or blocked terms, which a release that reads version 1 would ignore.
 CURATED_VERSION = 2
+# With concepts that synonyms have added.
+ADDED_VERSION = 3
 
 
 class OntologyMatcher(BatchPipe):
@@ -53,7 +56,10 @@ class OntologyMatcher(BatchPipe):
         # The strategy `learned` asks for hits itself, and needs no spans.
         self.lists_spans = True
         self._nlp = nlp
-        self._unread: list[UserFiles] = []
+        self._unread: list[tuple[UserFiles, Collection[str] | None]] = []
+        # The sets that were given a file, and those of them whose survey the user has not heard.
+        self._given: set[str] = set()
+        self.unannounced: list[str] = []
         if files and nlp:
             self.add_files(files, files.can_wait(nlp))
 
@@ -82,29 +88,42 @@ class OntologyMatcher(BatchPipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The annotation sets that have an ontology."""
-        unread = (name for files in self._unread for name in files.ontologies)
+        unread = (name for files, _ in self._unread for name in files.ontologies)
         return tuple(dict.fromkeys([*self.lexicons, *unread]))
 
-    def add_files(self, files: UserFiles, can_wait: bool = False) -> None:
-        """Files that can wait, or lack an ontology yet, are read when first needed."""
-        self._unread.append(files)
+    def add_files(
+        self, files: UserFiles, can_wait: bool = False, reported: Collection[str] | None = None
+    ) -> None:
+        """Files that can wait, or lack an ontology yet, are read when first needed.
+
+        `reported` has the sets that the user asked for, by default the matcher's own.
+        """
+        self._unread.append((files, reported))
         if not can_wait and self.labels:
             self.read_files()
 
     def read_files(self) -> None:
         while self._unread:
-            self._add_files(self._unread[0])
+            self._add_files(*self._unread[0])
             del self._unread[0]
 
-    def _add_files(self, files: UserFiles) -> None:
+    def _add_files(self, files: UserFiles, reported: Collection[str] | None = None) -> None:
         for set_name, path in files.ontologies.items():
             lexicon = load_lexicon(set_name, path, self.lexicons.get(set_name))
             self.lexicons[set_name] = lexicon
+            self._given.add(set_name)
+            self.unannounced.append(set_name)
             if self._nlp is not None:
                 self._nlp.meta.setdefault("ontologies", {})[set_name] = lexicon.meta["source"]
-        synonyms = [rule for path in files.synonyms for rule in read_synonyms(path, self.lexicons)]
-        blocked = [rule for path in files.block for rule in read_blocked(path, self.lexicons)]
-        self.curation = Curation(self.curation.synonyms + synonyms, self.curation.blocked + blocked)
+        chooser = SetChooser(self.lexicons, self._given, reported or self.sets or self.lexicons)
+        synonyms, blocked = list(self.curation.synonyms), list(self.curation.blocked)
+        added = self.curation.added
+        for path in files.synonyms:
+            rules, added = read_synonyms(path, chooser, added)
+            synonyms += rules
+        for path in files.block:
+            blocked += read_blocked(path, self.lexicons, {concept_id for _, concept_id in added})
+        self.curation = Curation(synonyms, blocked, added)
 
     def add_ontology(self, set_name: str, path: str | Path) -> None:
         """Compile an ontology file as the set `set_name`, in place of any that has that name."""
@@ -165,12 +184,16 @@ class OntologyMatcher(BatchPipe):
         if any(rules.values()):
             cfg |= {key: [*map(list, some)] for key, some in rules.items()}
             cfg["format_version"] = CURATED_VERSION
+        if self.curation.added:
+            cfg["added"] = [[*key, name] for key, name in self.curation.added.items()]
+            cfg["format_version"] = ADDED_VERSION
         return cfg, distinct
 
     def _join(self, cfg: Mapping[str, Any], read: Callable[[int], Lexicon], source: object) -> Self:
-        check_format_version(cfg.get("format_version"), CURATED_VERSION, str(source))
+        check_format_version(cfg.get("format_version"), ADDED_VERSION, str(source))
         synonyms, blocked = (starmap(Rule, cfg.get(key, ())) for key in ("synonyms", "blocked"))
-        self.curation, self._unread = Curation(synonyms, blocked), []
+        added = {(set_name, i): name for set_name, i, name in cfg.get("added", ())}
+        self.curation, self._unread, self.unannounced = Curation(synonyms, blocked, added), [], []
         distinct = {number: read(number) for number in set(cfg["lexicons"].values())}
         self.lexicons = {name: distinct[number] for name, number in cfg["lexicons"].items()}
         return self

@@ -12,6 +12,7 @@ from ..io.spans import get_mentions, get_sets
 from ..linking.curation import give_way
 from ..linking.engine import Engine
 from ..linking.explanation import Verdict
+from ..linking.nesting import find_nested
 from ..linking.scorer import CandidateScorer
 from ..linking.strategies import (
     BEST_FIXED,
@@ -33,6 +34,7 @@ from ..mentions import (
     Mention,
     group_by_set,
 )
+from ..ontology.branches import Branches, keep_wanted
 from ..resolve.variants import VARIANT
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
@@ -41,9 +43,11 @@ from .loading import (
     BUNDLED,
     expand_groups,
     list_classes,
+    list_harmonisers,
     read_bundled_roles,
 )
 from .matcher import OntologyMatcher, find_matcher
+from .narrowing import Ids, Narrowing, announce_files, narrow_ids
 from .roles import Roles, find_taxa
 from .unlinked import find_unlinked
 
@@ -62,6 +66,9 @@ class Merger(BatchPipe):
         classes: bool,
         spans_key: str,
         conventions: str | None,
+        nested: bool,
+        under: Ids,
+        not_under: Ids,
     ) -> None:
         self.nlp = nlp
         self.name = name
@@ -71,6 +78,9 @@ class Merger(BatchPipe):
         self.classes = classes
         self.spans_key = spans_key
         self.conventions = conventions
+        self.nested = nested
+        self.under, self.not_under = under, not_under
+        self._narrowing = Narrowing()
         self.check_settings()
         # Until these are trained, the bundled pipeline's are used.
         self._roles: Roles | None = None
@@ -109,6 +119,20 @@ class Merger(BatchPipe):
     def is_learned(self) -> bool:
         return self.strategy == LEARNED
 
+    def prepare(self) -> Mapping[str, Branches]:
+        """Find the chosen branches by set, and tell the user once what their files hold."""
+        branches: Mapping[str, Branches] = {}
+        if self.nested or self.under or self.not_under:
+            if (matcher := self._find_curator()) is None:
+                raise InputError(
+                    f"`nested`, `under` and `not_under` need an ontology. Put an {MATCHER!r} "
+                    f"before {self.name!r}."
+                )
+            sets = [name for pipe in list_harmonisers(self.nlp) for name in pipe.labels]
+            branches = self._narrowing.choose(self.under, self.not_under, matcher, sets)
+        announce_files(self._find_curator(), branches)
+        return branches
+
     def merge(self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None) -> Iterator[Found]:
         """Each Doc's mentions and sets. All have span groups for the same sets."""
         matcher = find_matcher(self.nlp) or OntologyMatcher()
@@ -122,27 +146,32 @@ class Merger(BatchPipe):
             if self._get_strategy(name) == LEARNED and name in matched and name in matcher.labels
         ]
         others = [name for name in linked if name not in learned]
+        branches = self.prepare()
         by_doc: list[list[Mention]] = [[] for _ in docs]
         if learned:
-            engine = Engine(self._get_learned(), matcher.dictionary, learned, self.threshold)
+            dictionary = matcher.dictionary.narrow(branches)
+            engine = Engine(self._get_learned(), dictionary, learned, self.threshold)
             by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
         if verdicts:
             verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
-        roles = self.roles
+        roles, lexicons = self.roles, (self._find_curator() or matcher).lexicons
         yielding = [name for name in roles.yielding_sets if name in sets + classes]
-        for doc, mentions in zip(docs, by_doc):
+        for doc, mentions, matches in zip(docs, by_doc, self._match_inner(docs, sets, branches)):
             tagged = get_mentions(doc, SPAN_TAGGER) if classes else []
-            found = self._apply_rules(doc, others, matched, matcher) if others else []
+            found = self._apply_rules(doc, others, matched, matcher, branches) if others else []
             mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
             attributes: Attributes = {}
             if roles.list_needs(sets):
-                around = self._curate(doc, mentions, linked)
+                around = self._curate(doc, mentions, linked, branches)
                 variants, attributes = roles.read_variants(read_tagged(doc), doc.text, around)
                 mentions = [m for m in mentions if m.set in sets + classes]
                 mentions += self._keep_likely(variants)
-            for name in filter(sets.__contains__, roles.open_sets):
+            # Without an ID, nothing says which branch a mention is in.
+            for name in (s for s in roles.open_sets if s in sets and s not in branches):
                 mentions += self._keep_likely(find_unlinked(read_tagged(doc), name, mentions))
-            mentions = self._curate(doc, mentions, sets)
+            mentions = self._curate(doc, mentions, sets, branches)
+            if matches:
+                mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
             attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
             yield Found(mentions, sets + classes, attributes, yielding)
 
@@ -182,21 +211,43 @@ class Merger(BatchPipe):
         needed = dict.fromkeys([*sets, *self.roles.list_needs(sets)])
         return [name for name in needed if name in linkable], sets, classes
 
-    def _curate(self, doc: Doc, mentions: list[Mention], sets: list[str]) -> list[Mention]:
+    def _curate(
+        self, doc: Doc, mentions: list[Mention], sets: list[str], branches: Mapping[str, Branches]
+    ) -> list[Mention]:
         if (matcher := self._find_curator()) is None:
             return mentions
         tokens, curation = get_tokens(doc), matcher.curation
         mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
-        return give_way(mentions, curation.find_synonyms(tokens, sets, matcher.lexicons))
+        synonyms = curation.find_synonyms(tokens, sets, matcher.lexicons)
+        return give_way(mentions, keep_wanted(synonyms, branches), self.nested)
+
+    def _match_inner(
+        self, docs: Sequence[Doc], sets: list[str], branches: Mapping[str, Branches]
+    ) -> list[list[Mention]]:
+        """For each Doc, the matches that may be reported inside its mentions."""
+        if not self.nested or (matcher := self._find_curator()) is None:
+            return [[] for _ in docs]
+        texts, listed = list(map(get_tokens, docs)), [s for s in sets if s in matcher.lexicons]
+        found = matcher.dictionary.narrow(branches).match(texts, listed)
+        return [
+            matcher.curation.drop_blocked(tokens.text, matches, matcher.lexicons, promote=True)
+            for tokens, matches in zip(texts, found)
+        ]
 
     def _find_curator(self) -> OntologyMatcher | None:
         """The matcher that has the user's synonyms and blocked terms."""
         return find_matcher(self.nlp)
 
     def _apply_rules(
-        self, doc: Doc, sets: list[str], matched: list[str], matcher: OntologyMatcher
+        self,
+        doc: Doc,
+        sets: list[str],
+        matched: list[str],
+        matcher: OntologyMatcher,
+        branches: Mapping[str, Branches],
     ) -> list[Mention]:
-        tagged, matches = read_tagged(doc), group_by_set(get_mentions(doc, MATCHER))
+        tagged = narrow_ids(read_tagged(doc), branches)
+        matches = group_by_set(keep_wanted(get_mentions(doc, MATCHER), branches))
         mentions: list[Mention] = []
         for name in sets:
             strategy = self._get_strategy(name)

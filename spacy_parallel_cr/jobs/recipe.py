@@ -1,7 +1,8 @@
 """How a job's pipeline is loaded, in a form that can be sent to a worker."""
 
 import threading
-from dataclasses import dataclass, replace
+import warnings
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +35,18 @@ class Recipe:
     threshold: float | None
     classes: bool
     conventions: str | None = None
+    nested: bool = False
+    under: list[str] = field(default_factory=list)
+    not_under: list[str] = field(default_factory=list)
+    context: bool = False
+    cues: list[Path] = field(default_factory=list)
 
     def load(self) -> Language:
         settings = self.sets, self.ontologies, self.strategy, self.threshold
         options: dict[str, Any] = {"synonyms": self.synonyms, "block": self.block}
         options |= {"classes": self.classes, "conventions": self.conventions}
+        options |= {"nested": self.nested, "under": self.under, "not_under": self.not_under}
+        options |= {"context": self.context, "cues": self.cues}
         return load_pipeline(self.model or BUNDLED, *settings, **options)
 
     def anchor(self) -> "Recipe":
@@ -50,6 +58,7 @@ class Recipe:
             ontologies={name: path.absolute() for name, path in self.ontologies.items()},
             synonyms=[path.absolute() for path in self.synonyms],
             block=[path.absolute() for path in self.block],
+            cues=[path.absolute() for path in self.cues],
         )
 
 
@@ -68,7 +77,9 @@ class Assignment:
     def _load(self) -> Annotator:
         advice = "Each machine needs the same release, and the same files at the same paths."
         try:
-            nlp = self.recipe.load()
+            # The command has loaded it too, and has passed on its warnings.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                nlp = self.recipe.load()
         except InputError as error:
             raise InputError(f"A worker cannot load the pipeline: {error} {advice}") from None
         if fingerprint(nlp) != self.expected:

@@ -29,6 +29,8 @@ def propose(reading: Reading) -> Array:
         is_taken = is_part_of_other_name(reading, found)
         found = _drop(reading, found, is_taken, "part of a Latin name or a date")
     found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
+    if reading.dictionary.branches:
+        found = _drop(reading, found, _is_unwanted(reading, found), "outside the chosen branches")
     is_stopped = reading.dictionary.is_stopped(search.keys, found["start"], found["end"])
     found = _merge(reading, _drop(reading, found, is_stopped, "a stop word"))
     if reading.spec.caps.reads_warily:
@@ -72,6 +74,15 @@ def _is_unconventional(reading: Reading, found: Array) -> Array:
             rows = np.flatnonzero(found["set"] == position)
             is_outside[rows] = ~lexicon.is_allowed(found["concept"][rows])
     return is_outside
+
+
+def _is_unwanted(reading: Reading, found: Array) -> Array:
+    is_unwanted = np.zeros(len(found), bool)
+    for position, name in enumerate(reading.sets):
+        if branches := reading.dictionary.branches.get(name):
+            rows = np.flatnonzero(found["set"] == position)
+            is_unwanted[rows] = ~branches.keeps(found["concept"][rows])
+    return is_unwanted
 
 
 def _is_too_short(reading: Reading, found: Array) -> Array:

@@ -7,18 +7,26 @@ import numpy as np
 
 from ..arrays import Array, running_total
 from ..mentions import MATCHER, Mention
+from ..ontology.additions import Added
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import take_in_brackets
 from ..ontology.rules import Rule
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
+from .nesting import lies_inside
 
 Lexicons = Mapping[str, Lexicon]
 _BRACKETS = "()[]"
 
 
 class Curation:
-    def __init__(self, synonyms: Iterable[Rule] = (), blocked: Iterable[Rule] = ()) -> None:
+    def __init__(
+        self,
+        synonyms: Iterable[Rule] = (),
+        blocked: Iterable[Rule] = (),
+        added: Added | None = None,
+    ) -> None:
+        self.added = added or {}
         self.synonyms = list(dict.fromkeys(synonyms))
         self.blocked = list(dict.fromkeys(blocked))
         self._blocked_ids = [rule for rule in self.blocked if not rule.wording]
@@ -46,10 +54,15 @@ class Curation:
             tokens.cache[self] = set(self._search(tokens))
         mentions = set()
         for fragment, rule in tokens.cache[self]:
-            if rule.set in sets and (number := lexicons[rule.set].find_current(rule.id)) >= 0:
-                label = lexicons[rule.set].label(rule.set, number)
+            if rule.set in sets and (label := self._label(rule, lexicons[rule.set])):
                 mentions.add(Mention((fragment,), rule.set, *label, 1.0, (MATCHER,)))
         return self.drop_blocked(tokens.text, sorted(mentions), lexicons)
+
+    def _label(self, rule: Rule, lexicon: Lexicon) -> tuple[str, str] | None:
+        if (number := lexicon.find_current(rule.id)) >= 0:
+            return lexicon.label(rule.set, number)
+        name = self.added.get((rule.set, rule.id))
+        return None if name is None else (rule.id, name)
 
     def _search(self, tokens: Tokens) -> Iterator[tuple[tuple[int, int], Rule]]:
         keys = tokens.keys
@@ -103,8 +116,11 @@ class Curation:
         return kept
 
 
-def give_way(mentions: list[Mention], synonyms: list[Mention]) -> list[Mention]:
-    """Add synonyms' mentions in the place of those of their set that lie within them."""
+def give_way(mentions: list[Mention], synonyms: list[Mention], nested: bool) -> list[Mention]:
+    """Add synonyms' mentions in the place of those of their set that lie within them.
+
+    One inside a longer mention of its set is added only with `nested`.
+    """
     if not synonyms:
         return mentions
     ordered = sorted(
@@ -119,6 +135,7 @@ def give_way(mentions: list[Mention], synonyms: list[Mention]) -> list[Mention]:
         if is_synonym:
             # A longer mention of the same concept has reported it already.
             is_spare = any(m.id == mention.id and len(m.fragments) == 1 for m, _ in covering)
+            is_spare |= not nested and any(m.id and lies_inside(mention, m) for m, _ in covering)
         else:
             is_spare = any(s for _, s in covering)
         if not is_spare:

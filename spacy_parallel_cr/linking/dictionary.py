@@ -1,12 +1,14 @@
-"""The names that are looked for: each set's lexicon, less the stop words."""
+"""The names that are looked for: each set's lexicon, less the stop words and unwanted branches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import pairwise, repeat
 
 import numpy as np
 
 from ..arrays import Array, first_of_runs
 from ..mentions import MATCHER, Mention
+from ..ontology.branches import Branches
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Hits, Level, find_hits
 from ..text.batches import Batch, make_batches
@@ -18,6 +20,14 @@ class Dictionary:
     def __init__(self, lexicons: dict[str, Lexicon], stop_words: Iterable[str] = ()) -> None:
         self.lexicons = lexicons
         self._stop_keys = np.array([_spelling_key(word) for word in stop_words], np.uint64)
+        # For the sets of which only a part is wanted.
+        self.branches: Mapping[str, Branches] = {}
+
+    def narrow(self, branches: Mapping[str, Branches]) -> "Dictionary":
+        """A view that keeps to these branches. Harmonisers that share a matcher may differ."""
+        view = copy(self)
+        view.branches = branches
+        return view
 
     def follow(self, conventions: str | None) -> None:
         """Have each lexicon that knows these conventions follow them, and the others none."""
@@ -25,11 +35,14 @@ class Dictionary:
         self.lexicons = {name: views[lexicon] for name, lexicon in self.lexicons.items()}
 
     def find_hits(self, tokens: TokenTable, sets: Sequence[str]) -> Iterator[Hits]:
-        """Each set's hits at every level, without the stop words."""
+        """Each set's hits at every level, without the stop words and unwanted branches."""
         lexicons = [self.lexicons[name] for name in sets]
         for name, lexicon, hits in zip(sets, lexicons, find_hits(tokens, lexicons)):
             stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
-            yield hits.take(lexicon.in_set(name, hits.concepts) & ~stopped)
+            own = hits.take(lexicon.in_set(name, hits.concepts) & ~stopped)
+            yield (
+                own.take(self.branches[name].keeps(own.concepts)) if name in self.branches else own
+            )
 
     def is_stopped(self, keys: TextKeys, starts: Array, ends: Array) -> Array:
         if not len(self._stop_keys):

@@ -1,7 +1,7 @@
 """A reader for users' lists of synonyms and of blocked terms."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import InputError, check_sets
 from ..io.identifiers import to_curie
+from .additions import Added, SetChooser
 from .lexicon import Lexicon
 from .packed import open_packed
 from .rows import ID_HEADINGS, Row, looks_like_id, read_table
@@ -20,6 +21,7 @@ _HEADINGS = {
     # Beside a column of wordings, this one has the concepts' names.
     "name": r"name|label|terms?",
 }
+_MAX_LISTED = 3
 
 
 class Rule(NamedTuple):
@@ -30,8 +32,20 @@ class Rule(NamedTuple):
     wording: str
 
 
-def read_synonyms(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]:
-    for place, rule, has_header in _read_rules(path, "synonym", lexicons):
+class _Entry(NamedTuple):
+    place: str
+    rule: Rule
+    has_header: bool
+    # The concept's name, if the file has a column for it.
+    name: str
+
+
+def read_synonyms(path: Path, chooser: SetChooser, earlier: Added) -> tuple[list[Rule], Added]:
+    """The rules, and the concepts that this file and the `earlier` ones add."""
+    rules: list[Rule] = []
+    added, names, places = dict(earlier), {}, []
+    homes = {concept_id: set_name for set_name, concept_id in added}
+    for place, rule, has_header, name in _read_rules(path, "synonym", chooser.lexicons):
         # A list of wordings to curate has an ID only where somebody has filled it in.
         if has_header and not rule.id:
             continue
@@ -39,22 +53,55 @@ def read_synonyms(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]
             raise InputError(
                 f"{place}: expected an ID of this pipeline's ontologies, and a wording."
             )
-        sets = _find_sets(rule, lexicons)
-        if not sets:
-            owner = rule.set or "any of this pipeline's ontologies"
+        if sets := _find_sets(rule, chooser.lexicons):
+            rules += (rule._replace(set=set_name) for set_name in sets)
+            continue
+        _refuse_obsolete(place, rule, chooser.lexicons)
+        home = rule.set or homes.get(rule.id) or chooser.choose(rule.id)
+        if home is None:
             raise InputError(
-                f"{place}: {rule.id} is not a live concept of {owner}. Correct it, or give an "
-                "ontology that has it."
+                f"{place}: no ontology of this pipeline has {rule.id}. Correct it, or to add it as "
+                "a new concept, give the file a `set` column that says where it belongs."
             )
-        yield from (rule._replace(set=name) for name in sets)
+        homes[rule.id] = home
+        rules.append(rule._replace(set=home))
+        if (home, rule.id) not in added:
+            added[home, rule.id] = rule.wording
+            places.append(f"{place}: {home} has no {rule.id}")
+        if name and (home, rule.id) not in names:
+            names[home, rule.id] = name
+    if places:
+        _warn_of_additions(places)
+    return rules, added | names
 
 
-def read_blocked(path: Path, lexicons: Mapping[str, Lexicon]) -> Iterator[Rule]:
-    for place, rule, _ in _read_rules(path, "block", lexicons):
+def _refuse_obsolete(place: str, rule: Rule, lexicons: Mapping[str, Lexicon]) -> None:
+    for name, lexicon in lexicons.items():
+        if rule.set in ("", name) and lexicon.find(rule.id) is not None:
+            raise InputError(
+                f"{place}: {rule.id} is not a live concept of {name}: it is obsolete. Correct it, "
+                "or give an ontology that has it."
+            )
+
+
+def _warn_of_additions(places: list[str]) -> None:
+    n_more = len(places) - _MAX_LISTED
+    listed = "; ".join(places[:_MAX_LISTED]) + (f"; and {n_more:,} more" if n_more > 0 else "")
+    warnings.warn(
+        f"{listed}. Such an ID is added as a new concept, so check it for typing errors.",
+        stacklevel=3,
+    )
+
+
+def read_blocked(
+    path: Path, lexicons: Mapping[str, Lexicon], added_ids: Collection[str] = ()
+) -> Iterator[Rule]:
+    for place, rule, *_ in _read_rules(path, "block", lexicons):
         if not rule.id and not rule.wording:
             raise InputError(f"{place}: expected a wording or an ID to block.")
         # A variant's ID is in no ontology.
         is_listed = rule.id and not rule.id.startswith(("HGVS:", "dbSNP:"))
+        is_listed = is_listed and rule.id not in added_ids
         if is_listed and all(lexicon.find(rule.id) is None for lexicon in lexicons.values()):
             warnings.warn(f"{place}: no ontology of this pipeline has {rule.id}.", stacklevel=2)
         yield rule
@@ -67,9 +114,7 @@ def _find_sets(rule: Rule, lexicons: Mapping[str, Lexicon]) -> list[str]:
     return [name for name in known if lexicons[name].in_set(name, np.array(numbers[name]))] or known
 
 
-def _read_rules(
-    path: Path, what: str, lexicons: Mapping[str, Lexicon]
-) -> Iterator[tuple[str, Rule, bool]]:
+def _read_rules(path: Path, what: str, lexicons: Mapping[str, Lexicon]) -> Iterator[_Entry]:
     sets = {name.lower(): name for name in lexicons} | {name: name for name in lexicons}
     with open_packed(path, what) as (_, file):
         table = read_table(file, path, _HEADINGS)
@@ -86,7 +131,9 @@ def _read_rules(
                 check_sets(filter(None, [set_name]), lexicons)
             except InputError as error:
                 raise InputError(f"{row.place}: {error}") from None
-            yield row.place, Rule(set_name, to_curie(rule.id), rule.wording), bool(table.columns)
+            rule = Rule(set_name, to_curie(rule.id), rule.wording)
+            name = next(iter(table.pick(row, "name")), "")
+            yield _Entry(row.place, rule, bool(table.columns), name)
 
 
 def _sort_cells(row: Row, sets: Mapping[str, str], lexicons: Mapping[str, Lexicon]) -> Rule:
