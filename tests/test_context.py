@@ -23,6 +23,7 @@ NEGATION = [
     "He denies {n:fever}, {n:chills} and {n:night sweats}.",
     "No {n:murmurs}, {n:rubs}, {n:gallops}",
     "She has neither {n:ptosis} nor {n:ataxia}.",
+    "She did not have {n:seizures}, nor did she have {n:ataxia}.",
     "Neither {n:ptosis} nor {n:ataxia} was seen.",
     "He doesn't have {n:seizures} and isn’t {n:ataxic}.",
     "She does not currently have {n:seizures}, {n:ataxia} and {n:ptosis}.",
@@ -139,6 +140,8 @@ LOOKALIKES = [
     "Nitric oxide (NO) rose, and NO caused {vasodilation}.",
     "Non-small cell {lung cancer} and ER-negative {breast cancer}.",
     "Negative regulation of {apoptosis}.",
+    "He was never free of {seizures}.",
+    "No surgery was needed for {scoliosis}.",
     "No doubt she has {ataxia}.",
 ]
 NAMES = [
@@ -409,7 +412,8 @@ def test_it_names_its_attributes(nlp):
 def cue_file(tmp_path):
     path = tmp_path / "cues.csv"
     rows = ["Cue,Meaning,Position", "sans,negated,", "has|have remitted,Negated,after"]
-    path.write_text("\n".join([*rows, "stepson,family,", "possible,ignore,", "save,stop,"]))
+    rows += ["stepson,family,", "possible,ignore,", "save,stop,", "peut-e\u0302tre,uncertain,"]
+    path.write_text("\n".join(rows), "utf-8")
     return path
 
 
@@ -420,6 +424,7 @@ def cue_file(tmp_path):
         "{n:Seizures} have remitted completely this year.",
         "Her stepson has {f:gout}.",
         "Possible {ataxia}.",
+        "Peut-être {u:ataxia}.",
         "No signs save {ptosis}.",
     ],
 )

@@ -35,9 +35,12 @@ REPORTING = _words("""
     asked asks requested requests refused declined consented told tells explained explains confirms
     confirmed recognized recognised realized realised found discovered worries worry claims claimed
     relates related indicates indicated admits admitted expressed expresses raised recorded
+    points pointed filmed
 """)
 # "The parents were concerned about ..."
-INFORMED = _words("concerned worried anxious told informed counseled counselled advised aware")
+INFORMED = _words(
+    "concerned concerns worried anxious told informed counseled counselled advised aware"
+)
 VERBS = (AUXILIARIES - _words("be been being")) | _words("""
     shows showed show reveals revealed demonstrates demonstrated exhibits exhibited displays
     displayed develops developed presents presented experiences experienced suffers suffered

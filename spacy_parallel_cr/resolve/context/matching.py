@@ -16,6 +16,8 @@ _NEGATING = ("not", "never")
 _VALUE_END = re.compile(r"[ \t]*(?:[\r\n,;|]|\.(?!\d)|\Z)")
 _ANSWER = re.compile(r"[ \t]+(?:yes|no|none|never|denie[sd])" + _VALUE_END.pattern, re.IGNORECASE)
 _NEW_LINE = re.compile(r"[ \t]*\r?\n[ \t]*(?:[\r\n]|[A-Z][a-z])")
+# Nitric oxide, unless the next word is in capitals too.
+_GAS = re.compile(r"NO\b(?!\s+[A-Z]{2,}\b)")
 # "No. 3", "3 May 2019"
 _BEFORE_NUMBER = re.compile(r"(?i:no)\. ?\d|(?i:may),? \d")
 
@@ -83,7 +85,7 @@ def read_words(text: str, names: Names, cues: CueTable) -> list[Word]:
         word = words[at]
         if word.text == "?" and _ANSWER.match(text, word.end):
             word.text = ":"
-        is_gas = text[word.start : word.end] == "NO" and (has_nitric_oxide or word.is_named)
+        is_gas = (has_nitric_oxide or word.is_named) and _GAS.match(text, word.start)
         if word.text in cues.first_words and not is_gas:
             is_value = bool(joined) and joined[-1].text in SEPARATORS
             for wording, last in reversed(_list_wordings(text, words, at, cues)):

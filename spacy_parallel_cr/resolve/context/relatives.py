@@ -4,13 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from .clauses import Clause, split_clauses
 from .cues import Cue, Meaning, Reach
-from .grammar import (
-    FEMALE,
-    MALE,
-    POSSESSIVES,
-    RELATIVE_PRONOUNS,
-    SEPARATORS,
-)
+from .grammar import FEMALE, MALE, POSSESSIVES, RELATIVE_PRONOUNS, SEPARATORS
 from .matching import Word
 from .roles import Place, Role, ends_in_relative, find_role, list_places, names_patient, reports
 from .sections import FamilySection

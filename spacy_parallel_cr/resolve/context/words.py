@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import normalize
 
 _WORD = re.compile(
     r"""
     \d+(?:\.\d+)+
     | (?:do|does|did|is|was|were|are|has|have|had|could|would|ca)(?=n['’]t) | n['’]t | can(?=not\b)
-    | [^\W_]+ | ['’]s\b | \.{2,} | --+
+    | [^\W_]+(?:[\u0300-\u036f]+[^\W_]*)* | ['’]s\b | \.{2,} | --+
     # A hyphen within a compound is left out, so "ruled-out" is "ruled out".
     | (?<!\w)[-‐‑] | [-‐‑](?!\w|\r?\n\w) | [^\s\-‐‑]
     """,
@@ -19,7 +20,7 @@ _SPELLINGS = {"n't": "not", "n’t": "not", "’s": "'s", "&": "and", "–": "-"
 def find_words(text: str) -> Iterator[tuple[str, int, int]]:
     """Each in lower case and in one spelling, with its offsets."""
     for found in _WORD.finditer(text):
-        word = found[0].lower()
+        word = normalize("NFC", found[0].lower())
         if word[0] in ".-…" and word != ".":
             word = "-"
         elif word == "ca" and text.startswith("n", found.end()):
