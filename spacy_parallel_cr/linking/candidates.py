@@ -12,7 +12,7 @@ from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
 from .species import list_gene_sets, settle_species
 from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
-from .vetoes import is_misread_symbol, is_overruled, is_part_of_other_name
+from .vetoes import is_misread_note, is_misread_symbol, is_overruled, is_part_of_other_name
 
 
 def propose(reading: Reading) -> Array:
@@ -28,6 +28,9 @@ def propose(reading: Reading) -> Array:
     if reading.spec.caps.reads_warily:
         is_taken = is_part_of_other_name(reading, found)
         found = _drop(reading, found, is_taken, "part of a Latin name or a date")
+    if reading.spec.caps.reads_notes:
+        reason = "it spans two items, or its first word is denied"
+        found = _drop(reading, found, is_misread_note(reading, found), reason)
     found = _drop(reading, found, _is_unconventional(reading, found), "outside the conventions")
     if reading.dictionary.branches:
         found = _drop(reading, found, _is_unwanted(reading, found), "outside the chosen branches")

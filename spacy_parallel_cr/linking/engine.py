@@ -18,7 +18,7 @@ from .features.context import CONTEXT_FEATURES, Context
 from .features.counts import is_hopeless
 from .features.encoding import FEATURES, to_matrix
 from .network import Network, Prediction
-from .reading import Outcome, Reading
+from .reading import Opinions, Outcome, Reading
 from .scorer import CandidateScorer
 from .selection import Scored, make_mentions
 from .surfaces import Surfaces
@@ -42,6 +42,8 @@ class Engine:
     dictionary: Dictionary
     sets: Sequence[str]
     threshold: float | None
+    # What the scorer starts from, if it is an adapter.
+    base: CandidateScorer | None = None
 
     def link(self, texts: Sequence[Tagged], verdicts: list[Verdict] | None) -> list[list[Mention]]:
         """Each text's mentions. A list of `verdicts` is told what became of each candidate."""
@@ -53,12 +55,21 @@ class Engine:
             id_evidence = join_id_evidence(batch, ids) if ids else None
             outcomes: list[Outcome] | None = None if verdicts is None else []
             reading = Reading(batch, *known, span_evidence, id_evidence, outcomes=outcomes)
+            reading.usage = (self.base or self.scorer).usage
+            if self.base and self.scorer.spec.is_adapter:
+                reading.opinions = consult(reading, self.base)
             by_text = make_mentions(reading, score(reading, self.scorer), self.threshold)
             for number, some in by_text.items():
                 mentions[number] += some
             if verdicts is not None:
                 verdicts += read_verdicts(reading)
         return mentions
+
+
+def consult(reading: Reading, base: CandidateScorer) -> Opinions:
+    known = reading.sets, reading.dictionary, base.spec, base.memory
+    scored = score(Reading(reading.tokens, *known, None, None, usage=base.usage), base)
+    return Opinions(scored.candidates, scored.probabilities)
 
 
 def score(reading: Reading, scorer: CandidateScorer) -> Scored:

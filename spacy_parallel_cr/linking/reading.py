@@ -9,12 +9,17 @@ import numpy as np
 
 from ..arrays import Array
 from ..ontology.lexicon import Lexicon
+from ..ontology.phrasebook import Phrasebook
 from ..text.abbreviations import Uses, find_uses
 from ..text.batches import Batch
 from .dictionary import Dictionary
 from .evidence import NO_IDS, NO_SPANS, IdEvidence, SpanEvidence
 from .memory import Memory
+from .paraphrases import Paraphrases, find_paraphrases
+from .senses import Content, Senses
 from .spec import Spec
+from .table import stack
+from .usage import NO_USAGE, Habits, Usage
 
 
 class Outcome(NamedTuple):
@@ -25,6 +30,13 @@ class Outcome(NamedTuple):
     scores: Array | None = None
     # For each, the candidate that it lost to.
     winners: Array | None = None
+
+
+class Opinions(NamedTuple):
+    """The base scorer's shortlist, with its probabilities."""
+
+    candidates: Array = stack([])
+    scores: Array = np.zeros(0, np.float32)
 
 
 @dataclass
@@ -46,6 +58,10 @@ class Reading:
     shows_conventions: bool = True
     # In training, the sets that this document's corpus marks by other guidelines.
     differing_sets: Collection[str] = ()
+    # The base scorer's knowledge of words, for the routes and features that need it.
+    usage: Usage = NO_USAGE
+    # For an adapter, which starts from these.
+    opinions: Opinions = Opinions()
     # If this is a list, each step of the engine adds what it has decided.
     outcomes: list[Outcome] | None = None
 
@@ -90,6 +106,24 @@ class Reading:
     def uses(self) -> Uses:
         definitions = self.tokens.find_definitions() if self.finds_abbreviations else []
         return find_uses(self.tokens, definitions)
+
+    @cached_property
+    def content(self) -> Content:
+        return Content(self.tokens, self.usage)
+
+    @cached_property
+    def habits(self) -> Habits:
+        return self.usage.read_habits(self.tokens.keys)
+
+    @cached_property
+    def senses(self) -> dict[int, tuple[Phrasebook, Senses]]:
+        """By position, for the sets that have a phrasebook."""
+        books = (lexicon.phrasebook for lexicon in self.lexicons)
+        return {i: (book, self.content.find_senses(book)) for i, book in enumerate(books) if book}
+
+    @cached_property
+    def paraphrases(self) -> dict[int, Paraphrases]:
+        return {i: find_paraphrases(self.content, *own) for i, own in self.senses.items()}
 
     @cached_property
     def local_stems(self) -> Array:

@@ -14,9 +14,12 @@ from .memory import Memory
 from .network import Network
 from .routes import ROUTES
 from .spec import RELEASED_SPEC, Spec
+from .usage import NO_USAGE, Usage
 
-# Version 1 has no spec.
-FORMAT_VERSION = 3
+# Version 1 has no spec, and version 3 no knowledge of words.
+FORMAT_VERSION = 4
+# The name of the scorer that serves any ontology, and of its file.
+BASE = "base"
 
 
 class CandidateScorer:
@@ -28,14 +31,19 @@ class CandidateScorer:
         check_format_version(meta.get("format_version"), FORMAT_VERSION, str(source))
         self.spec = _read_spec(meta["spec"], source) if "spec" in meta else RELEASED_SPEC
         self.memory = Memory.restore(meta, arrays)
+        self.usage = Usage.restore(meta, arrays) if "endings" in meta else NO_USAGE
         self.first, *self.second = (
             Network([arrays[f"{number}.{layer}"] for layer in range(depth)])
             for number, depth in enumerate(meta["depths"])
         )
 
     @classmethod
-    def of(cls, spec: Spec, memory: Memory, networks: list[Network]) -> Self:
+    def of(
+        cls, spec: Spec, memory: Memory, networks: list[Network], usage: Usage = NO_USAGE
+    ) -> Self:
         meta, arrays = memory.describe()
+        for part, own in zip((meta, arrays), usage.describe()):
+            part.update(own)
         for number, network in enumerate(networks):
             arrays |= {f"{number}.{i}": w.astype(np.float16) for i, w in enumerate(network.layers)}
         meta |= {"format_version": FORMAT_VERSION, "spec": asdict(spec)}

@@ -8,11 +8,15 @@ import numpy as np
 
 from ..arrays import Array
 from ..mentions import HARMONISER, SOURCES, Mention
+from ..ontology.matching import Level
+from ..ontology.terms import Scope
+from ..text.keys import Kind
 from .evidence import OUTSIDE
 from .features.votes import mean_ids, mean_tag
 from .overlaps import find_overlaps
 from .reading import Outcome, Reading
-from .routes import supported_by
+from .routes import came_by, supported_by
+from .spec import Caps
 from .surfaces import Surfaces
 from .table import to_fragments
 
@@ -45,17 +49,25 @@ def make_mentions(
     """Each text's mentions. With no threshold, those that are expected to raise F1."""
     caps, scores = reading.spec.caps, scored.probabilities.astype(float).round(4)
     lowest = caps.min_probability if threshold is None else threshold
-    passes = scores >= lowest
+    is_trusted = np.zeros(len(scores), bool)
+    if threshold is None and caps.min_name_probability < 1:
+        is_name = _is_own_name(reading, scored.candidates)
+        is_trusted = is_name & (scores >= caps.min_name_probability)
+    passes = (scores >= lowest) | is_trusted
     reading.note(f"its score is below {lowest:g}", scored.candidates, ~passes, scores)
     if threshold is None:
         is_strict = reading.is_strict & reading.is_free
         min_credits = np.where(is_strict, caps.min_strict_credit, caps.min_credit)
-        is_risky = passes & (scored.credits < min_credits[scored.candidates["set"]])
+        is_risky = passes & ~is_trusted & (scored.credits < min_credits[scored.candidates["set"]])
         reading.note("too unsure: it would probably lower F1", scored.candidates, is_risky, scores)
         passes &= ~is_risky
+    if caps.keeps_longest and is_trusted.any():
+        is_inner = passes & _lies_inside(scored.candidates, is_trusted)
+        reading.note("inside a longer name", scored.candidates, is_inner, scores)
+        passes &= ~is_inner
     rows = np.flatnonzero(passes | (scores >= MIN_ALTERNATIVE))
     candidates, scores = scored.candidates[rows], scores[rows]
-    choice = _select(candidates, scores, passes[rows], caps.min_joint_probability)
+    choice = _select(candidates, scores, passes[rows], caps)
     if reading.outcomes is not None:
         losers, winners = list(choice.winners), list(choice.winners.values())
         reading.outcomes += [
@@ -65,14 +77,28 @@ def make_mentions(
     return _to_mentions(reading, candidates, scores.tolist(), choice)
 
 
-def _select(candidates: Array, scores: Array, passes: Array, min_joint: float) -> Choice:
+def _is_own_name(reading: Reading, candidates: Array) -> Array:
+    """Corpora leave out ordinary words such as "food", but whoever lists them wants them found."""
+    is_close = came_by(candidates, "phrase") & (candidates["level"] <= Level.SPELLING)
+    # A looser synonym is seldom an accident if it has several words: "small head".
+    is_long = reading.tokens.keys.count_words(candidates["start"], candidates["end"]) > 1
+    is_sure = is_long | (candidates["scope"] <= Scope.EXACT)
+    return is_close & is_sure & (candidates["name_shape"] <= Kind.TITLE)
+
+
+def _lies_inside(candidates: Array, is_outer: Array) -> Array:
+    own, other, is_inside, is_around = find_overlaps(candidates)
+    return np.bincount(own, is_inside & ~is_around & is_outer[other], len(candidates)) > 0
+
+
+def _select(candidates: Array, scores: Array, passes: Array, caps: Caps) -> Choice:
     own, other, is_inside, is_around = find_overlaps(candidates)
     same_tokens = is_inside & is_around
     same_concept = candidates["concept"][own] == candidates["concept"][other]
     is_listed = supported_by(candidates, "coordinated")
     conflict = same_tokens & ~(is_listed[own] & is_listed[other])
-    conflict |= scores[own] + scores[other] < min_joint
-    conflict |= (is_inside | is_around) & same_concept
+    conflict |= scores[own] + scores[other] < caps.min_joint_probability
+    conflict |= (is_inside | is_around) & (same_concept | caps.keeps_longest)
     same_place = same_tokens.copy()
     for trim in "left_trim", "right_trim":
         same_place &= candidates[trim][own] == candidates[trim][other]

@@ -52,6 +52,12 @@ class Caps:
     min_id_gate: float = 0.0
     # A short form scores at least this share of what a sure long form does.
     definition_share: float = 0.0
+    # Whether no mention may lie inside another, however likely both are.
+    keeps_longest: bool = False
+    # Whether the lines of forms and lists are kept apart.
+    reads_notes: bool = False
+    # An ontology's own name, as it stands, is reported from this probability.
+    min_name_probability: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,11 @@ class Spec:
     features: list[str]
     context_features: list[str]
 
+    @property
+    def is_adapter(self) -> bool:
+        """Whether it starts from a base scorer's opinions."""
+        return "suggested" in self.routes
+
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         parts: dict[str, Any] = saved | {"caps": Caps(**saved["caps"])}
@@ -71,7 +82,7 @@ class Spec:
 
 # What a harmoniser that saved no spec was trained with. That file never changes.
 RELEASED_SPEC = Spec.from_dict(json.loads(Path(__file__).with_name("released.json").read_bytes()))
-# What training uses.
+# For the bundled sets that corpora teach.
 CURRENT_SPEC = Spec(
     routes=[
         *("phrase", "genus", "piece", "expanded", "split", "defined", "prefixed", "respelled"),
@@ -98,4 +109,40 @@ CURRENT_SPEC = Spec(
         *("count_right_word_by_guidelines", "count_name_before_word", "latin_initial"),
     ],
     context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
+)
+# For an ontology that training never saw. Nothing in it depends on a set, a memory or a tagger.
+BASE_SPEC = Spec(
+    routes=["phrase", "genus", "expanded", "defined", "paraphrased"],
+    caps=replace(
+        CURRENT_SPEC.caps,
+        settles_species=False,
+        concepts_a_place=8,
+        keeps_longest=True,
+        reads_notes=True,
+        min_joint_probability=1.0,
+        min_first_probability=0.02,
+        min_credit=0.3,
+        min_name_probability=0.05,
+    ),
+    features=[
+        *("route", "support", "name_likeness", "long_form_fit", "ambiguity", "nested"),
+        *("letter_case", "size", "gap", "edges", "neighbour_kinds", "plural", "sentence_start"),
+        *("word_in_document", "abbreviation", "latin_initial", "paraphrase", "generality"),
+        *("prominence", "short_list", "words_in_ontology", "word_habits", "word_class"),
+    ],
+    context_features=[
+        *("first_probability", "first_credit", "rivals", "repeats", "best_elsewhere"),
+        *("definition", "name_words", "pooled_hidden"),
+    ],
+)
+# For a user's corpus, which may be small: it corrects the base scorer.
+ADAPTER_SPEC = Spec(
+    routes=[*CURRENT_SPEC.routes, "suggested", "resembling", "modified"],
+    caps=replace(CURRENT_SPEC.caps, span_thresholds=[0.5, 0.2, 0.05], reads_notes=True),
+    features=[
+        *CURRENT_SPEC.features,
+        *("base_opinion", "resemblance", "generality", "words_in_ontology", "word_habits"),
+        "word_class",
+    ],
+    context_features=CURRENT_SPEC.context_features,
 )

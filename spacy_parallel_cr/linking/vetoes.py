@@ -1,9 +1,12 @@
 """Candidates that no network is asked about, since the text itself rules them out."""
 
+import re
+
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, running_total
 from ..ontology.matching import Level
+from ..text.content import NORMAL, is_one_of
 from ..text.hashing import hash_string
 from ..text.ions import ELEMENTS
 from ..text.keys import Kind
@@ -24,6 +27,9 @@ _TWO = np.uint64(hash_string("2"))
 # The span tagger's belief that a long form is of the set: below the first it is surely not.
 _UNLIKELY, _LIKELY = 0.1, 0.5
 _MAX_UNLIKELY_LENGTH = 6
+# The tokens at the start of a line, joined by spaces: a bullet, a number or a label.
+_ITEM = re.compile(r"[-*•·–] |\d\d? [.)] |[A-Z][^\n.:]* :")
+_MAX_LABEL_TOKENS = 6
 
 
 def is_part_of_other_name(reading: Reading, found: Array) -> Array:
@@ -32,6 +38,24 @@ def is_part_of_other_name(reading: Reading, found: Array) -> Array:
     is_month = (keys.kinds == Kind.TITLE) & np.isin(keys.word_plain, _MONTHS) & ~keys.joined[1:]
     is_date = is_month[starts] & (keys.count((Kind.LOWER,), starts, found["end"]) == 0)
     return is_date | np.isin(starts, find_initials(reading.tokens) + 2)
+
+
+def is_misread_note(reading: Reading, found: Array) -> Array:
+    """It runs on into a form's next line or a list's next item, or its first word is denied.
+
+    That is so in "non-fermented meat", and in "normal liver and enlarged spleen".
+    """
+    keys, words, starts = reading.tokens.keys, reading.tokens.words, found["start"]
+    is_new_item = np.zeros(len(keys.kinds), bool)
+    for space in np.flatnonzero(keys.kinds == Kind.SPACE).tolist():
+        following = " ".join(words[space + 1 : space + 1 + _MAX_LABEL_TOKENS])
+        is_new_item[space] = "\n" in words[space] and bool(_ITEM.match(following))
+    n_items = running_total(is_new_item)
+    is_denied = is_one_of(keys, "non")[starts - 2] & (keys.kinds[starts - 1] == Kind.DASH)
+    is_denied &= keys.count_words(starts, found["end"]) > 1
+    n_joints = running_total(is_one_of(keys, "and"))
+    is_denied |= is_one_of(keys, *NORMAL)[starts - 1] & (n_joints[found["end"]] > n_joints[starts])
+    return is_denied | (n_items[found["end"]] > n_items[starts])
 
 
 def is_misread_symbol(reading: Reading, found: Array) -> Array:

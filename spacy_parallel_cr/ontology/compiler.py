@@ -37,6 +37,7 @@ from .lexicon import (
     pack_values,
 )
 from .matching import shapes
+from .paraphrasing import PhrasebookWriter
 from .readers import read_ontology
 from .selection import Selection
 from .survey import survey_file
@@ -84,8 +85,9 @@ def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Le
     lexicon = open_cached(path, settings, lambda: _compile_file(set_name, path, former))
     if former is not None and former.sample_prefixes().isdisjoint(lexicon.sample_prefixes()):
         warnings.warn(
-            f"{path} replaces the ontology of {set_name}, but its IDs have other prefixes, so "
-            "nothing that was learned applies. To add it as a new set, give it another name.",
+            f"{path} replaces the ontology of {set_name}, but its IDs have other prefixes"
+            + ", so nothing that was learned applies" * _was_taught(former)
+            + ". To add it as a new set, give it another name.",
             stacklevel=2,
         )
     return lexicon
@@ -101,8 +103,15 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
         survey = survey_file(whole, ontology)
         families = {} if former is None else _inherit(ontology, former)
         branches = () if former is None else keep_branches(ontology, former.declared_branches)
-        selection = replace(select_names(ontology), branches=branches)
+        selection = replace(
+            select_names(ontology), branches=branches, has_phrasebook=not _was_taught(former)
+        )
         return compile_lexicon(ontology, {set_name: rules}, selection, (), families, survey=survey)
+
+
+def _was_taught(former: Lexicon | None) -> bool:
+    """Whether it is a bundled set that corpora taught. A user's file has no credit."""
+    return former is not None and former.phrasebook is None and "credit" in former.meta["source"]
 
 
 def _inherit(ontology: Ontology, former: Lexicon) -> dict[str, int]:
@@ -142,11 +151,12 @@ def compile_lexicon(
     selection = selection or Selection()
     all_rules = [*sets.values(), *(conventions.sets.values() if conventions else ())]
     names = list(_collect_names(ontology, all_rules, selection))
-    vocabulary = Vocabulary()
-    parts = [_make_entries(batch, selection, vocabulary) for batch in minibatch(names, 50_000)]
+    vocabulary, writer = Vocabulary(), PhrasebookWriter() if selection.has_phrasebook else None
+    batches = minibatch(names, 50_000)
+    parts = [_make_entries(batch, selection, vocabulary, writer) for batch in batches]
     if ontology.terms and not any(term.searched for term in ontology.terms.values()):
         # A mere list of concepts: a name with no word gives the columns and no entry.
-        parts = [_make_entries([("-", Scope.NAME, "")], selection, vocabulary)]
+        parts = [_make_entries([("-", Scope.NAME, "")], selection, vocabulary, None)]
     elif not any(len(part["keys"]) for part in parts):
         raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
@@ -180,8 +190,10 @@ def compile_lexicon(
         meta["declared_branches"] = list(selection.branches)
     if survey:
         meta["survey"] = survey
-    # These have a value for each concept, and few distinct ones.
+    # These have few distinct values.
     facts["concept_sets"] = concept_sets
+    if writer:
+        facts |= writer.to_arrays(ontology, numbers)
     meta["deflated"] = {name: values.dtype.str for name, values in facts.items()}
     arrays = {
         **entries,
@@ -216,9 +228,12 @@ def _collect_names(
 
 
 def _make_entries(
-    names: Sequence[Name], selection: Selection, vocabulary: Vocabulary
+    names: Sequence[Name],
+    selection: Selection,
+    vocabulary: Vocabulary,
+    writer: PhrasebookWriter | None,
 ) -> dict[str, Array]:
-    """The entries of some names, whose words are added to the vocabulary."""
+    """The entries of some names, whose words are added to the vocabulary and the phrasebook."""
     texts, scopes, ids = zip(*names)
     # Names are hashed as one text, by the code that hashes documents.
     tokens = Tokens("\t".join(texts))
@@ -241,6 +256,9 @@ def _make_entries(
     by_stems = np.flatnonzero(usable & ~fixed)
     concepts = np.array([hash_string(ids[row]) for row in by_stems.tolist()], np.uint64)
     vocabulary.add_names(keys, starts[by_stems], ends[by_stems], concepts)
+    if writer:
+        labels = np.array(ids, object)[by_stems], np.array(scopes)[by_stems]
+        writer.add_names(keys, starts[by_stems], ends[by_stems], *labels)
     # Short names are also written with more or fewer spaces: "fore limb", "TGFbeta1".
     short = (words <= 2 + has_number) & (np.diff(offsets) <= MAX_RESPACED_LENGTH)
     by_spelling = np.flatnonzero(usable & (fixed | short))

@@ -19,6 +19,7 @@ def select_names(ontology: Ontology) -> Selection:
         skip_names=f"(?i)^{noun}s?$" if noun else "",
         folds_capitals=_is_capitalised(names) and not _is_latin(names),
         restores_acronyms=True,
+        has_phrasebook=True,
     )
 
 

@@ -17,9 +17,10 @@ from ..io import arrayfile
 from ..io.atomic import write_file
 from ..text.keys import stem_key
 from .blocks import BLOCK_SIZE, Blocks
+from .phrasebook import PREFIX, Phrasebook
 
-# Version 1 has none of the optional arrays.
-FORMAT_VERSION = 2
+# Version 1 has none of the optional arrays, and version 2 no phrasebook.
+FORMAT_VERSION = 3
 SUFFIX = ".lexicon"
 # A concept's byte has a bit for each set, and above them the logarithm of its number of children.
 MAX_SETS = 4
@@ -101,6 +102,7 @@ class Lexicon:
         self._members = arrays["conventional_sets"] if conventions else self.concept_sets
         # Version 1 saved it.
         self._saved_filter = arrays.get("filter")
+        self.phrasebook = Phrasebook(arrays) if f"{PREFIX}stems" in arrays else None
         self._records = Blocks(arrays["blocks"], arrays["block_offsets"])
         self._xrefs = None
         if "xref_blocks" in arrays:

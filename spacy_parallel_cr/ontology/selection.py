@@ -40,6 +40,8 @@ class Selection:
     compact: bool = False
     # If there are any, only these concepts and those below them are looked for.
     branches: Sequence[str] = ()
+    # Also keep the names as bags of words, in which the base scorer finds paraphrases.
+    has_phrasebook: bool = False
 
     def apply(self, ontology: Ontology) -> Iterator[tuple[Term, list[tuple[str, Scope]]]]:
         """Each selected term with its selected names."""

@@ -13,7 +13,7 @@ from ..overlaps import find_overlaps
 from ..reading import Reading
 from ..surfaces import Surfaces
 from ..table import cells
-from .encoding import Columns, log_odds, scaled_log, share
+from .encoding import Columns, log_odds, maximum, scaled_log, share
 
 # In tokens, on each side.
 _NEIGHBOURHOODS = (4, 40)
@@ -87,10 +87,10 @@ def rivals(context: Context) -> Columns:
         same_concept & ~is_inside,
         is_within & (context.ends[own] == context.ends[other]),
     ):
-        yield _maximum(own[related], strengths[related], n_rows)
+        yield maximum(own[related], strengths[related], n_rows)
     yield np.minimum(np.bincount(own, strengths * same_tokens, n_rows), 2)
     yield np.minimum(np.bincount(own, strengths, n_rows), 3)
-    yield log_odds(probabilities) - log_odds(_maximum(own, strengths, n_rows))
+    yield log_odds(probabilities) - log_odds(maximum(own, strengths, n_rows))
 
 
 @context_feature
@@ -150,7 +150,7 @@ def definition(context: Context) -> Columns:
         ((context.ends,), (long_ends,)),
     ]:
         places, groups = np.unique(combine(context.sets, *own), return_inverse=True)
-        best = _maximum(groups, context.probabilities, len(places) + 1)
+        best = maximum(groups, context.probabilities, len(places) + 1)
         yield best[find_sorted(places, combine(context.sets, *long))]
 
 
@@ -174,7 +174,7 @@ def name_words(context: Context) -> Columns:
     yield from (scaled_log(n_unsaid), scaled_log(n_absent))
     yield from (share(n_unsaid, sizes), share(n_absent, n_unsaid), share(n_in_long_form, sizes))
     places, present = np.cumsum(context.new_place) - 1, 1 - share(n_absent, sizes)
-    yield present - _maximum(places, present, len(places))[places]
+    yield present - maximum(places, present, len(places))[places]
 
 
 @context_feature
@@ -205,23 +205,17 @@ def pooled_hidden(context: Context) -> Columns:
     yield (sums / np.bincount(groups).astype(np.float32)[:, None])[groups].T
 
 
-def _maximum(groups: Array, values: Array, n_groups: int) -> Array:
-    best = np.zeros(n_groups, np.float32)
-    np.maximum.at(best, groups, values.astype(np.float32))
-    return best
-
-
 def _number(*columns: Array) -> Array:
     return np.unique(combine(*columns), return_inverse=True)[1]
 
 
 def _best_of_others(groups: Array, members: Array, values: Array) -> Array:
     """The highest value in each row's group, among the rows of its other members."""
-    best = _maximum(members, values, len(values))[members]
+    best = maximum(members, values, len(values))[members]
     order = np.lexsort([members, -best, groups])
     leaders = np.zeros(len(values), np.int64)
     firsts = order[first_of_runs(groups[order])]
     leaders[groups[firsts]] = members[firsts]
     leads = leaders[groups] == members
-    second = _maximum(groups[~leads], values[~leads], len(values))
-    return np.where(leads, second[groups], _maximum(groups, values, len(values))[groups])
+    second = maximum(groups[~leads], values[~leads], len(values))
+    return np.where(leads, second[groups], maximum(groups, values, len(values))[groups])

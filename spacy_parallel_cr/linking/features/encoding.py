@@ -44,3 +44,9 @@ def log_odds(probabilities: Array) -> Array:
 
 def share(parts: Array, wholes: Array) -> Array:
     return parts / (wholes + _SHARE_MARGIN)
+
+
+def maximum(groups: Array, values: Array, n_groups: int) -> Array:
+    best = np.zeros(n_groups, np.float32)
+    np.maximum.at(best, groups, values.astype(np.float32))
+    return best

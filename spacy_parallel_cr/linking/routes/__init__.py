@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array
-from . import genera, guesses, phrases, short_forms, symbols, whole_spans, wordings
+from . import (
+    adapted,
+    genera,
+    guesses,
+    paraphrased,
+    phrases,
+    short_forms,
+    symbols,
+    whole_spans,
+    wordings,
+)
 from .search import Search, Step
 
 
@@ -24,6 +34,10 @@ class Route(NamedTuple):
 ROUTES = {
     # A name of the ontology, or a wording that was annotated in training, as it stands.
     "phrase": Route(0, Step.PHRASES, phrases.find_phrases),
+    # A name's words or their kin, in any order, with others between: "the liver was enlarged".
+    "paraphrased": Route(17, Step.PHRASES, paraphrased.take_paraphrases),
+    # For an adapter: what the base scorer has shortlisted.
+    "suggested": Route(18, Step.PHRASES, adapted.take_suggestions),
     # A phrase with its short form spelt out: "ES cells".
     "expanded": Route(2, Step.WORDINGS, short_forms.expand_short_forms),
     # A Latin name with a genus that the document spells out elsewhere: "S. aureus".
@@ -48,6 +62,10 @@ ROUTES = {
     "contained": Route(14, Step.GUESSES, whole_spans.take_contained),
     # A list as one span, with the concept of each member: "BRCA1/2".
     "coordinated": Route(15, Step.GUESSES, whole_spans.join_coordinated),
+    # A tagged span, with the concepts whose names share most with it.
+    "resembling": Route(19, Step.GUESSES, adapted.find_resembling),
+    # A name with the words that modify it: "soft cheese".
+    "modified": Route(20, Step.GUESSES, adapted.add_modifiers),
     # A tagged span less one word.
     "shortened": Route(7, Step.GUESSED_WORDINGS, guesses.shorten),
     # A tagged span with another ending: "diaphragm" for "diaphragmatic".

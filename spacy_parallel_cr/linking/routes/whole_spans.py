@@ -15,7 +15,7 @@ _MANY_WORDS = 3
 def take_contained(search: Search) -> Array:
     """Give a tagged span that is no name the concepts of the names in it."""
     spans, parts = search.unexplained_spans, search.literal
-    span, part = _find_inside(spans, parts)
+    span, part = find_inside(spans, parts)
     found, parts = spans.take(span), parts.take(part)
     n_words = search.keys.count_words
     n_kept = n_words(parts["start"], parts["gap_start"]) + n_words(parts["gap_end"], parts["end"])
@@ -38,7 +38,7 @@ def join_coordinated(search: Search) -> Array:
     rows = rows.compress(np.isin(rows["set"], joining))
     lists = rows.compress(rows["gap_start"] < rows["end"])
     lists = lists.compress(is_part_of_list(search.keys, lists["gap_start"], lists["gap_end"]))
-    whole, member = _find_inside(lists, rows)
+    whole, member = find_inside(lists, rows)
     starts, ends = rows["start"][member], rows["end"][member]
     gap_starts, gap_ends = lists["gap_start"][whole], lists["gap_end"][whole]
     shares_end = (ends == lists["end"][whole]) & (gap_starts < starts) & (starts < gap_ends)
@@ -57,7 +57,7 @@ def join_coordinated(search: Search) -> Array:
     return found
 
 
-def _find_inside(outer: Array, inner: Array) -> tuple[Array, Array]:
+def find_inside(outer: Array, inner: Array) -> tuple[Array, Array]:
     """Every two rows of one set of which the second lies within the first."""
     starts = cells(inner["set"], inner["start"])
     order = np.argsort(starts, kind="stable")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Array, expand_ranges, running_total
-from ...text.hashing import combine, hash_string
+from ...text.content import is_one_of
+from ...text.hashing import combine
 from ...text.keys import WORD_CACHE, Kind, TextKeys
 from ..memory import Affixes
 from ..table import make_rows, stack
@@ -92,7 +93,7 @@ def _find_gaps(keys: TextKeys, max_words: int) -> Gaps:
     is_bracket = closes & ((keys.kinds[starts] == Kind.OPEN) | (n_words == 0))
     is_plain = ~(is_part_of_list(keys, starts, ends) & (n_words > 0)) & ~is_bracket
     # "development of the early retina" may skip more than "neural tube closure".
-    follows_preposition = _is_one_of(keys, *_PREPOSITIONS)[starts - 1]
+    follows_preposition = is_one_of(keys, *_PREPOSITIONS)[starts - 1]
     skips_words = (n_words > 0) & (n_words <= 2 + 2 * follows_preposition)
     skips_words &= is_unbroken(keys, starts - 1, ends + 1)
     skips_words &= ~keys.joined[starts] & ~keys.joined[ends]
@@ -106,10 +107,10 @@ def _find_gaps(keys: TextKeys, max_words: int) -> Gaps:
 
 
 def is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
-    is_conjunction, is_dash = _is_one_of(keys, *_CONJUNCTIONS), keys.kinds == Kind.DASH
+    is_conjunction, is_dash = is_one_of(keys, *_CONJUNCTIONS), keys.kinds == Kind.DASH
     # "inter- and intracellular", "Wnt1-, Shh- or Bmp-".
     first = starts + is_dash[starts]
-    last = ends - 1 - ((_is_one_of(keys, "the") | is_dash)[ends - 1] & (ends - 1 > starts))
+    last = ends - 1 - ((is_one_of(keys, "the") | is_dash)[ends - 1] & (ends - 1 > starts))
     conjunctions = running_total(is_conjunction & (keys.kinds != Kind.COMMA))
     has_conjunction = conjunctions[ends] > conjunctions[starts]
     # "embryonic stem (ES) and somatic cells".
@@ -119,10 +120,6 @@ def is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
         & (has_conjunction | (keys.kinds[ends] == Kind.NUMBER))
         & (keys.count((Kind.FUNCTION,), starts, ends) <= 2)
     )
-
-
-def _is_one_of(keys: TextKeys, *words: str) -> Array:
-    return np.isin(keys.word_plain, np.array(list(map(hash_string, words)), np.uint64))
 
 
 def cut_words(search: Search) -> Array:
