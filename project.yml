@@ -20,6 +20,10 @@ vars:
   folds: 6
   workers: 2
   mesh_year: 2026
+  # The pipeline that `base` adds to. With spacy_parallel_cr/bundled, no tagger needs training.
+  trained: training/trained
+  # What `hold-out` scores: train (with BioRED's development split) or test.
+  split: train
   # The pipelines that each leave some corpora out learn less, and so are smaller.
   leave_out:
     steps: 3500
@@ -100,6 +104,8 @@ assets:
     url: https://purl.obolibrary.org/obo/cl.obo
   - dest: assets/downloads/vocabularies/go.obo
     url: https://purl.obolibrary.org/obo/go.obo
+  - dest: assets/downloads/vocabularies/hp.obo
+    url: https://purl.obolibrary.org/obo/hp.obo
   - dest: assets/downloads/vocabularies/mondo.obo
     url: https://purl.obolibrary.org/obo/mondo.obo
   - dest: assets/downloads/vocabularies/ncbitaxon.obo
@@ -141,8 +147,8 @@ assets:
     url: https://raw.githubusercontent.com/sorgerlab/famplex/master/relations.csv
 
 workflows:
-  train: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, cross-validate, develop, evaluate]
-  rebuild: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, develop, bundle]
+  train: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, base, cross-validate, develop, evaluate]
+  rebuild: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, base, develop, bundle]
   paper: [verify, convert, lexicons, paper-taggers, paper-evaluate]
   grid: [verify, convert, lexicons, grid-search]
   analyses: [simplification, best-strategies, strategies, frequencies]
@@ -213,6 +219,13 @@ commands:
     script:
       - "${vars.step} calibrate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [assets/craft.yml, assets/aggregate.yml, corpus/vocabularies, training/final]
+    outputs: [training/trained]
+
+  - name: base
+    help: Train the base scorer, and add it and the sets that no corpus teaches to the pipeline
+    script:
+      - "${vars.step} base '${vars.trained}' ${vars.workers}"
+    deps: [assets/vocabularies.yml, corpus/craft, corpus/train.spacy, "${vars.trained}"]
     outputs: [training/pipeline]
 
   - name: cross-validate
@@ -248,11 +261,11 @@ commands:
     outputs: [metrics/linked-leave-out.json]
 
   - name: hold-out
-    help: Score three ontologies as if they came with no annotations
+    help: Score six ontologies as if they came with no annotations, beside plain look-up
     script:
-      - "${vars.step} hold-out MONDO CL UBERON"
-    deps: [corpus/lexicons, corpus/train.spacy, corpus/test.spacy]
-    outputs: [metrics/hold-out-train.json, metrics/hold-out-test.json]
+      - "${vars.step} hold-out ${vars.split} ${vars.workers}"
+    deps: [assets/vocabularies.yml, corpus/craft, corpus/train.spacy, corpus/test.spacy]
+    outputs: ["metrics/hold-out-${vars.split}.json"]
 
   - name: package
     help: Build the pipeline as a wheel that spacy.load finds by name

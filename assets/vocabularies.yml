@@ -23,6 +23,10 @@ sources:
     credit: Mondo Disease Ontology, Monarch Initiative
     license: CC BY 4.0
     stand_in: {digest: '3e49ea8c06b2', version: '2026-05'}
+  hp:
+    files: ['hp.obo*']
+    credit: The Human Phenotype Ontology, by the Human Phenotype Ontology Consortium and the Monarch Initiative, https://hpo.jax.org
+    license: HPO's own, https://hpo.jax.org/app/license
   ncbitaxon:
     files: ['ncbitaxon.obo*']
     credit: NCBI Taxonomy, U.S. National Library of Medicine
@@ -132,3 +136,29 @@ sets:
 
 # A set on the left also learns from the corpora of its twin.
 twins: {CHEBI: Chemical, MONDO: Disease, PR: Gene}
+
+# The sets that no corpus teaches. They are compiled as a user's file is, but for their `selection`.
+untrained:
+  HP:
+    source: hp
+    # Phenotypic abnormalities. No cross-reference is kept, since some are UMLS's and SNOMED CT's.
+    selection: {branches: ['HP:0000118'], xrefs: '(?!)'}
+
+# The base scorer, which serves them.
+base:
+  # It learns from these sets with their ontologies' raw files. Each counts by its weight.
+  annotated: {Disease: 3, Chemical: 1, MONDO: 1, UBERON: 1.5, GO_BP: 1.5, CL: 1, GO_CC: 1, CHEBI: 0.7, SO: 0.5, PR: 0.5, NCBITaxon: 0.3, MOP: 0.2}
+  # It learns from these again, each with only a short list of its concepts.
+  listed: {UBERON: 0.6, Disease: 0.5, GO_BP: 0.4, CL: 0.3}
+  # It also learns from these sets' synonyms, which are planted in the place of the carrier's mentions.
+  planted: {HP: 3, MONDO: 1, UBERON: 1, GO_BP: 1}
+  carrier: Disease
+  # The synonyms of these sources and sets show it which words mean the same.
+  synonyms: [mondo, descriptors, hp, go, cl, UBERON]
+  # The step `hold-out` scores each set on the left with a scorer that learned from none on its right.
+  hold_out:
+    - {scored: [MONDO, Disease], hidden: [MONDO, Disease, mondo, descriptors]}
+    - {scored: [Chemical], hidden: [Chemical, CHEBI, descriptors]}
+    - {scored: [CL], hidden: [CL, cl]}
+    - {scored: [UBERON], hidden: [UBERON]}
+    - {scored: [GO_CC], hidden: [GO_CC, GO_BP, go]}

@@ -24,7 +24,6 @@ from spacy_parallel_cr.training import recipe as recipe_module
 from spacy_parallel_cr.training.articles import Article
 from spacy_parallel_cr.training.assembly import save_pipeline
 from spacy_parallel_cr.training.course import Course
-from spacy_parallel_cr.training.hold_out import train_without
 from spacy_parallel_cr.training.own_corpus import write_recipe
 
 # Some organs are written backwards, which no released route can read.
@@ -150,11 +149,3 @@ def test_no_feature_depends_on_the_annotations_of_its_document(
     )
     assert labelled.targets.any() and not unlabelled.targets.any()
     np.testing.assert_allclose(labelled.features, unlabelled.features, atol=1e-3)
-
-
-def test_an_ontology_can_be_held_out_of_training(trained):
-    documents = [Document(str(i), *toy.parse(line)) for i, line in enumerate(toy.CORPUS * 3)]
-    lexicons = trained.get_pipe("ontology_matcher").lexicons
-    nlp = train_without(documents, lexicons, "ORGAN", lexicons["ORGAN"])
-    assert list(nlp.get_pipe("harmoniser").learned.memory.concepts) == ["GENE"]
-    assert toy.found(nlp(toy.TEXTS[0])) == [("retina", "ORGAN:1")]

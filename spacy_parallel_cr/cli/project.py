@@ -6,11 +6,11 @@ Their options follow project.yml and are not part of the public interface.
 import os
 import shutil
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, cast
 
 import spacy
-import srsly
 import typer
 from spacy.vocab import Vocab
 from threadpoolctl import threadpool_limits
@@ -20,29 +20,26 @@ from ..components.loading import BUNDLED, load_pipeline
 from ..components.matcher import read_lexicons
 from ..corpora.aggregate import read_aggregate, write_aggregate, write_bundled
 from ..corpora.craft import CRAFT, SPLITS, Craft
-from ..corpora.craft_ontologies import find_craft_ontology
 from ..corpora.linked import Linked, Splits
 from ..corpora.manifest import read_manifest
 from ..corpora.sources import merge_sources
 from ..corpora.vocabularies import Vocabularies
 from ..errors import InputError, check_sets
-from ..evaluation.files import render_scores
-from ..evaluation.linked import add_twin_spans, report_linked
-from ..evaluation.metric import score_mentions
+from ..evaluation.linked import add_twin_spans, report_linked, report_systems
 from ..evaluation.reporter import Reporter
 from ..io.atomic import replacing, write_file
 from ..io.docbin import read_documents, render_docbin, to_doc, write_docs
 from ..io.document import Document
 from ..io.spans import get_mentions
 from ..linking.strategies import STRATEGIES, UNCALIBRATED_STRATEGY
-from ..ontology.compiler import load_lexicon
 from ..processes import Pool, collect_rarely
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
 from ..training.assembly import save_pipeline
-from ..training.bundle import add_pubmed, credit_sources, write_lexicons
-from ..training.hold_out import train_without
+from ..training.base_recipe import BaseRecipe
+from ..training.bundle import add_pubmed, add_untrained, credit_sources, write_lexicons
+from ..training.hold_out import score_held_out
 from ..training.leave_out import predict_left_out
 from ..training.options import Options, set_strategy, write_config
 from ..training.recipe import FINAL, TrainingRecipe
@@ -65,12 +62,20 @@ CLASSES = CORPUS / "classes.spacy"
 TRAINING = Path("training")
 CONFIG = TRAINING / "config.cfg"
 ENCODER = TRAINING / "encoder"
+TRAINED = TRAINING / "trained"
 PIPELINE = TRAINING / "pipeline"
+BASE = TRAINING / "base"
 PAPER = TRAINING / "paper"
 METRICS = Path("metrics")
 
 Gpu = Annotated[int, typer.Option(min=-1)]
 Folds = Annotated[int, typer.Argument(min=2)]
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    TEST = "test"
+
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -182,11 +187,11 @@ def _make_recipe(steps: int, folds: int, workers: int, gpu: int) -> TrainingReci
 
 @app.command()
 def calibrate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
-    """Train the harmoniser on held-out predictions, and save the finished pipeline."""
+    """Train the harmoniser on held-out predictions, and save the pipeline."""
     nlp = _make_recipe(steps, folds, workers, gpu).train_pipeline()
     add_pubmed(nlp, _craft().manifest["ontologies"])
     nlp.meta |= credit_sources(_craft(), read_manifest(AGGREGATE), _linked(), _vocabularies())
-    save_pipeline(nlp, PIPELINE)
+    save_pipeline(nlp, TRAINED)
 
 
 @app.command()
@@ -248,22 +253,27 @@ def leave_out(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
 
 
 @app.command()
-def hold_out(names: list[str]) -> None:
-    """Score each set in turn with a harmoniser that has only its ontology's file."""
-    craft, lexicons = _craft(), read_lexicons(LEXICONS)
-    splits = {split: read_documents(CORPUS / f"{split}.spacy") for split in SPLITS}
-    pairs: dict[str, list[Any]] = {split: [] for split in splits}
-    for name in names:
-        lexicon = load_lexicon(name, find_craft_ontology(craft, name, extended=False))
-        nlp = train_without(splits["train"], lexicons, name, lexicon)
-        for split, articles in splits.items():
-            for article in articles:
-                gold = [mention for mention in article.mentions if mention.set == name]
-                pairs[split].append((gold, get_mentions(nlp(article.text))))
-    for split, own in pairs.items():
-        scores = score_mentions(own, lexicons)
-        write_file([srsly.json_dumps(scores, indent=2)], METRICS / f"hold-out-{split}.json")
-        print(f"{split}\n{render_scores(scores)}")
+def base(source: Path, workers: int) -> None:
+    """Train the base scorer, and save the pipeline with it and the sets that no corpus teaches."""
+    add_untrained(nlp := load_pipeline(source), _make_base_recipe(workers))
+    save_pipeline(nlp, PIPELINE)
+
+
+def _make_base_recipe(workers: int) -> BaseRecipe:
+    corpora = read_documents(TRAIN), _read_linked_training()
+    return BaseRecipe(_craft(), _vocabularies(), *corpora, BASE, workers)
+
+
+@app.command()
+def hold_out(split: Split, workers: int) -> None:
+    """Score each set in turn with a base scorer that has only its ontology's file."""
+    biored = _linked().corpora["biored"]
+    if split == Split.TEST:
+        gold = [*read_documents(TEST), *biored.test]
+    else:
+        gold = [*read_documents(TRAIN), *biored.train, *biored.dev]
+    scores = score_held_out(_make_base_recipe(workers), gold)
+    report_systems(scores, METRICS / f"hold-out-{split}")
 
 
 @app.command()

@@ -50,6 +50,11 @@ def read_craft_ontology(craft: Craft, name: str) -> Ontology:
     return ontology
 
 
+def read_unused(craft: Craft, name: str) -> dict[str, list[str]]:
+    """The classes that the annotators left unmarked, each with any that they used in its place."""
+    return _read_table(craft.set_folders(name)[name], "unused_classes_for_*.txt")
+
+
 def compile_craft_lexicon(
     craft: Craft, name: str, annotated: Mapping[str, str], vocabularies: Vocabularies | None = None
 ) -> Lexicon:
@@ -57,7 +62,7 @@ def compile_craft_lexicon(
     entry = craft.manifest["ontologies"][name]
     ontology = read_craft_ontology(craft, name)
     folders = craft.set_folders(name)
-    unused = _read_table(folders[name], "unused_classes_for_*.txt")
+    unused = read_unused(craft, name)
     sets = {name: SetRules(unused)}
     renames = entry.get("extension_prefixes", {})
     originals = {new: old for old, new in renames.items()}

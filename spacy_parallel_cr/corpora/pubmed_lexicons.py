@@ -37,7 +37,7 @@ def compile_pubmed_lexicon(
     elif name == "CellLine":
         ontology = vocabularies.read("cellosaurus")
     else:
-        ontology, twin = _read_mesh(vocabularies, entry["trees"]), vocabularies.read(entry["twin"])
+        ontology, twin = read_mesh(vocabularies, entry["trees"]), vocabularies.read(entry["twin"])
         if "gene_products" in entry:
             _leave_out_gene_products(ontology, entry["gene_products"], vocabularies.read("hgnc"))
         equivalents = _borrow_names(ontology, twin)
@@ -50,7 +50,7 @@ def compile_pubmed_lexicon(
     return compile_lexicon(ontology, {name: SetRules()}, selection, annotated, families)
 
 
-def _read_mesh(vocabularies: Vocabularies, trees: str) -> Ontology:
+def read_mesh(vocabularies: Vocabularies, trees: str) -> Ontology:
     mesh = vocabularies.read("descriptors")
     mesh.terms |= vocabularies.read("supplement").terms
     for term in mesh.terms.values():

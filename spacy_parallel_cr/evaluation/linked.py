@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 import srsly
 
@@ -11,7 +12,7 @@ from ..corpora.linked import CORPUS
 from ..io.atomic import write_file
 from ..io.document import Document
 from ..mentions import Mention
-from .exact import ANY_ID, MEASURES, score_exactly
+from .exact import ANY_ID, MEASURES, Scores, score_exactly
 from .tables import markdown_table
 
 _RATES = "precision", "recall", "f1"
@@ -47,7 +48,20 @@ def report_linked(annotated: Iterable[Annotated], path: Path) -> None:
         "F1",
         *(f"F1, {m}" for m in others),
     ]
-    print(table := markdown_table(header, sorted(rows)))
+    _write_report(markdown_table(header, sorted(rows)), scores, path)
+
+
+def report_systems(scores: Mapping[str, Scores], path: Path) -> None:
+    """A row for each set, and their mean, with each system's scores for spans and IDs."""
+    strict, names = next(iter(MEASURES)), sorted(next(iter(scores.values())))
+    columns = [[own[n][strict][rate] for n in names] for own in scores.values() for rate in _RATES]
+    header = ["Set", *(f"{label}, {system}" for system in scores for label in ("P", "R", "F1"))]
+    rows = [*zip(names, *columns), ("Mean", *map(fmean, columns))]
+    _write_report(markdown_table(header, rows), scores, path)
+
+
+def _write_report(table: str, scores: Mapping[str, Scores], path: Path) -> None:
+    print(table)
     write_file([table], path.with_suffix(".md"))
     write_file([srsly.json_dumps(scores, indent=2)], path.with_suffix(".json"))
 

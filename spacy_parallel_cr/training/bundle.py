@@ -1,7 +1,7 @@
 """What makes the recipe's result the bundled pipeline: its lexicons, groups, roles and credits."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..corpora.craft_ontologies import compile_craft_lexicon
 from ..corpora.linked import Linked
 from ..corpora.manifest import Manifest
 from ..corpora.pubmed_lexicons import compile_pubmed_lexicon
+from ..corpora.raw_lexicons import compile_raw_lexicon
 from ..corpora.vocabularies import Vocabularies
 from ..io.document import Document
 from ..mentions import Mention
@@ -21,6 +22,7 @@ from ..ontology.compiler import pause_collection
 from ..ontology.lexicon import SUFFIX
 from ..processes import run_tasks
 from ..resolve.variants import VARIANT
+from .base_recipe import BaseRecipe
 from .stages import report
 
 PUBMED = ["Gene", "Disease", "Chemical", "Species", "CellLine", VARIANT]
@@ -82,6 +84,24 @@ def add_pubmed(nlp: Language, default_sets: Sequence[str]) -> None:
             variant_context=["Gene", "CellLine"],
         )
     select_sets(nlp, default_sets)
+
+
+def add_untrained(nlp: Language, recipe: BaseRecipe) -> None:
+    """Give the pipeline the base scorer, and the sets that it alone serves."""
+    vocabularies, untrained = recipe.vocabularies, recipe.vocabularies.manifest["untrained"]
+    for name, entry in untrained.items():
+        lexicon = compile_raw_lexicon(recipe.craft, vocabularies, name)
+        get_matcher(nlp).lexicons[name] = lexicon
+        nlp.meta["ontologies"][name] = lexicon.meta["source"]
+        described = vocabularies.describe(entry["source"], lexicon.meta["source"]["version"])
+        nlp.meta["vocabularies"][entry["source"]] = described
+    for harmoniser in list_harmonisers(nlp):
+        harmoniser.base, roles = recipe.train(), harmoniser.roles
+        harmoniser.roles = replace(
+            roles,
+            groups={**roles.groups, ALL: list(dict.fromkeys([*roles.groups[ALL], *untrained]))},
+            yielding_sets=list(dict.fromkeys([*roles.yielding_sets, *untrained])),
+        )
 
 
 def credit_sources(

@@ -18,9 +18,10 @@ from ..errors import InputError
 from ..evaluation.metric import SetMetric
 from ..linking.candidates import propose
 from ..linking.dictionary import Dictionary
-from ..linking.engine import describe
+from ..linking.engine import consult, describe
 from ..linking.memory import Memory
-from ..linking.reading import Reading
+from ..linking.reading import Opinions, Reading
+from ..linking.scorer import CandidateScorer
 from ..linking.spec import Spec
 from ..linking.surfaces import Surfaces
 from ..mentions import Mention
@@ -80,8 +81,15 @@ class Course:
     lessons: list[Lesson]
     examples: Examples
 
-    def __init__(self, articles: Sequence[Article], dictionary: Dictionary, spec: Spec) -> None:
-        self.articles, self.dictionary, self.spec = articles, dictionary, spec
+    def __init__(
+        self,
+        articles: Sequence[Article],
+        dictionary: Dictionary,
+        spec: Spec,
+        base: CandidateScorer | None = None,
+    ) -> None:
+        self.articles, self.dictionary, self.spec, self._base = articles, dictionary, spec, base
+        self._opinions: dict[tuple[int, ...], Opinions] = {}
         heads = articles[0].text.spans.all_sets if articles[0].text.spans else ()
         self._dictionaries = follow_conventions(dictionary, articles)
         self.memory = memorise([article.gold for article in articles], dictionary.lexicons, heads)
@@ -173,6 +181,10 @@ class Course:
             Batch.of(tokens), sets, dictionary, self.spec, memory or self.memory, spans, ids
         )
         reading.differing_sets = gold.meta.get(DIFFERS, ())
+        if self._base:
+            if (key := (lesson.document, *(lesson.excerpt or ()))) not in self._opinions:
+                self._opinions[key] = consult(reading, self._base)
+            reading.usage, reading.opinions = self._base.usage, self._opinions[key]
         return replace(reading, **HANDICAPS[lesson.handicap].hidden) if lesson.handicap else reading
 
     def _list_gold(self, lesson: Lesson) -> list[Mention]:

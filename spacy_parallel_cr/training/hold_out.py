@@ -1,49 +1,64 @@
 """How well does an ontology work that comes with no annotations?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import cast
+from functools import partial
 
-import spacy
-from spacy.language import Language
-
-from ..components.harmoniser import Harmoniser
-from ..components.matcher import OntologyMatcher
-from ..io.docbin import TOKENIZER
+from ..evaluation.exact import Scores, score_exactly
+from ..evaluation.look_up import look_up_plainly
 from ..io.document import Document
 from ..linking.dictionary import Dictionary
+from ..linking.engine import Engine
 from ..linking.evidence import Tagged
-from ..linking.spec import CURRENT_SPEC
-from ..mentions import HARMONISER, MATCHER
+from ..linking.scorer import CandidateScorer
+from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
+from ..processes import run_tasks
 from ..text.tokenizer import TidyTokens
-from .articles import Article
-from .course import Course
-from .networks import train_scorer
+from .base_recipe import BaseRecipe
+
+LOOK_UP, SCORER = "plain look-up", "base scorer"
 
 
-def train_without(
-    documents: Sequence[Document], lexicons: Mapping[str, Lexicon], set_name: str, new: Lexicon
-) -> Language:
-    """A pipeline for one set with the lexicon `new`, trained on the sets of the other ontologies.
+def score_held_out(recipe: BaseRecipe, gold: Sequence[Document]) -> dict[str, Scores]:
+    """By system: each set's scores, from a base scorer that learned nothing of that set."""
+    groups = recipe.vocabularies.manifest["base"]["hold_out"]
+    recipe.write_course()
+    scores: dict[str, Scores] = {LOOK_UP: {}, SCORER: {}}
+    # A copy, so that what this one has loaded is not sent to the workers.
+    for some in run_tasks(partial(_score_group, replace(recipe), gold), groups, recipe.workers):
+        for system, own in some:
+            scores[system] |= own
+    return scores
 
-    It has no taggers, as a new ontology has no use for them, and their encoder saw every set.
-    """
-    others = {name: lexicon for name, lexicon in lexicons.items() if set_name not in lexicon.sets}
-    articles = [
-        Article(
-            replace(d, mentions=[m for m in d.mentions if m.set in others]),
-            Tagged(TidyTokens(d.text)),
+
+def _score_group(
+    recipe: BaseRecipe, gold: Sequence[Document], group: Mapping[str, Sequence[str]]
+) -> list[tuple[str, Scores]]:
+    scorer = recipe.train(group["hidden"])
+    by_set = (
+        compare_systems(scorer, name, recipe.lexicons[name], gold) for name in group["scored"]
+    )
+    return [pair for pairs in by_set for pair in pairs]
+
+
+def compare_systems(
+    scorer: CandidateScorer, name: str, lexicon: Lexicon, gold: Sequence[Document]
+) -> Iterator[tuple[str, Scores]]:
+    def update(mention: Mention) -> Mention:
+        """A concept that the file lacks stays, and is missed."""
+        number = lexicon.find_current(mention.id) if mention.id else -1
+        return mention._replace(id=lexicon.label(name, number)[0]) if number >= 0 else mention
+
+    documents = [
+        replace(
+            document, sets=[name], mentions=[update(m) for m in document.mentions if m.set == name]
         )
-        for d in documents
+        for document in gold
+        if name in (document.sets or ())
     ]
-    course = Course(articles, Dictionary(others), CURRENT_SPEC)
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        course.write(folder := Path(scratch))
-        learned = train_scorer(course.open(folder), range(len(articles)), folder)
-    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TOKENIZER}}})
-    cast(OntologyMatcher, nlp.add_pipe(MATCHER)).lexicons = {set_name: new}
-    cast(Harmoniser, nlp.add_pipe(HARMONISER)).learned = learned
-    return nlp
+    texts = [document.text for document in documents]
+    yield LOOK_UP, score_exactly(zip(documents, look_up_plainly(texts, name, lexicon)))
+    engine = Engine(scorer, Dictionary({name: lexicon}), [name], None)
+    found = engine.link([Tagged(TidyTokens(text)) for text in texts], None)
+    yield SCORER, score_exactly(zip(documents, found))

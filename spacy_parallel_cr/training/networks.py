@@ -1,6 +1,6 @@
 """Train the networks of the strategy `learned` on a course."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,19 +37,34 @@ class _QuickOps(NumpyOps):
 
 def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> CandidateScorer:
     """On the lessons of these documents. `scratch` is a folder with room for their features."""
-    fix_random_seed(0)
     lessons = [lesson for lesson in course.lessons if lesson.document in documents]
     if not lessons:
         raise InputError("The harmoniser has no candidate to learn from. Give it more documents.")
-    rows = np.concatenate([np.arange(*lesson.rows) for lesson in lessons])
-    first = _fit(course.examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)
-    with TemporaryDirectory(dir=scratch) as folder:
+
+    def list_likely(first: Network) -> Iterator[Examples]:
         for document, own in groupby(lessons, lambda lesson: lesson.document):
             memory = course.ledger.without(document)
-            for lesson in own:
-                _shortlist(course, lesson, memory, first).append_to(Path(folder))
-        second = _fit_second(Examples.open(Path(folder)))
-    return CandidateScorer.of(course.spec, course.ledger.whole(), [first, *second])
+            yield from (_shortlist(course, lesson, memory, first) for lesson in own)
+
+    rows = np.concatenate([np.arange(*lesson.rows) for lesson in lessons])
+    networks = train_networks(course.examples, rows, list_likely, scratch)
+    return CandidateScorer.of(course.spec, course.ledger.whole(), networks)
+
+
+def train_networks(
+    examples: Examples,
+    rows: Array,
+    list_likely: Callable[[Network], Iterable[Examples]],
+    scratch: Path,
+    second_widths: Sequence[int] = SECOND_WIDTHS,
+) -> list[Network]:
+    """The first on these rows, and the others on what `list_likely` says that it lets through."""
+    fix_random_seed(0)
+    networks = [_fit(examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)]
+    with TemporaryDirectory(dir=scratch) as folder:
+        for some in list_likely(networks[0]):
+            some.append_to(Path(folder))
+        return networks + _fit_second(Examples.open(Path(folder)), second_widths)
 
 
 def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network) -> Examples:
@@ -60,9 +75,9 @@ def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network)
     return Examples(candidates[rows], features, targets[rows], weights)
 
 
-def _fit_second(examples: Examples) -> list[Network]:
+def _fit_second(examples: Examples, widths: Sequence[int]) -> list[Network]:
     rows = np.arange(len(examples.weights))
-    return [_fit(examples, rows, SECOND_WIDTHS, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
+    return [_fit(examples, rows, widths, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
 
 
 def _fit(examples: Examples, rows: Array, widths: Sequence[int], epochs: int) -> Network:

@@ -64,6 +64,8 @@ class TrainingRecipe:
     n_folds: int
     workers: int
     spec: Spec = CURRENT_SPEC
+    # What an adapter starts from.
+    base: CandidateScorer | None = None
 
     def train_taggers(self) -> None:
         """Once on all documents, and once without each fold, whose texts those then predict."""
@@ -81,6 +83,7 @@ class TrainingRecipe:
             report(f"With fixed rules, the taggers reach F1 {f1:.3f} on unseen documents.")
             report("Training the harmoniser: first a course of candidates, then their scorer.")
             harmoniser.learned = self._train_scorer("scorer")
+        harmoniser.base = self.base
         return nlp
 
     def cross_validate(self, n_folds: int) -> Validation:
@@ -129,7 +132,8 @@ class TrainingRecipe:
         """The fingerprint of what every stage after the taggers reads."""
         held_out = [run.output / HELD_OUT for run in self._folds]
         lexicons = sorted(self.final.lexicons.glob(f"*{SUFFIX}"))
-        return fingerprint(self.final.corpus, *held_out, *lexicons, *find_code(*_COURSE_CODE))
+        base, code = self.base and self.base.to_bytes(), find_code(*_COURSE_CODE)
+        return fingerprint(self.final.corpus, *held_out, *lexicons, base, *code)
 
     @cached_property
     def _calibration(self) -> Calibration:
@@ -143,7 +147,7 @@ class TrainingRecipe:
 
     @cached_property
     def _course(self) -> Course:
-        course = Course(self._articles, self._dictionary, self.spec)
+        course = Course(self._articles, self._dictionary, self.spec, self.base)
         folder = self.final.output.with_name("course")
         run_stage(folder, fingerprint(self._inputs, self.spec), course.write)
         return course.open(folder)
