@@ -12,6 +12,8 @@ MATCHER = "ontology_matcher"
 HARMONISER = "harmoniser"
 # The three components that read the text in parallel.
 SOURCES = MATCHER, SPAN_TAGGER, ID_TAGGER
+# The last source of a name that is reported because it lies inside a mention of its set.
+NESTED = "nested"
 
 Fragments = tuple[tuple[int, int], ...]
 MentionKey = tuple[Fragments, str, str]

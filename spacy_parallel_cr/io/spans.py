@@ -12,7 +12,16 @@ from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError, check_format_version
-from ..mentions import CONCEPTS, SOURCES, Attributes, Found, Fragments, Mention, group_by_set
+from ..mentions import (
+    CONCEPTS,
+    NESTED,
+    SOURCES,
+    Attributes,
+    Found,
+    Fragments,
+    Mention,
+    group_by_set,
+)
 from .scispacy import KB_ENTS, get_key, keep_kb_ents
 
 FORMAT_VERSION = 1
@@ -233,8 +242,8 @@ def set_entities(
     )
     if sets:
         ranked = [p for p in ranked if p[1] in first] + [p for p in ranked if p[1].set in sets]
-    for span, _ in ranked:
-        if 1 not in taken[span.start : span.end]:
+    for span, mention in ranked:
+        if NESTED not in mention.source and 1 not in taken[span.start : span.end]:
             taken[span.start : span.end] = b"\1" * len(span)
             if (span.start, span.end) in linked:
                 span.id_ += _LINKED

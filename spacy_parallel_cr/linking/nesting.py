@@ -4,12 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from ..mentions import Mention, group_by_set
+from ..mentions import NESTED, Mention, group_by_set
 from ..ontology.lexicon import Lexicon
 from .strategies import MIN_UNSUPPORTED_SCORE
-
-# It follows the matcher among the sources of such a mention.
-NESTED = "nested"
 
 
 def find_nested(
