@@ -107,6 +107,9 @@ def find_role(place: Place, cue: Cue, previous_role: Role | None) -> Role:
     ):
         return Role.DESCRIBED
     is_bearer = lead in _BEARING or place.word.text.endswith("side")
+    # "The seizures of her father"
+    owned = () if place.follows_verb else place.before[: -len(phrase) - 1][-1:]
+    is_bearer |= lead == "of" and any(word.is_named and not word.cue for word in owned)
     return Role.BEARER if is_bearer and not _is_shared(place) else Role.BYSTANDER
 
 
