@@ -2,8 +2,9 @@
 
 python benchmarks/release.py 9e9860d corpus/train.spacy ABSTRACTS.PubTator.txt
 
-HEAD also runs with `--sets pubmed`. All run at the same time on one core, so that other load slows
-them alike. Each figure is the median of the rounds, in CPU time. The start is that of one sentence.
+HEAD also runs with `--sets pubmed`, and with `--sets HP --context`. All run at the same time on one
+core, so that other load slows them alike. Each figure is the median of the rounds, in CPU time. The
+start is that of one sentence.
 """
 
 import argparse
@@ -75,6 +76,7 @@ def main() -> None:
             options.commit: System(old, [], folder / "old.jsonl"),
             "HEAD": System(new, [], folder / "new.jsonl"),
             "HEAD, pubmed": System(new, ["--sets", "pubmed"], folder / "pubmed.jsonl"),
+            "HEAD, HP": System(new, ["--sets", "HP", "--context"], folder / "hp.jsonl"),
         }
         os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 

@@ -227,9 +227,8 @@ def test_the_bundled_pipeline_reports_the_proper_sets_and_knows_all(bundled):
     default = {*PROPER_SETS, "MONDO"}
     extended = {f"{name}_EXT" for name in PROPER_SETS}
     pubmed = {"Gene", "Disease", "Chemical", "Species", "CellLine", "Variant"}
-    assert (
-        set(get_sets(spacy_parallel_cr.load(sets="all")(SENTENCE))) == default | extended | pubmed
-    )
+    every = set(get_sets(spacy_parallel_cr.load(sets="all")(SENTENCE)))
+    assert every == default | extended | pubmed | {"HP"}
     assert set(get_sets(bundled(SENTENCE))) == default
 
 

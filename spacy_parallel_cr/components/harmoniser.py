@@ -15,7 +15,7 @@ from ..errors import InputError, check_format_version
 from ..io.atomic import write_file
 from ..io.spans import get_attributes, get_mentions, get_sets, get_yielding, report_mentions
 from ..linking.explanation import Verdict, settle
-from ..linking.scorer import CandidateScorer
+from ..linking.scorer import BASE, CandidateScorer
 from ..linking.strategies import (
     LEARNED,
     STRATEGIES,
@@ -49,6 +49,8 @@ from .vectors import drop_vectors
 FORMAT_VERSION = 1
 # With roles, which a release that reads version 1 would ignore.
 ROLES_VERSION = 2
+# With a base scorer.
+BASE_VERSION = 3
 
 
 class Harmoniser(Merger):
@@ -231,27 +233,33 @@ class Harmoniser(Merger):
         inner = self.get_inner() if self.stands_alone() else self._inner
         if not self.stands_alone() and not any(self.strategy == name for name in STRATEGIES):
             self._get_calibration()
-            self._get_learned()
+            matcher = find_matcher(self.nlp) or OntologyMatcher()
+            if self._get_learned().spec.is_adapter or any(map(self.is_untrained, matcher.labels)):
+                self.get_base()
         cfg = {"format_version": FORMAT_VERSION, "calibration": self.calibration}
         if self.roles != Roles():
             cfg |= {"format_version": ROLES_VERSION, "roles": asdict(self.roles)}
+        if self.base:
+            cfg |= {"format_version": BASE_VERSION, BASE: True}
         return cfg, self.learned, inner
 
     def _restore(self, cfg: Any, source: object) -> None:
-        check_format_version(cfg.get("format_version"), ROLES_VERSION, str(source))
+        check_format_version(cfg.get("format_version"), BASE_VERSION, str(source))
         self.roles = Roles(**cfg.get("roles", {}))
         self.calibration = cfg["calibration"]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         cfg, learned, inner = self._gather()
         saved = inner and [inner.config.to_str(), inner.to_bytes()]
-        return srsly.msgpack_dumps([cfg, learned and learned.to_bytes(), saved])
+        base = [self.base.to_bytes()] if self.base else []
+        return srsly.msgpack_dumps([cfg, learned and learned.to_bytes(), *base, saved])
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        cfg, learned, inner = srsly.msgpack_loads(bytes_data)
+        cfg, learned, *base, inner = srsly.msgpack_loads(bytes_data)
         self._restore(cfg, self.name)
         self._files = None
         self.learned = learned and CandidateScorer(learned)
+        self.base = CandidateScorer(*base) if base else None
         if inner:
             self._inner = pipeline_from_bytes(*inner)
         return self
@@ -263,6 +271,8 @@ class Harmoniser(Merger):
         srsly.write_json(folder / "cfg", cfg | {LEARNED: bool(learned), "pipeline": bool(inner)})
         if learned:
             write_file([learned.to_bytes()], folder / LEARNED)
+        if self.base:
+            write_file([self.base.to_bytes()], folder / BASE)
         if inner:
             inner.to_disk(folder / "pipeline")
 
@@ -272,6 +282,7 @@ class Harmoniser(Merger):
         self._restore(cfg, folder)
         self._files = None
         self.learned = CandidateScorer.from_disk(folder / LEARNED) if cfg[LEARNED] else None
+        self.base = CandidateScorer.from_disk(folder / BASE) if cfg.get(BASE) else None
         if cfg["pipeline"]:
             self._inner = load_pipeline(folder / "pipeline")
         return self

@@ -12,6 +12,7 @@ from spacy.attrs import LANG
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
+from ..linking.scorer import BASE, CandidateScorer
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from ..resolve.variants import VARIANT
 from .context import CONTEXT
@@ -141,6 +142,10 @@ def read_bundled_roles() -> Roles:
     return Roles(**cfg["roles"])
 
 
+def read_bundled_base() -> CandidateScorer:
+    return CandidateScorer.from_disk(BUNDLED / HARMONISER / BASE)
+
+
 @cache
 def _read_bundled_sets() -> dict[str, list[str]]:
     """spaCy asks for a component's labels often, and that should not load a pipeline."""
@@ -246,6 +251,11 @@ def skip_unread_work(nlp: Language) -> None:
                     pipe.needed_sets -= set(list_default_sets(nlp))
             elif isinstance(pipe, IdTagger) and learned and set(pipe.labels) <= matched:
                 pipe.min_odds = max(pipe.min_odds, learned.spec.caps.min_id_gate)
+        reported = harmonisers[0].labels
+        wanted = {*reported, *_list_needs(nlp, reported)}
+        if matched and wanted.isdisjoint(_list_labels(nlp, SPAN_TAGGER, ID_TAGGER)):
+            for name in _find_pipes(nlp, ENCODER, SPAN_TAGGER, ID_TAGGER):
+                nlp.disable_pipe(name)
 
 
 def _has_only_ours(nlp: Language) -> bool:

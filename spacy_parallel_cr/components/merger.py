@@ -10,7 +10,9 @@ from spacy.tokens import Doc
 from ..errors import InputError, check_sets
 from ..io.spans import get_mentions, get_sets
 from ..linking.curation import give_way
+from ..linking.dictionary import Dictionary
 from ..linking.engine import Engine
+from ..linking.evidence import Tagged
 from ..linking.explanation import Verdict
 from ..linking.nesting import find_nested
 from ..linking.scorer import CandidateScorer
@@ -44,6 +46,7 @@ from .loading import (
     expand_groups,
     list_classes,
     list_harmonisers,
+    read_bundled_base,
     read_bundled_roles,
 )
 from .matcher import OntologyMatcher, find_matcher
@@ -86,6 +89,7 @@ class Merger(BatchPipe):
         self._roles: Roles | None = None
         self.calibration: dict[str, str] | None = None
         self.learned: CandidateScorer | None = None
+        self.base: CandidateScorer | None = None
 
     def check_settings(self) -> None:
         """It also hands the conventions to the matcher."""
@@ -147,11 +151,7 @@ class Merger(BatchPipe):
         ]
         others = [name for name in linked if name not in learned]
         branches = self.prepare()
-        by_doc: list[list[Mention]] = [[] for _ in docs]
-        if learned:
-            dictionary = matcher.dictionary.narrow(branches)
-            engine = Engine(self._get_learned(), dictionary, learned, self.threshold)
-            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
+        by_doc = self._link(docs, learned, matcher.dictionary.narrow(branches), verdicts)
         if verdicts:
             verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
         roles, lexicons = self.roles, (self._find_curator() or matcher).lexicons
@@ -174,6 +174,35 @@ class Merger(BatchPipe):
                 mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
             attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
             yield Found(mentions, sets + classes, attributes, yielding)
+
+    def _link(
+        self,
+        docs: Sequence[Doc],
+        sets: list[str],
+        dictionary: Dictionary,
+        verdicts: list[Verdict] | None,
+    ) -> list[list[Mention]]:
+        tagged = [
+            name for key in (SPAN_TAGGER, ID_TAGGER) for name in list_group_sets(docs[0], key)
+        ]
+        untrained = [name for name in sets if name not in tagged and self.is_untrained(name)]
+        by_doc: list[list[Mention]] = [[] for _ in docs]
+        if trained := [name for name in sets if name not in untrained]:
+            scorer = self._get_learned()
+            base = self.get_base() if scorer.spec.is_adapter else None
+            engine = Engine(scorer, dictionary, trained, self.threshold, base)
+            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
+        if untrained:
+            engine = Engine(self.get_base(), dictionary, untrained, self.threshold)
+            found = engine.link([Tagged(get_tokens(doc)) for doc in docs], verdicts)
+            by_doc = [mentions + more for mentions, more in zip(by_doc, found)]
+        return by_doc
+
+    def is_untrained(self, set_name: str) -> bool:
+        """Whether the base scorer serves it. A lexicon of the first release has no phrasebook."""
+        lexicon = (find_matcher(self.nlp) or OntologyMatcher()).lexicons.get(set_name)
+        has_phrasebook = lexicon is not None and lexicon.phrasebook is not None
+        return has_phrasebook and set_name not in self._get_learned().memory.concepts
 
     def _keep_likely(self, mentions: Iterable[Mention]) -> list[Mention]:
         return [mention for mention in mentions if mention.score >= (self.threshold or 0)]
@@ -272,6 +301,11 @@ class Merger(BatchPipe):
         if self.learned is None:
             self.learned = CandidateScorer.from_disk(BUNDLED / HARMONISER / LEARNED)
         return self.learned
+
+    def get_base(self) -> CandidateScorer:
+        if self.base is None:
+            self.base = read_bundled_base()
+        return self.base
 
 
 def list_group_sets(doc: Doc, key: str) -> list[str]:

@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, permutations, starmap
 from pathlib import Path
 
 from spacy.vocab import Vocab
 
-from ..components.loading import BUNDLED
+from ..components.loading import BUNDLED, read_bundled_base
 from ..corpora.coverage import OUTCOMES, Report, assign_sets
 from ..errors import InputError
 from ..io.atomic import replacing
@@ -16,7 +17,11 @@ from ..io.document import Document
 from ..io.format_table import MENTION_READERS
 from ..io.formats.terminal import render_table
 from ..io.inputs import find_sources, read_sources
+from ..linking.nesting import lies_inside
+from ..linking.spec import ADAPTER_SPEC
+from ..mentions import group_by_set
 from ..ontology.compiler import SetRules, compile_lexicon
+from ..ontology.conventions import select_names
 from ..ontology.lexicon import SUFFIX
 from ..ontology.terms import Ontology, Term
 from ..text.tokenizer import Tokenizer, Tokens
@@ -119,10 +124,18 @@ def write_recipe(
     with replacing(lexicons) as partial:
         # A set's name may not do for a file's.
         for number, (name, ontology) in enumerate(by_set):
-            compile_lexicon(ontology, {name: SetRules()}).to_disk(partial / f"{number:03}{SUFFIX}")
+            lexicon = compile_lexicon(ontology, {name: SetRules()}, select_names(ontology))
+            lexicon.to_disk(partial / f"{number:03}{SUFFIX}")
     encoder = BUNDLED / "concept_encoder" / "model"
     final = Run(DEFAULT_CONFIG, corpus, lexicons, folder / FINAL, steps, encoder=encoder)
-    return TrainingRecipe(final, N_FOLDS, workers)
+    caps = replace(ADAPTER_SPEC.caps, keeps_longest=not any(map(_has_nested, documents)))
+    spec = replace(ADAPTER_SPEC, caps=caps)
+    return TrainingRecipe(final, N_FOLDS, workers, spec, read_bundled_base())
+
+
+def _has_nested(document: Document) -> bool:
+    pairs = (permutations(own, 2) for own in group_by_set(document.mentions).values())
+    return any(starmap(lies_inside, chain(*pairs)))
 
 
 def _list_concepts(documents: Sequence[Document]) -> dict[str, Ontology]:
