@@ -9,19 +9,30 @@ from typing import Annotated
 from spacy.language import Language
 from typer import Argument, Option
 
-from ..components.loading import BUNDLED, find_working_pipeline, load_pipeline, select_sets
+from ..components.loading import (
+    BUNDLED,
+    find_working_pipeline,
+    get_matcher,
+    list_classes,
+    list_default_sets,
+    list_harmonisers,
+    load_pipeline,
+    select_sets,
+)
 from ..components.matcher import OntologyMatcher, find_matcher
 from ..components.span_tagger import SpanTagger
 from ..errors import InputError
-from ..evaluation.summary import count_concepts, find_unlinked, list_wordings
+from ..evaluation.summary import count_concepts, find_unlinked, find_unlisted, list_wordings
 from ..io.atomic import write_chunks, write_file
 from ..io.document import Document
 from ..io.formats.rows import render_row
 from ..io.inputs import read_annotated
 from ..io.spans import get_mentions
 from ..io.streams import STANDARD_STREAM
-from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
-from .messages import reporting
+from ..linking.suggestions import suggest_wordings
+from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention
+from ..text.tokenizer import TidyTokens
+from .messages import Messages, reporting
 from .options import Model, Sets, parse_chosen_sets, parse_ontologies
 
 
@@ -75,7 +86,7 @@ def summarise(
         if names:
             documents = keep_sets(documents, names, messages.warn)
         if wordings:
-            rows = list_wordings(_add_unlinked(documents, nlp, messages.fail), matcher, min_count)
+            rows = list_wordings(_add_unlinked(documents, nlp, messages), matcher, min_count)
         else:
             rows = count_concepts(documents, matcher.lexicons, roll_up, min_count, messages.warn)
         lines = (render_row(row, "," if output.suffix.lower() == ".csv" else "\t") for row in rows)
@@ -128,23 +139,37 @@ def keep_sets(
 
 
 def _add_unlinked(
-    documents: Iterable[Document], nlp: Language, fail: Callable[[str], None]
+    documents: Iterable[Document], nlp: Language, messages: Messages
 ) -> Iterator[Document]:
-    """Each document, with what the span tagger finds beside its mentions."""
+    """Each document, with what the span tagger and the base scorer find beside its mentions."""
     tagger = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanTagger)), None)
-    default_sets = tagger and (tagger.sets or tagger.labels)
+    default_sets = list_default_sets(nlp) + list_classes(nlp)
+    harmonisers, seen = list_harmonisers(nlp), set[str]()
     select_sets(nlp, None)
+    known = list_default_sets(nlp) + list_classes(nlp)
+    untrained = [name for name in known for pipe in harmonisers[:1] if pipe.is_untrained(name)]
     unused = [name for name in (ID_TAGGER, MATCHER, HARMONISER) if name in nlp.pipe_names]
     for document in documents:
         if any(mention.end > len(document.text) for mention in document.mentions):
-            fail(f"Document {document.id!r} comes without its text, which --wordings needs.")
+            messages.fail(
+                f"Document {document.id!r} comes without its text, which --wordings needs."
+            )
             continue
-        spans = []
-        if tagger and len(document.text) <= nlp.max_length:
-            # A lone surrogate, which spaCy refuses, becomes one other character.
-            text = document.text.encode(errors="replace").decode()
+        # Few formats say which sets were looked for. Then the mentions so far must tell.
+        seen.update(mention.set for mention in document.mentions if mention.set)
+        is_default = not seen or any(name in known and name not in untrained for name in seen)
+        likely = {*default_sets, *seen} if is_default else seen
+        sets = (document.sets or likely) if len(document.text) <= nlp.max_length else ()
+        # A lone surrogate, which spaCy refuses, becomes one other character.
+        text = document.text.encode(errors="replace").decode()
+        added: list[Mention] = []
+        if own := [name for name in untrained if name in sets]:
+            engine = get_matcher(nlp).dictionary, harmonisers[0].get_base()
+            added += find_unlisted(document, suggest_wordings(TidyTokens(text), own, *engine))
+        if tagger and any(name in sets for name in tagger.labels):
             with nlp.memory_zone():
                 spans = get_mentions(nlp(text, disable=unused), SPAN_TAGGER)
-        wanted = [span for span in spans if span.set in (document.sets or default_sets or ())]
-        unlinked = find_unlinked(document, wanted)
-        yield replace(document, mentions=[*document.mentions, *unlinked])
+            added += find_unlinked(document, [span for span in spans if span.set in sets])
+        yield replace(document, mentions=[*document.mentions, *added])
+    if unknown := sorted(seen.difference(known)):
+        messages.warn(f"No ontology for the sets {unknown}. Give --ontology NAME=FILE for theirs.")

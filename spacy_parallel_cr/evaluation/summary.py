@@ -123,6 +123,23 @@ def find_unlinked(document: Document, spans: Iterable[Mention]) -> Iterator[Ment
             yield span._replace(fragments=((start, end),))
 
 
+def find_unlisted(document: Document, suggestions: Iterable[Mention]) -> Iterator[Mention]:
+    """The suggestions that say more than each mention of their set, and each earlier suggestion."""
+    starts: defaultdict[str, dict[int, int]] = defaultdict(dict)
+
+    def cover(mention: Mention) -> None:
+        own = starts[mention.set]
+        for position in range(mention.start, mention.end):
+            own[position] = min(own.get(position, position), mention.start)
+
+    for mention in document.mentions:
+        cover(mention)
+    for suggestion in suggestions:
+        if starts[suggestion.set].get(suggestion.end - 1, suggestion.end) > suggestion.start:
+            cover(suggestion)
+            yield suggestion
+
+
 def _is_name(wording: str, mention: Mention, matcher: OntologyMatcher) -> bool:
     if not mention.id or mention.set not in matcher.lexicons:
         return False
