@@ -173,6 +173,12 @@ def test_a_set_does_not_depend_on_the_others_or_on_the_taggers(phenotypes, sets)
     assert {concept["set"] for concept in record["concepts"]} == set(sets.split(","))
 
 
+def test_a_huge_ontology_is_found_by_its_names_alone(foods, monkeypatch):
+    monkeypatch.setattr("spacy_parallel_cr.ontology.compiler.MAX_PHRASEBOOK_TERMS", len(FOODS) - 1)
+    nlp = spacy_parallel_cr.load(sets=[], ontologies={"HUGE": foods})
+    assert find(nlp, "They drank raw milk. The milk was raw.") == [("raw milk", "F:3")]
+
+
 def test_a_saved_pipeline_holds_the_base_scorer(foods, tmp_path, monkeypatch):
     nlp, text = toy.blank(), "The milk was raw."
     toy.add_matcher(nlp, {"F": foods})

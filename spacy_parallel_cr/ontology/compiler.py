@@ -45,6 +45,8 @@ from .terms import Ontology, Scope, find_reachable
 from .vocabulary import Vocabulary
 
 MAX_RESPACED_LENGTH = 16
+# A phrasebook doubles the time and memory of compiling, which a whole taxonomy cannot afford.
+MAX_PHRASEBOOK_TERMS = 500_000
 Name = tuple[str, Scope, str]  # the text, its scope and the concept's ID
 
 
@@ -103,9 +105,8 @@ def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
         survey = survey_file(whole, ontology)
         families = {} if former is None else _inherit(ontology, former)
         branches = () if former is None else keep_branches(ontology, former.declared_branches)
-        selection = replace(
-            select_names(ontology), branches=branches, has_phrasebook=not _was_taught(former)
-        )
+        has_book = len(ontology.terms) <= MAX_PHRASEBOOK_TERMS and not _was_taught(former)
+        selection = replace(select_names(ontology), branches=branches, has_phrasebook=has_book)
         return compile_lexicon(ontology, {set_name: rules}, selection, (), families, survey=survey)
 
 
