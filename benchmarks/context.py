@@ -1,6 +1,7 @@
 """How well does `concept_context` do, if the corpus's own spans are the entities?
 
 python benchmarks/context.py negex-first|negex-second|bioscope|bc8 ARCHIVE
+python benchmarks/context.py length
 
 NegEx is halved by a hash of each sentence's text. The rules were made on the first half, so the
 second is the measure. No rule was made on BioScope or on bc8-phenotypes.
@@ -11,6 +12,7 @@ import hashlib
 import re
 import sys
 import tarfile
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -141,8 +143,21 @@ def trim(text: str, place: Fragments) -> Fragments:
     return ((cue.end(), end), *rest) if cue.end() < end else tuple(rest) or place
 
 
-def main(corpus: str, archive: str) -> None:
-    if corpus.startswith("negex"):
+def time_repeats() -> None:
+    """Text that is all cues should take about eight times as long if it is eight times as long."""
+    for piece in "no a, ", "a absent ", "(no ", "her father ", "a: no ", "no a\n":
+        seconds = []
+        for count in 1_000, 8_000:
+            start = time.process_time()
+            predict(piece * count, [((0, 1),)], "negated")
+            seconds.append(time.process_time() - start)
+        print(f"{piece!r}: {seconds[1] / seconds[0]:.1f} times as long")
+
+
+def main(corpus: str, archive: str = "") -> None:
+    if corpus == "length":
+        time_repeats()
+    elif corpus.startswith("negex"):
         score_negex(Path(archive), ["negex-first", "negex-second"].index(corpus))
     else:
         {"bioscope": score_bioscope, "bc8": score_bc8}[corpus](Path(archive))

@@ -1,11 +1,12 @@
 """Negation, doubt and relatives, through the component `concept_context`."""
 
+import cProfile
 import random
 import re
-import time
 
 import pytest
 import spacy
+from context_examples import EXAMPLES, RELATIVES, SECTIONS
 from spacy.tokens import DocBin
 
 import spacy_parallel_cr
@@ -14,254 +15,7 @@ from spacy_parallel_cr import InputError, Mention, get_attributes, get_mentions,
 FLAGS = {"n": "negated", "u": "uncertain", "f": "family"}
 PLAIN = {"negated": False, "uncertain": False, "family": False}
 NEGATED = PLAIN | {"negated": True}
-# {nf:seizures} is a mention that is negated and said of a relative. ~ marks the gap in one.
 MARKED = re.compile(r"\{(?:([nuf]+):)?([^}]*)\}")
-
-NEGATION = [
-    "She has no {n:seizures} or {n:ataxia}, but {scoliosis} is present.",
-    "There was no {n:fever}, {n:rash}, {n:cough}, or {n:vomiting}.",
-    "He denies {n:fever}, {n:chills} and {n:night sweats}.",
-    "No {n:murmurs}, {n:rubs}, {n:gallops}",
-    "She has neither {n:ptosis} nor {n:ataxia}.",
-    "She did not have {n:seizures}, nor did she have {n:ataxia}.",
-    "Neither {n:ptosis} nor {n:ataxia} was seen.",
-    "He doesn't have {n:seizures} and isn’t {n:ataxic}.",
-    "She does not currently have {n:seizures}, {n:ataxia} and {n:ptosis}.",
-    "She has never had {n:seizures}.",
-    "We have not observed {n:seizures}.",
-    "He was not found to have {n:scoliosis}.",
-    "No {n:seizures}, {n:ataxia} and {n:ptosis} were observed.",
-    "{Cleft lip} without {n:cleft palate}.",
-    "The scan was negative for {n:hydrocephalus} and positive for {atrophy}.",
-    "No other signs (such as {n:ptosis} or {n:ataxia}) were found.",
-    "No other signs, e.g. {n:ptosis}, were found.",
-    "No findings suggestive of {n:pneumonia}.",
-    "No patient had {n:ataxia}.",
-    "None of the patients with {epilepsy} had {n:ataxia}.",
-    "No {n:chest pain} during {exercise}, {n:dyspnea} or {n:syncope}.",
-    "She is {n:seizure}-free and non-{n:dysmorphic} with {ptosis}.",
-    "Denies: {n:fever}, {n:cough}.",
-    "The following were absent: {n:ptosis}, {n:ataxia} and {n:tremor}.",
-    "(-) {n:fever}, (+) {cough}",
-    "THERE IS NO {n:EFFUSION} OR {n:PNEUMOTHORAX}.",
-]
-AFTER_THE_MENTION = [
-    "{n:Seizures} were not observed.",
-    "{n:Seizures}, {n:ataxia} and {n:ptosis} were absent.",
-    "{n:Hearing loss} has never been reported in this condition.",
-    "{n:Epilepsy} was ruled out by EEG.",
-    "{Ptosis} was present, but {n:ataxia} was not.",
-    "{Ptosis} was present and {n:ataxia} was absent.",
-    "{Ptosis} present, {n:ataxia} absent.",
-    "She had {ptosis}, and {n:fever} and {n:rash} were absent.",
-    "She had {ptosis}, {ataxia} and {tremor}; {n:seizures} were denied.",
-    "In patients with {epilepsy}, {n:ataxia} was absent.",
-    "Patients with {diabetes} were excluded.",
-    "{n:Ataxia} was not a feature.",
-    "{Ptosis}, {n:seizures} (absent), {ataxia}",
-    "{Ataxia} was not noted until the age of five.",
-    "Testing for {n:fragile X syndrome} was negative.",
-]
-ENDS_OF_SCOPE = [
-    "No {n:seizures}. {Ataxia} is present.",
-    "No {n:seizures}; {ataxia} since birth.",
-    "She had no {n:seizures} and {ataxia} was mild.",
-    "She had no {n:seizures} and developed {ataxia}.",
-    "No {n:seizures}, {ataxia} is present.",
-    "No {n:fever}, has {cough}.",
-    "No {n:ptosis}, mild {ataxia}.",
-    "No {n:ptosis} or {n:strabismus}, {high palate}.",
-    "She had {ptosis}, no {n:seizures}, and {ataxia}.",
-    "He could not walk and had {ataxia}.",
-    "He was not able to sit, with {hypotonia} and {tremor}.",
-    "No abnormality other than {scoliosis}.",
-    "Patients without {n:seizures} had {ataxia}.",
-    "In the absence of {n:fever}, she had {seizures}.",
-    "Although she had no {n:fever}, {seizures} recurred.",
-    "No {n:seizures} with {fever}.",
-    "Without treatment, {seizures} progressed.",
-    "No {n:fever} was noted with the {seizures}.",
-    "He does not attend school because of {seizures}.",
-    "No trigger for her {seizures} was found.",
-    "{Ptosis} (no {n:diplopia}) and {ataxia}.",
-    "No {n:seizures}, possible {u:ataxia}.",
-    "No {n:seizures} were reported and {ataxia} and {ptosis} were mild.",
-    "He had {ptosis}, {lax knees} without {n:dislocation}, {scoliosis} and {ataxia}.",
-    "A boy with no medical history presenting with {seizures}.",
-    "The {seizures} were not due to an injury.",
-    "The cause of her {ataxia} was not found.",
-    "The scan showed a {cyst} not seen before.",
-    "Mice lacking Pax6 develop {cataract}.",
-]
-LAYOUT = [
-    "- no {n:seizures}\n- {ataxia}\n- {ptosis}",
-    "1. No {n:seizures}\n2. {Ataxia}",
-    "1) no {n:seizures} 2) {ataxia}",
-    "• no {n:seizures} • {ataxia}",
-    "No {n:seizures}\n{Ataxia}\n{Ptosis}",
-    "no {n:seizures}\n{ataxia}\n{ptosis}",
-    "No {n:seizures}\r\n\r\n{ataxia} is present.",
-    "She has no history of\n{n:seizures} or {n:ataxia}.",
-    "She has no {n:seizures},\n{n:ataxia} or\r\n{n:ptosis}.",
-    "There was no evidence of\n{n:Marfan syndrome}.",
-    "There was no sign of any further\n{n:weakness} or {n:ataxia}.",
-    "- no {n:seizures} or recent\n  {n:falls}\n- {ataxia}",
-    "{n:Seizures}: no\n{n:Ataxia}: absent\n{Ptosis}: yes\n{n:Fever} - denied",
-    "{n:seizures}: no\n{ataxia}: yes\n{n:tremor}: none reported",
-    "{n:Seizures}: no, {Ptosis}: yes, {n:Ataxia}: not present; {Tremor}: mild",
-    "{n:Seizures}: No {Ptosis}: Yes {n:Ataxia}: No",
-    "{n:Seizures}: No. {Ptosis}: Yes.",
-    "{n:Seizures}: no\nHistory of {ataxia}",
-    "{n:Seizures}? No\n{Ptosis}? Yes",
-    "{n:Seizures}\tNo\n{Ptosis}\tYes",
-    "| {n:Seizures} | no |\n| {Ptosis} | yes |",
-    "{n:Seizures}: N\n{Ptosis}: Y\n{u:Ataxia}: unknown\n{n:Tremor}: -\n{Rash}: +",
-    "{n:Seizures}:\n  none\n{Ptosis}:\n  left",
-    "{n:Fever}, {n:chills}: patient denies",
-    "{Eyes}: no {n:ptosis}\n{Spine}: {scoliosis}",
-    "{Eyes}: No {n:ptosis} {Spine}: {scoliosis}",
-    "{Ptosis}: left, not right",
-    "Negative for:\n- {n:fever}\n- {n:cough}\nPositive for:\n- {rash}",
-    "Denies:\n{n:fever}\n{n:cough}\n\n{Rash} on the arm",
-    "[ ] {n:seizures}\n[x] {ptosis}",
-]
-LOOKALIKES = [
-    "She has not only {seizures} but also {ataxia}.",
-    "There was no change in {seizures}.",
-    "There was no increase in the frequency of {seizures}.",
-    "Gram-negative {sepsis} and gram negative {meningitis}.",
-    "{Seizures} did not respond to {valproate}.",
-    "The drug did not improve {ataxia}.",
-    "{Cleft lip} with or without {cleft palate}.",
-    "{Seizures} are not uncommon.",
-    "{Ataxia} was found (data not shown).",
-    "Patient no. 3 had {ataxia}.",
-    "In May she had {seizures}, and on May 3 {ataxia}.",
-    "Nitric oxide (NO) rose, and NO caused {vasodilation}.",
-    "Non-small cell {lung cancer} and ER-negative {breast cancer}.",
-    "Negative regulation of {apoptosis}.",
-    "He was never free of {seizures}.",
-    "No surgery was needed for {scoliosis}.",
-    "No doubt she has {ataxia}.",
-]
-NAMES = [
-    "She has {ptosis}, {absent reflexes} and {ataxia}.",
-    "He has {no speech}, {ataxia} and {lack of sweating} or {tremor}.",
-    "{Ptosis} was seen and {reflexes were absent}.",
-    "{Ptosis} and {reflexes~ were ~absent}.",
-    "The {n:liver~ was not ~enlarged}.",
-    "His {ears were low-set} and the {liver was enlarged}.",
-    "She has no {n:ptosis} and her {ears were low-set}.",
-    "The {ears~ were not small but ~low-set}.",
-    "There was no {n:increase in tone}.",
-    "There is no {n:lack of sweating}.",
-    "She {denies} {n:fever}. Her {older brother} has {f:gout}.",
-]
-DOUBT = [
-    "She has {ptosis} and possible {u:ataxia}.",
-    "She has probable {u:ataxia}, {ptosis} and {scoliosis}.",
-    "Possible {u:seizures} or {u:syncope}.",
-    "{u:Epilepsy} was suspected.",
-    "{u:Ataxia} cannot be ruled out.",
-    "{u:Ataxia} could not be excluded, but {ptosis} is present.",
-    "{u:Ataxia} cannot be entirely ruled out.",
-    "{Ptosis}, likely due to {u:myasthenia}.",
-    "We can't rule out {u:ataxia}.",
-    "{u:Ataxia} was not ruled out.",
-    "Rule out {u:pneumonia}.",
-    "She may have {u:ataxia}.",
-    "{u:Ataxia} may be present.",
-    "{Opacity} is suggestive of {u:pneumonia}.",
-    "Children with suspected {u:epilepsy} had {ataxia}.",
-    "{Ptosis}, ?{u:ataxia}",
-    "{Ptosis} and {u:ataxia} (possible)",
-    "{u:Seizures}: possible\n{Ptosis}: yes",
-    "Differential diagnosis:\n1. {u:Epilepsy}\n2. {u:Syncope}\nPlan: treat {fever}",
-    "Possible {u:ataxia} without {n:tremor}.",
-]
-RELATIVES = [
-    "Her father had {f:seizures}. She has {ptosis} and possible {u:ataxia}.",
-    "Her father had {f:seizures} and she has {ptosis}.",
-    "Her mother has {f:epilepsy}, and she has {ptosis}.",
-    "Her father had {f:seizures}. He also had {f:ataxia}. She has {ptosis}.",
-    "The proband's father was {f:tall}, and he had {f:myopia}.",
-    "His father has {f:ataxia}. He has {ptosis}.",
-    "Her mother had {f:seizures} when she had {f:fever}.",
-    "His brother had {f:seizures} but no {nf:ataxia}, while the patient has {ptosis}.",
-    "The patient's maternal uncle died of {f:cardiomyopathy}.",
-    "The mother of the proband had {f:ptosis} as a child and later {f:ataxia}.",
-    "Her mother and two aunts have {f:ptosis}.",
-    "Her brother was noted to have {f:ataxia}.",
-    "Her sister, who has {f:epilepsy}, also has {f:ataxia}.",
-    "She has a brother with {f:autism} and {f:epilepsy}.",
-    "She has {ptosis} and a cousin who has {f:epilepsy}.",
-    "The boy, whose father had {f:epilepsy}, presented with {ataxia}.",
-    "A boy with a family history of {f:epilepsy} presented with {ataxia}.",
-    "There is no family history of {nf:seizures} or {nf:ataxia}.",
-    "Family history is notable for {f:gout} in her father and {f:asthma}.",
-    "Family history was unremarkable and examination showed {ptosis}.",
-    "Neither parent has {nf:ptosis}.",
-    "{f:Seizures} and {f:ataxia} were present in her father.",
-    "There is a history of {f:seizures} in a maternal uncle.",
-    "{f:Deafness} runs in the family.",
-    "{f:Epilepsy} (father), {ptosis}",
-    "Mother: {f:diabetes}\nPatient: {ptosis}",
-    "She was born to a mother with {f:diabetes} and had {hypotonia}.",
-    "Pregnancy was complicated by maternal {f:diabetes} and {polyhydramnios}.",
-    "Her mother reports having {f:migraine}.",
-    "Her mother reports that her brother has {f:seizures}.",
-    "Unlike her sister, she has {ptosis}.",
-    "The patient and her mother have {ptosis}.",
-    "She has {ptosis}, as seen in her mother.",
-    "She inherited {ptosis} from her father.",
-    "We describe two brothers with {ataxia}.",
-    "{Ataxia} in two siblings",
-    "This gene family causes {ataxia}, and sister chromatids cause {aneuploidy}.",
-]
-REPORTERS = [
-    "Her mother reports that she has {seizures}.",
-    "His parents noticed {ataxia}.",
-    "His parents had first noticed {ataxia} at two years.",
-    "Her mother and father have noted {tremor}.",
-    "Her mother, a nurse, noticed {ptosis}.",
-    "Mom denies {n:fever}.",
-    "The parents did not report {n:seizures}.",
-    "His parents were concerned about {speech delay}.",
-    "According to her mother, {seizures} began at two.",
-    "Per mother, {seizures} began at two.",
-    "By the mother's report there was {ataxia}.",
-    "The mother says that her son has {seizures}.",
-    "He was brought in by his mother with {fever}.",
-    "She came with her father, who described {seizures}.",
-    "She lives with her mother and has {epilepsy}.",
-    "A girl was born to healthy parents with {hypotonia} and {ptosis}.",
-    "The second son of consanguineous parents presented with {ataxia}.",
-    "The boy, born to unrelated parents, had {seizures}.",
-    "Her parents are healthy. {Ataxia} began at two.",
-]
-SECTIONS = [
-    "Family history: {f:epilepsy}, {f:gout}.\nExamination: {ptosis}",
-    "Family history: {f:epilepsy}. She has {ptosis}.",
-    "Family history: none. {Ptosis} was seen.",
-    "Family history: negative\n{Seizures}: yes",
-    "FAMILY HISTORY:\n- {f:epilepsy}\n- no {nf:gout}\n\n{Ptosis} was seen.",
-    "Family History\n\n{f:Epilepsy}. {f:Gout}.\nPhysical Examination\n{Ptosis}.",
-    "Family history:\n{f:Epilepsy}: yes\nCancer: none\n{f:Gout}: uncle\nNeuro: {ataxia}",
-    "Family history:\nMother has {f:gout}. She also has {f:asthma}.\nPlan: treat {fever}",
-    "FH: {f:diabetes}\nPMH: {asthma}",
-]
-EXAMPLES = [
-    *NEGATION,
-    *AFTER_THE_MENTION,
-    *ENDS_OF_SCOPE,
-    *LAYOUT,
-    *LOOKALIKES,
-    *NAMES,
-    *DOUBT,
-    *RELATIVES,
-    *REPORTERS,
-    *SECTIONS,
-]
 
 
 def make_pipeline(*terms, **config):
@@ -337,15 +91,15 @@ def test_any_jumble_of_words_gets_three_answers_for_each_mention(nlp):
 @pytest.mark.parametrize(
     "piece", ["no a, ", "a absent ", "(no ", "her father ", "a: no ", "no a\n"]
 )
-def test_time_is_linear(nlp, piece):
+def test_the_number_of_calls_is_linear(nlp, piece):
     def measure(count):
         doc = nlp.make_doc(piece * count)
         set_mentions(doc, [Mention(((0, 1),), "HP")])
-        start = time.process_time()
-        nlp(doc)
-        return time.process_time() - start
+        with cProfile.Profile() as profile:
+            nlp(doc)
+        return sum(entry.callcount for entry in profile.getstats())
 
-    assert measure(8000) < 30 * measure(1000)
+    assert measure(8000) < 9 * measure(1000)
 
 
 def test_entities_of_another_component_stay_as_they_are_and_keep_attributes_in_a_docbin():
