@@ -145,6 +145,7 @@ def _add_unlinked(
     tagger = next((pipe for _, pipe in nlp.pipeline if isinstance(pipe, SpanTagger)), None)
     default_sets = list_default_sets(nlp) + list_classes(nlp)
     harmonisers, seen = list_harmonisers(nlp), set[str]()
+    # From here on, the default is every set that the pipeline has.
     select_sets(nlp, None)
     known = list_default_sets(nlp) + list_classes(nlp)
     untrained = [name for name in known for pipe in harmonisers[:1] if pipe.is_untrained(name)]
