@@ -198,17 +198,21 @@ commands:
     deps: [assets/linked.yml, assets/vocabularies.yml, corpus/train.spacy, corpus/vocabularies]
     outputs: [corpus/sources.spacy]
 
+  # spaCy would skip these while their files are the same, even if the code has changed. They skip
+  # finished stages themselves.
   - name: pretrain
     help: Train the encoder on the other corpora's classes
+    no_skip: true
     script:
       - >-
-        ${vars.step} pretrain '${vars.config}' '${vars.encoder}' ${vars.pretraining_epochs}
+        ${vars.step} pretrain "${vars.config}" "${vars.encoder}" ${vars.pretraining_epochs}
         --gpu ${vars.gpu}
     deps: ["${vars.config}", corpus/classes.spacy]
     outputs: [training/config.cfg, training/encoder]
 
   - name: taggers
     help: Train the taggers without each fold, and on all training articles
+    no_skip: true
     script:
       - "${vars.step} taggers ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [training/config.cfg, corpus/sources.spacy, corpus/classes.spacy, training/encoder]
@@ -216,6 +220,7 @@ commands:
 
   - name: calibrate
     help: Train the harmoniser on held-out predictions, and save the pipeline
+    no_skip: true
     script:
       - "${vars.step} calibrate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers} --gpu ${vars.gpu}"
     deps: [assets/craft.yml, assets/aggregate.yml, corpus/vocabularies, training/final]
@@ -223,13 +228,16 @@ commands:
 
   - name: base
     help: Train the base scorer, and add it and the sets that no corpus teaches to the pipeline
+    no_skip: true
     script:
-      - "${vars.step} base '${vars.trained}' ${vars.workers}"
+      - >-
+        ${vars.step} base "${vars.trained}" ${vars.workers}
     deps: [assets/vocabularies.yml, corpus/craft, corpus/train.spacy, "${vars.trained}"]
     outputs: [training/pipeline]
 
   - name: cross-validate
     help: Score each fold with a harmoniser that was trained on the others
+    no_skip: true
     script:
       - >-
         ${vars.step} cross-validate ${vars.bundle_steps} ${vars.bundle_folds} ${vars.workers}
@@ -239,6 +247,7 @@ commands:
 
   - name: develop
     help: Score the pipeline on the linked corpora's development splits
+    no_skip: true
     script:
       - "${vars.step} develop --gpu ${vars.gpu}"
     deps: [training/pipeline]
@@ -246,6 +255,7 @@ commands:
 
   - name: evaluate
     help: Score the pipeline on CRAFT's test articles and the linked test splits
+    no_skip: true
     script:
       - "${vars.step} evaluate --gpu ${vars.gpu}"
     deps: [training/pipeline, corpus/test.spacy]
@@ -253,6 +263,7 @@ commands:
 
   - name: leave-out
     help: Score each group of linked corpora with a pipeline that was trained on the others
+    no_skip: true
     script:
       - >-
         ${vars.step} leave-out ${vars.leave_out.steps} ${vars.leave_out.folds} ${vars.workers}
@@ -262,6 +273,7 @@ commands:
 
   - name: hold-out
     help: Score six ontologies as if they came with no annotations, beside plain look-up
+    no_skip: true
     script:
       - "${vars.step} hold-out ${vars.split} ${vars.workers}"
     deps: [assets/vocabularies.yml, corpus/craft, corpus/train.spacy, corpus/test.spacy]
@@ -285,8 +297,8 @@ commands:
     help: Train the paper's span model and ID model for one annotation set
     script:
       - >-
-        ${vars.step} paper-taggers '${vars.paper.config}' '${vars.encoder}' '${vars.paper.set}'
-        '${vars.paper.strategy}' ${vars.steps} ${vars.paper.ontology_pretraining}
+        ${vars.step} paper-taggers "${vars.paper.config}" "${vars.encoder}" "${vars.paper.set}"
+        "${vars.paper.strategy}" ${vars.steps} ${vars.paper.ontology_pretraining}
         ${vars.paper.abbreviation_expansion} --gpu ${vars.gpu}
     deps: ["${vars.paper.config}", corpus/lexicons, corpus/train.spacy]
 
@@ -294,16 +306,16 @@ commands:
     help: Score the paper's system on the test articles, with each strategy
     script:
       - >-
-        parallel-cr study strategies corpus/test.spacy --sets '${vars.paper.set}'
-        --model 'training/paper/${vars.paper.set}/final/model-last' --train corpus/train.spacy
-        --output 'metrics/paper/${vars.paper.set}'
+        parallel-cr study strategies corpus/test.spacy --sets ${vars.paper.set}
+        --model training/paper/${vars.paper.set}/final/model-last --train corpus/train.spacy
+        --output metrics/paper/${vars.paper.set}
     deps: ["training/paper/${vars.paper.set}/final", corpus/train.spacy, corpus/test.spacy]
 
   - name: grid-search
     help: Cross-validate each combination of the paper's options and strategies
     script:
       - >-
-        ${vars.step} grid '${vars.config}' '${vars.encoder}' '${vars.grid.sets}' ${vars.grid.steps}
+        ${vars.step} grid "${vars.config}" "${vars.encoder}" "${vars.grid.sets}" ${vars.grid.steps}
         ${vars.folds} ${vars.workers} ${vars.grid.rank_by} --gpu ${vars.gpu}
     deps: ["${vars.config}", corpus/lexicons, corpus/train.spacy]
 

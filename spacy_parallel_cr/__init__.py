@@ -51,6 +51,7 @@ def load(
     not_under: str | Iterable[str] | None = None,
     context: bool = False,
     cues: str | Path | Iterable[str | Path] | None = None,
+    encoding: str | None = None,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -67,10 +68,11 @@ def load(
     under, not_under: IDs of concepts to keep, or to drop, with all that is below them in their set.
     context: Also say whether each mention is negated, uncertain or said of a relative.
     cues: Files of further cues for that. They imply `context`.
+    encoding: That of the files that are tables, if it is not UTF-8. A byte-order mark wins.
     """
     for_spacy = {"disable": disable, "enable": enable, "exclude": exclude, "config": config}
     given: dict[str, Any] = {key: value for key, value in for_spacy.items() if value}
     given |= {"vocab": vocab, "synonyms": synonyms, "block": block, "classes": classes}
     given |= {"conventions": conventions, "nested": nested, "under": under, "not_under": not_under}
-    given |= {"context": context, "cues": cues}
+    given |= {"context": context, "cues": cues, "encoding": encoding}
     return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold, **given)

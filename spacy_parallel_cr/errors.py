@@ -1,11 +1,30 @@
 """The errors that users can put right themselves."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+
+RESTORE = "Copy, install or save it again."
 
 
 class InputError(ValueError):
     """A file, option or pipeline cannot be used. The message says where and what to do."""
+
+
+class Note(UserWarning):
+    """How something was read, where a user may have meant it otherwise. It is no fault."""
+
+
+@contextmanager
+def naming_damage(path: object) -> Iterator[None]:
+    """For reading a saved file. One that is cut short or garbled can fail in any way."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        reason = " ".join(f"{type(error).__name__}: {error}".split())
+        raise InputError(f"{path}: damaged or missing ({reason:.200}). {RESTORE}") from None
 
 
 def check_format_version(found: object, latest: int, what: str) -> None:

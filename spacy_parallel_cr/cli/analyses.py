@@ -14,7 +14,9 @@ from ..components.matcher import OntologyMatcher, find_matcher
 from ..errors import InputError, check_extra
 from ..evaluation.tables import Table
 from ..io.atomic import write_chunks, write_file
-from ..io.inputs import read_annotated
+from ..io.format_table import MENTION_READERS
+from ..io.inputs import find_sources
+from ..io.revisions import read_latest
 from ..io.streams import name_source
 from ..ontology.readers import read_ontology
 from ..studies import harmonisation
@@ -24,7 +26,7 @@ from ..studies.ranking import read_results, tabulate_best
 from ..studies.simplification import measure_bounds, outline_bounds, tabulate_bounds
 from .messages import reporting
 from .options import Model, Sets, parse_chosen_sets, parse_ontologies
-from .summarise import keep_sets, note_revisions
+from .summarise import keep_sets
 
 DEFAULT_OUTPUT = Path("metrics/analyses")
 PLOT_MODULES = ("matplotlib", "PIL")
@@ -142,8 +144,8 @@ def frequencies(
         names, files = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         written = ["frequencies.tsv", "frequencies.png"]
         table, plot = _name_files(output, written, [*inputs, *files.values()])
-        documents = read_annotated(inputs, input_format, messages.warn, messages.fail)
-        documents = note_revisions(documents, messages.warn)
+        found = find_sources(inputs, input_format, MENTION_READERS, messages.warn)
+        documents = read_latest(found, messages.tell, messages.fail)
         if names:
             documents = keep_sets(documents, names, messages.warn)
         lexicons = get_matcher(load_pipeline(BUNDLED, None, files)).lexicons

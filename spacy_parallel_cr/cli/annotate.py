@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -16,12 +16,13 @@ from typer import Argument, Option
 
 from ..components.annotating import list_attribute_names
 from ..errors import InputError, check_extra
-from ..io.atomic import write_chunks
+from ..io.atomic import locking, write_chunks
+from ..io.decoding import find_encoding
 from ..io.document import Document
 from ..io.format_table import FORMATS, TEXT_READERS, WRITABLE, choose_by_name
 from ..io.inputs import find_sources
 from ..io.outputs import Output
-from ..io.streams import STANDARD_STREAM
+from ..io.streams import STANDARD_STREAM, ReadOptions
 from ..jobs.identity import fingerprint
 from ..jobs.recipe import Recipe
 from ..jobs.shards import Shards
@@ -29,7 +30,17 @@ from ..jobs.stream import Item, annotate_items, keep_documents, read_items
 from ..jobs.workers import OwnProcess, Workers, start_processes
 from .explain import EXPLAINED_FORMATS, explain
 from .messages import reporting
-from .options import Model, OutputFormat, parse_ontologies, parse_sets
+from .options import (
+    Encoding,
+    IdColumn,
+    Model,
+    OutputFormat,
+    Overwrite,
+    Sheet,
+    TextColumns,
+    parse_ontologies,
+    parse_sets,
+)
 
 MAX_WORKERS = 1024
 
@@ -42,7 +53,7 @@ def annotate(
     text: Annotated[str | None, Option("--text", metavar="TEXT", help="Annotate this.")] = None,
     input_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by content."),
+        Option("--from", metavar="FORMAT", help=f"{', '.join(TEXT_READERS)}. Default: by suffix."),
     ] = None,
     output_format: OutputFormat = None,
     output_name: Annotated[
@@ -112,9 +123,14 @@ def annotate(
         list[Path] | None,
         Option(metavar="FILE", help="A table of further cues. Implies --context. Repeatable."),
     ] = None,
+    encoding: Encoding = None,
+    text_columns: TextColumns = None,
+    id_column: IdColumn = None,
+    sheet: Sheet = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Find mentions of ontology concepts in text."""
-    with reporting() as messages:
+    with reporting() as messages, ExitStack() as stack:
         if not inputs and text is None:
             raise InputError("Nothing to annotate. Give a file, a folder, - or --text.")
         if scheduler is not None:
@@ -137,9 +153,11 @@ def annotate(
             not_under=sorted(set(not_under or ())),
             context=context or bool(cues),
             cues=cues or [],
+            encoding=encoding,
         )
         inputs = inputs or []
-        sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn)
+        options = ReadOptions(encoding, tuple(text_columns or ()), id_column, sheet)
+        sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn, options)
         path, is_job = Path(output_name), resume or retry or compress
         typed = [] if text is None else [Document("text", text)]
         if explains:
@@ -159,13 +177,13 @@ def annotate(
         else:
             read_files = [file for source in sources for file in source.files]
             read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block, *recipe.cues]
-            output = Output(path, output_format, read_files)
+            output = Output(path, output_format, read_files, overwrite)
         nlp = recipe.load()
         attribute_names = list_attribute_names(nlp)
         identify = cache(lambda: fingerprint(nlp))
         if isinstance(output, Shards):
             job = {
-                "--from": input_format and sources[0].format,
+                "--from": input_format and choose_by_name(input_format, TEXT_READERS, "--from"),
                 "--to": shard_format,
                 "--compress": compress,
                 "--sets": names and ",".join(names),
@@ -180,8 +198,13 @@ def annotate(
                 "--under": ",".join(recipe.under),
                 "--not-under": ",".join(recipe.not_under),
                 "--context": recipe.context,
+                "--encoding": encoding and find_encoding(encoding).name,
+                "--text-column": ",".join(options.text_columns),
+                "--id-column": id_column,
+                "--sheet": sheet,
             }
             job |= {option: value for option, value in later.items() if value}
+            stack.enter_context(locking(path))
             sources = output.plan(job, resume or retry, retry, messages.fail)
             if n_finished := len(output) - len(sources):
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
@@ -189,6 +212,8 @@ def annotate(
             items = annotate_items(chain(typed, read_items(sources)), workers, nlp.max_length)
             if sys.stderr.isatty() and not (path == STANDARD_STREAM and sys.stdout.isatty()):
                 items = _show_progress(items, len(sources))
+            # What failed before may well fail again, and must not keep the rest from being tried.
+            items = items if retry else messages.stop_if_hopeless(items)
             if isinstance(output, Shards):
                 output.write(items, messages.fail, attribute_names)
             else:

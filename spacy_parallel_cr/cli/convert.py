@@ -8,12 +8,13 @@ from typer import Argument, Option
 
 from ..io.document import Document
 from ..io.format_table import READERS
-from ..io.inputs import find_sources, read_sources
+from ..io.inputs import find_sources
 from ..io.outputs import Output
-from ..io.streams import STANDARD_STREAM
+from ..io.streams import STANDARD_STREAM, ReadOptions
+from ..jobs.stream import keep_documents, read_items
 from ..mentions import carry_attributes
 from .messages import reporting
-from .options import OutputFormat, OutputPath
+from .options import Encoding, IdColumn, OutputFormat, OutputPath, Overwrite, Sheet, TextColumns
 
 
 def convert(
@@ -23,20 +24,27 @@ def convert(
     ],
     input_format: Annotated[
         str | None,
-        Option("--from", metavar="FORMAT", help=f"{', '.join(READERS)}. Default: by content."),
+        Option("--from", metavar="FORMAT", help=f"{', '.join(READERS)}. Default: by suffix."),
     ] = None,
     output_format: OutputFormat = None,
     output_path: OutputPath = None,
     default_set: Annotated[
         str, Option("--set", metavar="NAME", help="The set of mentions that carry none.")
     ] = "",
+    encoding: Encoding = None,
+    text_columns: TextColumns = None,
+    id_column: IdColumn = None,
+    sheet: Sheet = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write documents and their mentions in another format."""
     with reporting() as messages:
-        sources = find_sources(inputs, input_format, READERS, messages.warn)
+        options = ReadOptions(encoding, tuple(text_columns or ()), id_column, sheet)
+        sources = find_sources(inputs, input_format, READERS, messages.warn, options)
         read_files = [file for source in sources for file in source.files]
-        output = Output(output_path or STANDARD_STREAM, output_format, read_files)
-        documents = read_sources(sources, READERS, messages.fail)
+        output = Output(output_path or STANDARD_STREAM, output_format, read_files, overwrite)
+        items = messages.stop_if_hopeless(read_items(sources, READERS))
+        documents = keep_documents(items, messages.fail)
         output.write((_name_sets(d, default_set) for d in documents), messages.fail)
 
 

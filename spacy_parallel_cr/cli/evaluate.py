@@ -10,7 +10,7 @@ from typer import Argument, Option
 from ..evaluation.files import render_scores, score_files
 from ..io.atomic import write_chunks
 from .messages import reporting
-from .options import parse_chosen_sets, parse_ontologies
+from .options import Encoding, parse_chosen_sets, parse_ontologies
 
 
 def evaluate(
@@ -28,12 +28,13 @@ def evaluate(
         str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the gold.")
     ] = None,
     input_format: Annotated[
-        str | None, Option("--from", metavar="FORMAT", help="Of both. Default: by content.")
+        str | None, Option("--from", metavar="FORMAT", help="Of both. Default: by suffix.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON, not a table.")] = False,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page of the errors in context.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Score predictions by the metric of the CRAFT shared task."""
     with reporting() as messages:
@@ -45,6 +46,7 @@ def evaluate(
             warn=messages.warn,
             report=report,
             format_name=input_format,
+            encoding=encoding,
         )
         output = json.dumps(scores, indent=2) + "\n" if as_json else render_scores(scores)
         write_chunks([output], sys.stdout.buffer)

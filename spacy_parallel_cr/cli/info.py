@@ -10,7 +10,7 @@ from ..components.loading import BUNDLED, describe_sets, load_pipeline
 from ..io.atomic import write_chunks
 from ..io.formats.terminal import escape_controls
 from .messages import reporting
-from .options import parse_ontologies
+from .options import Encoding, parse_ontologies
 
 _COLUMNS = ("concepts", "synonyms", "blocked", "file", "date", "version")
 
@@ -26,10 +26,11 @@ def info(
     as_json: Annotated[
         bool, Option("--json", help="Print JSON, with credits and licences.")
     ] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Show a pipeline's sets, with each ontology's source, date and size."""
     with reporting():
-        nlp = load_pipeline(model or BUNDLED, None, parse_ontologies(ontology))
+        nlp = load_pipeline(model or BUNDLED, None, parse_ontologies(ontology), encoding=encoding)
         about = {key: nlp.meta[key] for key in ("name", "version")} | {"sets": describe_sets(nlp)}
         output = json.dumps(about, indent=2) + "\n" if as_json else _render(about)
         write_chunks([output], sys.stdout.buffer)

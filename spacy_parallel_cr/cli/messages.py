@@ -3,22 +3,25 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import typer
 from tqdm import tqdm
 
-from ..errors import InputError
+from ..errors import InputError, Note
 from ..io.formats.terminal import escape_controls
 
 SOME_FAILED = 1
 WRONG_CALL = 2
+HOPELESS_AFTER = 100
+Item = TypeVar("Item")
 
 
 class Messages:
     def __init__(self) -> None:
-        self.n_failures = 0
+        self.n_failures, self._first_failure = 0, ""
 
     def tell(self, message: str) -> None:
         _say(message)
@@ -26,10 +29,27 @@ class Messages:
     def warn(self, message: str) -> None:
         _say(f"Warning: {message}")
 
+    def show(self, message: object, *_: object, **__: object) -> None:
+        (self.tell if isinstance(message, Note) else self.warn)(str(message))
+
     def fail(self, message: str, document: object = None) -> None:
         """Report a document that is left out. The message names it."""
         self.n_failures += 1
+        self._first_failure = self._first_failure or message
         _say(f"Error: {message}")
+
+    def stop_if_hopeless(self, items: Iterable[Item]) -> Iterator[Item]:
+        """Whoever takes an item has written it, or reported its failure, before taking the next."""
+        n_taken, n_earlier = 0, self.n_failures
+        for item in items:
+            yield item
+            # None ends a source.
+            n_taken += item is not None
+            if n_taken == HOPELESS_AFTER <= self.n_failures - n_earlier:
+                raise InputError(
+                    f"The first {HOPELESS_AFTER} documents all failed, so the job stops. The first "
+                    f"failure was: {self._first_failure}"
+                )
 
 
 @contextmanager
@@ -39,7 +59,7 @@ def reporting() -> Iterator[Messages]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: messages.warn(str(message))
+            warnings.showwarning = messages.show
             yield messages
     except BrokenPipeError:
         _abandon_output()
@@ -48,6 +68,9 @@ def reporting() -> Iterator[Messages]:
     except (InputError, OSError) as error:
         _abandon_output()
         _say(f"Error: {error}")
+        raise typer.Exit(WRONG_CALL) from None
+    except MemoryError:
+        _say("Error: there is not enough memory. Give smaller files, or use fewer workers.")
         raise typer.Exit(WRONG_CALL) from None
     if messages.n_failures:
         raise typer.Exit(SOME_FAILED)

@@ -23,6 +23,20 @@ Model = Annotated[
 Sets = Annotated[
     str | None, Option(metavar="A,B", help="Annotation sets. Default: those of the input.")
 ]
+Encoding = Annotated[
+    str | None, Option(metavar="NAME", help="Of text files and tables. Default: UTF-8.")
+]
+TextColumns = Annotated[
+    list[str] | None,
+    Option("--text-column", metavar="NAME", help="A column or JSON key with text. Repeatable."),
+]
+IdColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column or JSON key with the documents' IDs.")
+]
+Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace brat files that were edited, or are not ours.")
+]
 
 
 def parse_sets(value: str | None) -> list[str] | None:

@@ -4,6 +4,7 @@ Their options follow project.yml and are not part of the public interface.
 """
 
 import os
+import re
 import shutil
 import sys
 from enum import StrEnum
@@ -43,7 +44,7 @@ from ..training.hold_out import score_held_out
 from ..training.leave_out import predict_left_out
 from ..training.options import Options, set_strategy, write_config
 from ..training.recipe import FINAL, TrainingRecipe
-from ..training.runs import Run, train_runs
+from ..training.runs import TAGGER_CODE, Run, train_runs
 from ..training.span_training import pretrain_encoder
 from ..training.stages import find_code, fingerprint, run_stage
 
@@ -61,6 +62,7 @@ CURRENT = CORPUS / "vocabularies"
 CLASSES = CORPUS / "classes.spacy"
 TRAINING = Path("training")
 CONFIG = TRAINING / "config.cfg"
+PRETRAINING = TRAINING / "pretraining"
 ENCODER = TRAINING / "encoder"
 TRAINED = TRAINING / "trained"
 PIPELINE = TRAINING / "pipeline"
@@ -170,8 +172,15 @@ def pretrain(config: Path, encoder: str, epochs: int, gpu: Gpu = -1) -> None:
     """Train the encoder on the classes alone, as a start for every run of the taggers."""
     _use_gpu(gpu)
     write_config(config, CONFIG, encoder)
-    with threadpool_limits(1):
-        write_file([pretrain_encoder(CONFIG, read_documents(CLASSES), epochs)], ENCODER)
+
+    def fill(folder: Path) -> None:
+        with threadpool_limits(1):
+            weights = pretrain_encoder(CONFIG, read_documents(CLASSES), epochs)
+        (folder / ENCODER.name).write_bytes(weights)
+
+    code = find_code(*TAGGER_CODE, "training/span_training.py")
+    run_stage(PRETRAINING, fingerprint(CONFIG, CLASSES, epochs, *code), fill)
+    write_file([(PRETRAINING / ENCODER.name).read_bytes()], ENCODER)
 
 
 @app.command()
@@ -328,6 +337,7 @@ def bundle() -> None:
 if __name__ == "__main__":
     collect_rarely()
     try:
-        app()
+        # On Windows, `spacy project run` leaves the quotes on an argument.
+        app([re.sub(r'^"(.*)"$', r"\1", argument) for argument in sys.argv[1:]])
     except InputError as error:
         sys.exit(f"Error: {error}")

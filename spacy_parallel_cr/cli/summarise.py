@@ -25,15 +25,17 @@ from ..errors import InputError
 from ..evaluation.summary import count_concepts, find_unlinked, find_unlisted, list_wordings
 from ..io.atomic import write_chunks, write_file
 from ..io.document import Document
+from ..io.format_table import MENTION_READERS
 from ..io.formats.rows import render_row
-from ..io.inputs import read_annotated
+from ..io.inputs import find_sources
+from ..io.revisions import read_latest
 from ..io.spans import get_mentions
-from ..io.streams import STANDARD_STREAM
+from ..io.streams import STANDARD_STREAM, ReadOptions
 from ..linking.suggestions import suggest_wordings
 from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention
 from ..text.tokenizer import TidyTokens
 from .messages import Messages, reporting
-from .options import Model, Sets, parse_chosen_sets, parse_ontologies
+from .options import Encoding, Model, Sets, parse_chosen_sets, parse_ontologies
 
 
 def summarise(
@@ -68,6 +70,7 @@ def summarise(
     block: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Blocked terms for --wordings to leave out.")
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Count the concepts of annotated documents, or list wordings to curate."""
     with reporting() as messages:
@@ -77,10 +80,12 @@ def summarise(
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
         names, ontologies = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
         _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
-        documents = note_revisions(
-            read_annotated(inputs, input_format, messages.warn, messages.fail), messages.warn
+        options = ReadOptions(encoding)
+        sources = find_sources(inputs, input_format, MENTION_READERS, messages.warn, options)
+        documents = read_latest(sources, messages.tell, messages.fail)
+        nlp = load_pipeline(
+            model or BUNDLED, None, ontologies, synonyms=synonyms, block=block, encoding=encoding
         )
-        nlp = load_pipeline(model or BUNDLED, None, ontologies, synonyms=synonyms, block=block)
         nlp = find_working_pipeline(nlp)
         matcher = find_matcher(nlp) or OntologyMatcher()
         if names:
@@ -104,23 +109,6 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
     for path in filter(Path.exists, inputs) if output.exists() else ():
         if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
             raise InputError(f"{output} is also an input, and will not be overwritten.")
-
-
-def note_revisions(
-    documents: Iterable[Document], warn: Callable[[str], None]
-) -> Iterator[Document]:
-    seen: set[str] = set()
-    repeated = []
-    for document in documents:
-        if document.id in seen:
-            repeated.append(document.id)
-        seen.add(document.id)
-        yield document
-    if repeated:
-        warn(
-            f"{len(repeated)} record(s) repeat an ID, such as {repeated[0]!r}. Every version of a "
-            "document is counted, even if a later record revises or deletes it."
-        )
 
 
 def keep_sets(

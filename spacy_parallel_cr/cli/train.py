@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Annotated
 
 from typer import Option
@@ -11,12 +11,12 @@ from ..components.loading import get_matcher
 from ..errors import InputError
 from ..evaluation.files import render_scores
 from ..evaluation.metric import score_mentions
-from ..io.atomic import locking, write_chunks
+from ..io.atomic import LOCK, locking, write_chunks
 from ..jobs.stream import annotate_items, keep_documents
 from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology
 from .messages import reporting
-from .options import parse_ontologies
+from .options import Encoding, parse_ontologies
 
 STAGES = "parallel-cr-stages"
 
@@ -44,6 +44,7 @@ def train(
         Path | None,
         Option(metavar="DIR", help="Keep the stages here, so that a second run redoes less."),
     ] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Train a pipeline on your own annotated corpus."""
     # spaCy's training code takes a while to import, and the other commands do not need it.
@@ -51,29 +52,33 @@ def train(
     from ..training.own_corpus import prepare_corpus, read_corpus, render_report, write_recipe
 
     with reporting() as messages:
-        if output.exists() and (not output.is_dir() or any(output.iterdir())):
-            raise InputError(f"{output} exists, and will not be overwritten. Name a new folder.")
+        _check_free(output)
         if cache and cache.resolve().is_relative_to(output.resolve()):
             raise InputError(f"--cache {cache} lies in the --output folder. Name another.")
-        ontologies = {name: read_ontology(p) for name, p in parse_ontologies(ontology).items()}
-
+        files = parse_ontologies(ontology)
+        ontologies = {name: read_ontology(path, encoding) for name, path in files.items()}
         training, dev = (
-            read_corpus(path, input_format, messages.warn, messages.fail)
+            read_corpus(path, input_format, messages.warn, messages.fail, encoding)
             for path in (train_path, dev_path)
         )
         training, dev, report = prepare_corpus(training, dev, ontologies)
         if not any(mention.id for document in dev for mention in document.mentions):
             raise InputError(f"{dev_path}: there is no text with a mention to score against.")
-        # A folder that cannot be made should be found out before the training.
-        output.mkdir(parents=True, exist_ok=True)
-        print(render_report(report), file=sys.stderr)
-        with TemporaryDirectory(prefix="parallel-cr-", ignore_cleanup_errors=True) as scratch:
+        with (
+            locking(output),
+            TemporaryDirectory(prefix="parallel-cr-", ignore_cleanup_errors=True) as scratch,
+        ):
+            _check_free(output)
+            print(render_report(report), file=sys.stderr)
             # A folder of our own within it, since stages replace whatever has their name.
             stages = (cache or Path(scratch)) / STAGES
             with locking(stages):
                 recipe = write_recipe(training, ontologies, stages, steps=steps, workers=workers)
                 nlp = recipe.train_pipeline()
         nlp.meta["name"] = "parallel_cr_custom"
+        if not _is_free(output):
+            output = Path(mkdtemp(prefix="pipeline-", dir=output))
+            messages.warn(f"Files were put into {output.parent} meanwhile, and stay there.")
         save_pipeline(nlp, output)
         messages.tell(f"Saved the pipeline in {output}. Its scores on {dev_path}:")
         gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
@@ -85,3 +90,14 @@ def train(
         )
         scores = score_mentions(pairs, get_matcher(nlp).lexicons)
         write_chunks([render_scores(scores)], sys.stdout.buffer)
+
+
+def _is_free(folder: Path) -> bool:
+    return not folder.exists() or (
+        folder.is_dir() and all(p.name == LOCK for p in folder.iterdir())
+    )
+
+
+def _check_free(folder: Path) -> None:
+    if not _is_free(folder):
+        raise InputError(f"{folder} exists, and will not be overwritten. Name a new folder.")

@@ -7,12 +7,14 @@ from typing import Any, Self
 import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..errors import InputError, check_format_version
 from ..io.atomic import write_file
 from ..io.spans import add_attributes
 from ..mentions import Fragments
 from ..resolve.context import Context, Cue, CueTable, find_contexts, read_cues
+from .saving import check_seal, seal
 
 CONTEXT = "concept_context"
 FORMAT_VERSION = 1
@@ -23,15 +25,24 @@ class ConceptContext:
 
     attribute_names = list(Context._fields)
 
-    def __init__(self, name: str = CONTEXT, paths: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        name: str = CONTEXT,
+        paths: Sequence[str] = (),
+        encoding: str | None = None,
+        vocab: Vocab | None = None,
+    ) -> None:
+        self._vocab = vocab
         self.name = name
-        self._paths = paths
+        self._paths, self._encoding = paths, encoding
         self._table: CueTable | None = None
 
     def get_table(self) -> CueTable:
         if self._table is None:
             files = (Path(path).expanduser() for path in self._paths)
-            self._table = CueTable([cue for file in files for cue in read_cues(file)])
+            self._table = CueTable(
+                [cue for file in files for cue in read_cues(file, self._encoding)]
+            )
         return self._table
 
     def __call__(self, doc: Doc) -> Doc:
@@ -51,8 +62,10 @@ class ConceptContext:
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
         write_file([self.to_bytes()], Path(path) / "cfg")
+        seal(Path(path), self.name, self._vocab)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        check_seal(Path(path), self.name)
         file = Path(path) / "cfg"
         return self._restore(file.read_bytes(), file)
 
@@ -68,10 +81,14 @@ class ConceptContext:
         return self
 
 
-@Language.factory(CONTEXT, assigns=["span._.concept_attributes"], default_config={"cues": None})
-def make_concept_context(nlp: Language, name: str, cues: str | list[str] | None) -> ConceptContext:
+@Language.factory(
+    CONTEXT, assigns=["span._.concept_attributes"], default_config={"cues": None, "encoding": None}
+)
+def make_concept_context(
+    nlp: Language, name: str, cues: str | list[str] | None, encoding: str | None
+) -> ConceptContext:
     paths = [cues] if isinstance(cues, str) else cues or []
-    component = ConceptContext(name, paths)
+    component = ConceptContext(name, paths, encoding, nlp.vocab)
     # spaCy makes a component from its config before it loads the component's data. The meta tells
     # that these files were read before the pipeline was saved, so they may be gone by now.
     if paths and nlp.meta.get("cues", {}).get(name) != paths:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+import srsly
 from spacy.language import Language
 from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
@@ -11,10 +12,12 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..models.encoder import is_hash_cnn
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.tokenizer import get_own_doc, share_tokens
-from .tagger import Tagger, check_trained
+from .saving import read_parts, seal
+from .tagger import STRETCH_TOKENS, Tagger, check_trained
 from .vectors import offer_vectors
 
 
@@ -58,10 +61,18 @@ class ConceptEncoder(Tok2Vec):
 
     def predict(self, docs: Iterable[Doc]) -> Any:
         check_trained(self.model, self.name)
-        return super().predict([get_own_doc(doc) for doc in docs])
+        own_docs = [get_own_doc(doc) for doc in docs]
+        is_long = any(len(doc) > STRETCH_TOKENS for doc in own_docs)
+        if is_long and is_hash_cnn(self.model) and len(self._list_ours()) == len(self.listeners):
+            # The vectors would take most of the memory, so each tagger has them made as it goes.
+            return [self.model] * len(own_docs)
+        return super().predict(own_docs)
+
+    def _list_ours(self) -> list[Model]:
+        return [node for name in self._taggers for node in self.listener_map.get(name, ())]
 
     def set_annotations(self, docs: Sequence[Doc], tokvecses: Any) -> None:
-        ours = [node for name in self._taggers for node in self.listener_map.get(name, ())]
+        ours = self._list_ours()
         for doc, vectors in zip(docs, tokvecses):
             offer_vectors(doc, vectors, ours)
         # Other components read doc.tensor.
@@ -71,8 +82,17 @@ class ConceptEncoder(Tok2Vec):
     def update(self, examples: Iterable[Example], **options: Any) -> Any:
         return super().update([_with_own_doc(example) for example in examples], **options)
 
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path, exclude=exclude)
+        seal(Path(path), self.name, self.vocab)
+
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        super().from_disk(path, exclude=exclude)
+        readers: dict[str, Any] = {
+            "cfg": lambda file: self.cfg.update(srsly.read_json(file)),
+            "vocab": lambda folder: self.vocab.from_disk(folder, exclude=list(exclude)),
+            "model": self.model.from_disk,
+        }
+        read_parts(Path(path), self.name, readers, exclude)
         cast_weights(self.model, "float32")
         return self
 

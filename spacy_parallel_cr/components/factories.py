@@ -29,6 +29,7 @@ LATER_SETTINGS = {
     "nested": False,
     "under": None,
     "not_under": None,
+    "encoding": None,
 }
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
@@ -150,8 +151,9 @@ def make_harmoniser(
     nested: bool,
     under: str | list[str] | None,
     not_under: str | list[str] | None,
+    encoding: str | None = None,
 ) -> Harmoniser:
-    files = UserFiles.of(ontologies, synonyms, block)
+    files = UserFiles.of(ontologies, synonyms, block, encoding)
     return Harmoniser(
         nlp,
         name,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from ..errors import InputError
+from ..io.decoding import find_encoding
 
 Paths = str | Path | Iterable[str | Path] | None
 
@@ -16,16 +17,23 @@ class UserFiles(NamedTuple):
     ontologies: Mapping[str, Path]
     synonyms: Sequence[Path]
     block: Sequence[Path]
+    # Of those that are tables.
+    encoding: str | None = None
 
     @classmethod
     def of(
-        cls, ontologies: Mapping[str, str | Path] | None, synonyms: Paths, block: Paths
+        cls,
+        ontologies: Mapping[str, str | Path] | None,
+        synonyms: Paths,
+        block: Paths,
+        encoding: str | None = None,
     ) -> "UserFiles | None":
         if ontologies and not isinstance(ontologies, Mapping):
             raise InputError('Give the ontologies by set name, as in {"HP": "hp.obo"}.')
         by_set = {name: Path(path).expanduser() for name, path in (ontologies or {}).items()}
-        files = cls(by_set, list_paths(synonyms), list_paths(block))
-        return files if any(files) else None
+        find_encoding(encoding)
+        files = cls(by_set, list_paths(synonyms), list_paths(block), encoding)
+        return files if files.ontologies or files.synonyms or files.block else None
 
     def extend_sets(self, sets: Sequence[str] | None) -> list[str] | None:
         """An ontology that is given is also reported."""

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..errors import InputError, check_format_version
+from ..errors import InputError, check_format_version, naming_damage
 from ..io.atomic import write_file
 from ..io.spans import get_attributes, get_mentions, get_sets, get_yielding, report_mentions
 from ..linking.explanation import Verdict, settle
@@ -43,6 +43,7 @@ from .matcher import OntologyMatcher, find_matcher
 from .merger import Merger, list_group_sets
 from .narrowing import Ids
 from .roles import Roles
+from .saving import check_seal, seal
 from .tagger import Tagger
 from .vectors import drop_vectors
 
@@ -275,15 +276,19 @@ class Harmoniser(Merger):
             write_file([self.base.to_bytes()], folder / BASE)
         if inner:
             inner.to_disk(folder / "pipeline")
+        seal(folder, self.name, self.nlp.vocab)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = Path(path)
-        cfg: Any = srsly.read_json(folder / "cfg")
-        self._restore(cfg, folder)
+        check_seal(folder, self.name)
+        with naming_damage(file := folder / "cfg"):
+            cfg: Any = srsly.read_json(file)
+            self._restore(cfg, file)
+            has_learned, has_inner = cfg[LEARNED], cfg["pipeline"]
         self._files = None
-        self.learned = CandidateScorer.from_disk(folder / LEARNED) if cfg[LEARNED] else None
+        self.learned = CandidateScorer.from_disk(folder / LEARNED) if has_learned else None
         self.base = CandidateScorer.from_disk(folder / BASE) if cfg.get(BASE) else None
-        if cfg["pipeline"]:
+        if has_inner:
             self._inner = load_pipeline(folder / "pipeline")
         return self
 

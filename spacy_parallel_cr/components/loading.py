@@ -12,6 +12,7 @@ from spacy.attrs import LANG
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
+from ..io.checksums import verify
 from ..linking.scorer import BASE, CandidateScorer
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from ..resolve.variants import VARIANT
@@ -21,6 +22,7 @@ from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
 from .narrowing import Ids, to_list
 from .roles import Roles
+from .saving import opening_pipeline
 from .span_tagger import SpanTagger
 
 BUNDLED = Path(__file__).parent.parent / "bundled"
@@ -45,13 +47,15 @@ def load_pipeline(
     not_under: Ids = None,
     context: bool = False,
     cues: Paths = None,
+    encoding: str | None = None,
     **spacy_options: Any,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
-    files = UserFiles.of(ontologies, synonyms, block)
+    files = UserFiles.of(ontologies, synonyms, block, encoding)
     wanted = None if sets in (None, ALL) else [*to_list(sets), *(ontologies or ())]
     try:
-        nlp = util.load_model(name, **spacy_options)
+        with opening_pipeline(Path(name)):
+            nlp = util.load_model(name, **spacy_options)
     except OSError as error:
         raise InputError(
             f"{name}: not a pipeline's folder or the name of an installed one. {error}"
@@ -93,7 +97,7 @@ def load_pipeline(
     if classes:
         _report_classes(nlp)
     if (cue_files := list_paths(cues)) or context:
-        _add_context(nlp, cue_files)
+        _add_context(nlp, cue_files, encoding)
     # Errors and warnings come now, and not once in each worker.
     for harmoniser in list_harmonisers(nlp):
         harmoniser.prepare()
@@ -143,7 +147,12 @@ def read_bundled_roles() -> Roles:
 
 
 def read_bundled_base() -> CandidateScorer:
-    return CandidateScorer.from_disk(BUNDLED / HARMONISER / BASE)
+    return read_bundled_scorer(BASE)
+
+
+def read_bundled_scorer(name: str) -> CandidateScorer:
+    verify(BUNDLED / HARMONISER)
+    return CandidateScorer.from_disk(BUNDLED / HARMONISER / name)
 
 
 @cache
@@ -160,10 +169,10 @@ def _report_classes(nlp: Language) -> None:
     _configure_harmonisers(nlp, {"classes": True})
 
 
-def _add_context(nlp: Language, cues: Sequence[Path]) -> None:
+def _add_context(nlp: Language, cues: Sequence[Path], encoding: str | None) -> None:
     """If the pipeline has the component, these cues replace those that it was given."""
     name = next(iter(_find_pipes(nlp, CONTEXT)), None)
-    config = {"cues": list(map(str, cues))}
+    config = {"cues": list(map(str, cues)), "encoding": encoding}
     if name is None:
         nlp.add_pipe(name := CONTEXT, config=config)
     else:
@@ -172,7 +181,7 @@ def _add_context(nlp: Language, cues: Sequence[Path]) -> None:
             nlp.replace_pipe(name, CONTEXT, config=config)
     # It holds what the files said, and a job must not depend on how their paths were written.
     _find_pipes(nlp, CONTEXT)[name].get_table()
-    nlp.get_pipe_config(name)["cues"] = None
+    nlp.get_pipe_config(name).update(dict.fromkeys(config))
     nlp.meta.get("cues", {}).pop(name, None)
 
 

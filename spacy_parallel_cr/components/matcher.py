@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..errors import InputError, check_format_version, check_sets
+from ..errors import InputError, check_format_version, check_sets, naming_damage
 from ..io.spans import set_mentions
 from ..linking.curation import Curation
 from ..linking.dictionary import Dictionary
@@ -23,6 +23,7 @@ from ..ontology.rules import Rule, read_blocked, read_synonyms
 from ..text.tokenizer import Tokens, get_tokens
 from .batch_pipe import BatchPipe
 from .files import UserFiles
+from .saving import check_seal, seal
 
 FORMAT_VERSION = 1
 # With synonyms or blocked terms, which a release that reads version 1 would ignore.
@@ -109,7 +110,7 @@ class OntologyMatcher(BatchPipe):
 
     def _add_files(self, files: UserFiles, reported: Collection[str] | None = None) -> None:
         for set_name, path in files.ontologies.items():
-            lexicon = load_lexicon(set_name, path, self.lexicons.get(set_name))
+            lexicon = load_lexicon(set_name, path, self.lexicons.get(set_name), files.encoding)
             self.lexicons[set_name] = lexicon
             self._given.add(set_name)
             self.unannounced.append(set_name)
@@ -119,10 +120,11 @@ class OntologyMatcher(BatchPipe):
         synonyms, blocked = list(self.curation.synonyms), list(self.curation.blocked)
         added = self.curation.added
         for path in files.synonyms:
-            rules, added = read_synonyms(path, chooser, added)
+            rules, added = read_synonyms(path, chooser, added, files.encoding)
             synonyms += rules
         for path in files.block:
-            blocked += read_blocked(path, self.lexicons, {concept_id for _, concept_id in added})
+            added_ids = {concept_id for _, concept_id in added}
+            blocked += read_blocked(path, self.lexicons, added_ids, files.encoding)
         self.curation = Curation(synonyms, blocked, added)
 
     def add_ontology(self, set_name: str, path: str | Path) -> None:
@@ -213,11 +215,14 @@ class OntologyMatcher(BatchPipe):
         for number, lexicon in enumerate(lexicons):
             lexicon.to_disk(folder / f"{number}{SUFFIX}")
         srsly.write_json(folder / "cfg", cfg)
+        seal(folder, self.name, self._nlp.vocab if self._nlp else None)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         folder = Path(path)
-        cfg = srsly.read_json(folder / "cfg")
-        return self._join(cfg, lambda n: Lexicon.from_disk(folder / f"{n}{SUFFIX}"), folder)
+        check_seal(folder, self.name)
+        with naming_damage(file := folder / "cfg"):
+            cfg = srsly.read_json(file)
+            return self._join(cfg, lambda n: Lexicon.from_disk(folder / f"{n}{SUFFIX}"), file)
 
 
 def read_lexicons(folder: Path) -> dict[str, Lexicon]:

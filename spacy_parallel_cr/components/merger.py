@@ -48,6 +48,7 @@ from .loading import (
     list_harmonisers,
     read_bundled_base,
     read_bundled_roles,
+    read_bundled_scorer,
 )
 from .matcher import OntologyMatcher, find_matcher
 from .narrowing import Ids, Narrowing, announce_files, narrow_ids
@@ -299,7 +300,7 @@ class Merger(BatchPipe):
 
     def _get_learned(self) -> CandidateScorer:
         if self.learned is None:
-            self.learned = CandidateScorer.from_disk(BUNDLED / HARMONISER / LEARNED)
+            self.learned = read_bundled_scorer(LEARNED)
         return self.learned
 
     def get_base(self) -> CandidateScorer:

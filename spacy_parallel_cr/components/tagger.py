@@ -18,16 +18,20 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..arrays import Array
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import get_mentions, get_sets
+from ..linking.evidence import join_stretches
 from ..mentions import ENCODER
-from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN
+from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN, PIECE_LENGTH, encode_range, is_hash_cnn
 from ..models.listener import LISTENER, build_listener
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
 from ..text.tokenizer import get_own_doc, get_tokens
-from .vectors import drop_vectors, listening
+from .saving import read_parts, seal
+from .vectors import drop_vectors, find_deferred, listening
 
 FORMAT_VERSION = 1
+# The tokens whose scores are held at once. Few articles have more.
+STRETCH_TOKENS = 32 * PIECE_LENGTH
 # Each set's concepts, as {set: {ID: name}}.
 Labels = dict[str, dict[str, str]]
 
@@ -112,7 +116,10 @@ class Tagger(TrainablePipe):
         check_trained(self.model, self.name)
         heads = [i for i, name in enumerate(self.labels) if self.sets is None or name in self.sets]
         # One at a time, so that a document's scores do not depend on its batch.
-        return [self._predict(self._encode(doc), heads) for doc in docs]
+        return [
+            join_stretches([self._predict(own, heads) for own in self._encode(doc)], STRETCH_TOKENS)
+            for doc in docs
+        ]
 
     def update(
         self,
@@ -139,11 +146,16 @@ class Tagger(TrainablePipe):
         losses[self.name] += loss
         return losses
 
-    def _encode(self, doc: Doc) -> Any:
-        if not len(doc):
-            return self.model.ops.alloc2f(0, self.model.get_ref("tok2vec").get_dim("nO"))
+    def _encode(self, doc: Doc) -> Iterable[Any]:
+        """The vectors, a stretch at a time."""
+        own, starts = self.model.get_ref("tok2vec"), range(0, len(get_tokens(doc)), STRETCH_TOKENS)
+        if not starts:
+            return [self.model.ops.alloc2f(0, own.get_dim("nO"))]
+        if encoder := own if is_hash_cnn(own) else find_deferred(doc, own):
+            return (encode_range(encoder, doc, start, start + STRETCH_TOKENS) for start in starts)
         with listening(self.model, self.name, [doc], is_train=False) as own_docs:
-            return self.model.predict(own_docs)
+            vectors = self.model.predict(own_docs)
+        return (vectors[start : start + STRETCH_TOKENS] for start in starts)
 
     def _read_gold(self, examples: Iterable[Example]) -> tuple[list[tuple[int, TokenSpan]], Array]:
         """The batch's (head, span) pairs, and a mask of the heads that learn from each token."""
@@ -201,13 +213,17 @@ class Tagger(TrainablePipe):
         util.from_bytes(bytes_data, readers, exclude)
         return self
 
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        super().to_disk(path, exclude=exclude)
+        seal(Path(path), self.name, self.vocab)
+
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         readers: dict[str, Any] = {
             "cfg": lambda file: self._restore(srsly.read_json(file), file),
             "vocab": lambda folder: self.vocab.from_disk(folder, exclude=list(exclude)),
             "model": self.model.from_disk,
         }
-        util.from_disk(path, readers, exclude)
+        read_parts(Path(path), self.name, readers, exclude)
         cast_weights(self.model, "float32")
         return self
 

@@ -27,6 +27,12 @@ def offer_vectors(doc: Doc, vectors: Any, listeners: Iterable[Model]) -> None:
     _UNREAD.setdefault(doc, {}).update(dict.fromkeys(listeners, vectors))
 
 
+def find_deferred(doc: Doc, listener: Model) -> Model | None:
+    """For a long Doc, an encoder offers its own model in the place of the vectors."""
+    offered = _UNREAD.get(doc, {}).get(listener)
+    return offered if isinstance(offered, Model) else None
+
+
 def drop_vectors(doc: Doc, model: Model | None = None) -> None:
     """Free what waits for this model, or for any."""
     unread = _UNREAD.get(doc, {})
@@ -62,6 +68,8 @@ def listening(model: Model, name: str, docs: Sequence[Doc], is_train: bool) -> I
 def _get_unread(doc: Doc, listener: Tok2VecListener, name: str) -> Any:
     if listener not in _UNREAD.get(doc, {}):
         raise _missing_vectors(name, listener.upstream_name, "concept_encoder")
+    if encoder := find_deferred(doc, listener):
+        return encoder.predict([doc])[0]
     return _UNREAD[doc][listener]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..io.document import Document
-from ..io.format_table import FORMATS, MENTION_READERS, Reader
+from ..io.format_table import FORMATS, MENTION_READERS
 from ..io.formats.brat_table import read_brat_table
 from ..io.formats.entity_json import read_entity_json
 from ..io.formats.gene_mention import read_gene_mention
@@ -25,7 +25,7 @@ def _read_brat(path: Path) -> Iterator[Document]:
         yield document
 
 
-_QUOTING: dict[str, Reader] = {
+_QUOTING: dict[str, Callable[[Path], Iterable[Document | InputError]]] = {
     "brat": _read_brat,
     "pubtator": read_quoted_pubtator,
     "unified-xml": read_unified_xml,

@@ -2,17 +2,17 @@
 
 import hashlib
 import shutil
-import tarfile
-import zlib
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 import srsly
 
 from ..errors import InputError
+from ..io.archives import copy_member, is_plain
 from ..io.document import Document
 from ..io.formats.knowtator import read_knowtator
+from ..io.members import DAMAGE, read_members
 
 # The paper trains on the official training and development articles together.
 SPLITS = {"train": ("train", "dev"), "test": ("test",)}
@@ -39,13 +39,12 @@ class Craft:
             )
         shutil.rmtree(self.root, ignore_errors=True)
         try:
-            with tarfile.open(archive) as tar:
-                for member in tar:
-                    member.name = "/".join(PurePosixPath(member.name).parts[1:])
-                    if member.isfile() and member.name.startswith(_NEEDED):
-                        tar.extract(member, self.root, filter="data")
+            for path, contents in read_members(archive):
+                name = "/".join(path.parts[1:])
+                if name.startswith(_NEEDED) and is_plain(name):
+                    copy_member(contents, self.root / name)
             digest = self.digest()
-        except (tarfile.TarError, EOFError, OSError, zlib.error) as error:
+        except (InputError, OSError, *DAMAGE) as error:
             digest = f"unreadable ({str(error).splitlines()[0].rstrip(':')})"
         if digest != self.manifest["digest"]:
             shutil.rmtree(self.root, ignore_errors=True)

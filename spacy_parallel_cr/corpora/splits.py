@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
+from ..io.decoding import decode
 from ..io.document import Document
-from ..io.streams import decode, read_lines
+from ..io.streams import read_lines
 from .manifest import Articles
 
 ARTICLE = "article"

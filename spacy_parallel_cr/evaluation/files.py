@@ -18,6 +18,7 @@ from ..io.formats.terminal import render_table
 from ..io.formats.wording import flatten
 from ..io.identifiers import PUBTATOR_PREFIXES, complete_id
 from ..io.inputs import find_sources, read_source
+from ..io.streams import ReadOptions
 from ..mentions import MATCHER, Mention
 from ..ontology.readers import read_ontology
 from ..ontology.terms import Ontology
@@ -34,6 +35,7 @@ def score_files(
     warn: Callable[[str], None],
     report: Path | None,
     format_name: str | None,
+    encoding: str | None = None,
 ) -> dict[str, Any]:
     """The result of `score_mentions`, for `sets` or else for those that the gold has.
 
@@ -41,9 +43,9 @@ def score_files(
     """
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report is a web page. End its name with .html.")
-    gold = read_annotations(gold_path, sets or ontologies, warn, format_name)
-    predicted = read_annotations(predicted_path, sets or ontologies, warn, format_name)
-    given = {name: read_ontology(path) for name, path in ontologies.items()}
+    gold = read_annotations(gold_path, sets or ontologies, warn, format_name, encoding)
+    predicted = read_annotations(predicted_path, sets or ontologies, warn, format_name, encoding)
+    given = {name: read_ontology(path, encoding) for name, path in ontologies.items()}
     if forming := {name: o for name, o in given.items() if not has_set(gold, name, o)}:
         gold, predicted = (_form_sets(side, forming) for side in (gold, predicted))
     _complete_ids(gold.values(), predicted.values(), warn)
@@ -132,7 +134,11 @@ def settle_missing_ids(
 
 
 def read_annotations(
-    path: Path, named: Collection[str], warn: Callable[[str], None], format_name: str | None
+    path: Path,
+    named: Collection[str],
+    warn: Callable[[str], None],
+    format_name: str | None,
+    encoding: str | None = None,
 ) -> dict[str, Document]:
     """The documents by ID. The sets of one document can come from several files.
 
@@ -141,7 +147,7 @@ def read_annotations(
     default_set = next(iter(named)) if len(named) == 1 else ""
     documents: dict[str, Document] = {}
     origins: defaultdict[str, dict[str, Path]] = defaultdict(dict)
-    for source in find_sources([path], format_name, MENTION_READERS, warn):
+    for source in find_sources([path], format_name, MENTION_READERS, warn, ReadOptions(encoding)):
         file = source.files[-1]
         for part in read_source(source, MENTION_READERS):
             # A score over the readable part alone would mislead.

@@ -64,28 +64,28 @@ def _unpack(archive: Path, patterns: Collection[str], folder: Path) -> Iterator[
         with zipfile.ZipFile(archive) as zipped:
             names = [member.filename for member in zipped.infolist() if not member.is_dir()]
             for name in _choose(names, patterns):
-                yield _copy(zipped.open(name), folder / name)
+                yield copy_member(zipped.open(name), folder / name)
     else:
         with tarfile.open(archive) as tar:
             members = {member.name: member for member in tar if member.isfile()}
             for name in _choose(members, patterns):
                 if contents := tar.extractfile(members[name]):
-                    yield _copy(contents, folder / name)
+                    yield copy_member(contents, folder / name)
 
 
 def _choose(names: Iterable[str], patterns: Collection[str]) -> list[str]:
-    paths = {name: PurePosixPath(name) for name in names if _is_plain(name)}
+    paths = {name: PurePosixPath(name) for name in names if is_plain(name)}
     folders = {path.parent for path in paths.values() if _matches(path, patterns)}
     return [name for name, path in paths.items() if not folders.isdisjoint(path.parents)]
 
 
-def _is_plain(name: str) -> bool:
+def is_plain(name: str) -> bool:
     """Whether a name stays inside its folder on this system, and is not hidden."""
     path = PurePath(name)
     return not path.anchor and not any(part.startswith(".") for part in path.parts)
 
 
-def _copy(contents: IO[bytes], path: Path) -> Path:
+def copy_member(contents: IO[bytes], path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with contents, path.open("wb") as file:
         shutil.copyfileobj(contents, file)

@@ -1,8 +1,10 @@
-"""A file of named arrays behind a JSON header, which is read by mapping it into memory."""
+"""A file of named arrays behind a JSON header, which can be mapped into memory."""
 
 import json
 import mmap
 import struct
+import zlib
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,9 @@ from ..errors import InputError
 
 _MAGIC = b"parallel-cr\0"
 _PREAMBLE = struct.Struct(f"<{len(_MAGIC)}sI")
+# It ends a file whose header says so. Those of the first release have none.
+_CHECKSUM = struct.Struct("<I")
+_PACKAGE = Path(__file__).parent.parent
 
 Buffer = bytes | mmap.mmap
 
@@ -27,10 +32,12 @@ class _Arrays(dict[str, Array]):
 
 def pack(meta: dict[str, Any], arrays: dict[str, Array]) -> bytes:
     layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
-    header = json.dumps({"meta": meta, "arrays": layout}).encode()
+    header = json.dumps({"meta": meta, "arrays": layout, "checksum": True}).encode()
     parts = [_PREAMBLE.pack(_MAGIC, len(header)) + header]
     parts += [array.tobytes() for array in arrays.values()]
-    return b"".join(part.ljust(_aligned(len(part)), b"\0") for part in parts)
+    parts = [part.ljust(_aligned(len(part)), b"\0") for part in parts]
+    checksum = reduce(lambda value, part: zlib.crc32(part, value), parts, 0)
+    return b"".join([*parts, _CHECKSUM.pack(checksum)])
 
 
 def unpack(data: Buffer, source: object) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -45,9 +52,26 @@ def unpack(data: Buffer, source: object) -> tuple[dict[str, Any], dict[str, Arra
         for name, (dtype, shape) in header["arrays"].items():
             arrays[name] = np.frombuffer(data, dtype, int(np.prod(shape)), offset).reshape(shape)
             offset += _aligned(arrays[name].nbytes)
+        if header.get("checksum") and isinstance(data, bytes):
+            _check_sum(data, offset)
         return header["meta"], arrays
-    except (ValueError, TypeError, KeyError, struct.error) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, SyntaxError, struct.error) as error:
         raise InputError(f"{source}: damaged, or not saved by this package: {error}") from None
+
+
+def _check_sum(data: bytes, size: int) -> None:
+    if data[size:] != _CHECKSUM.pack(zlib.crc32(memoryview(data)[:size])):
+        raise ValueError("it does not match its checksum")
+
+
+def open_file(path: Path) -> Buffer:
+    """Only the package's own files are mapped, as Windows cannot save over one that is."""
+    if path.absolute().is_relative_to(_PACKAGE):
+        return map_file(path)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened: {error}") from None
 
 
 def map_file(path: Path) -> Buffer:

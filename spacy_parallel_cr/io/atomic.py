@@ -4,12 +4,16 @@ import gzip
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from ..errors import InputError
 from .streams import GZIP_SUFFIX
+
+LOCK = ".parallel-cr-lock"
+# The workers of a run that was killed share its lock, and take a moment to end.
+_LOCK_SECONDS = 0.5
 
 
 @contextmanager
@@ -44,12 +48,27 @@ def locking(folder: Path) -> Iterator[None]:
     # It is slow to import, and every pipeline imports this module.
     from filelock import FileLock, Timeout
 
+    is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / ".lock", timeout=0):
-            yield
+        held = FileLock(folder / LOCK).acquire(timeout=_LOCK_SECONDS)
     except Timeout:
         raise InputError(f"Another run is using {folder}. Wait for it, or name another.") from None
+    with held:
+        try:
+            yield
+        except BaseException:
+            _remove_lock(folder, is_new)
+            raise
+        _remove_lock(folder, False)
+
+
+def _remove_lock(folder: Path, with_empty_folder: bool) -> None:
+    # Windows keeps a file that is open, and filelock removes it there.
+    with suppress(OSError):
+        (folder / LOCK).unlink()
+        if with_empty_folder:
+            folder.rmdir()
 
 
 def remove_partial_files(folder: Path, name: str) -> None:

@@ -1,8 +1,8 @@
 """Documents as DocBin files."""
 
 import json
-import zlib
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
@@ -13,9 +13,10 @@ from spacy.vocab import Vocab
 from ..errors import InputError
 from ..mentions import CONCEPTS
 from .atomic import write_file
+from .docbin_stream import DOC_WEIGHT, PART_TOKENS, join_docbins, split_docbin
 from .document import Document, Passage
 from .spans import get_attributes, get_mentions, get_sets, set_entities, set_mentions
-from .streams import check_expansion, name_document, name_source, open_source
+from .streams import Readable, name_document, name_source, open_source
 
 TOKENIZER = "spacy_parallel_cr.Tokenizer.v1"
 ID_KEY = "parallel_cr_id"
@@ -54,42 +55,47 @@ def read_documents(path: Path) -> list[Document]:
 
 def render_docbin(documents: Iterable[Document]) -> Iterator[bytes]:
     """A DocBin for any spaCy pipeline: it also has the flat view of the mentions as entities."""
-    docs = DocBin(store_user_data=True)
-    nlp = Language(Vocab(), create_tokenizer=registry.tokenizers.get(TOKENIZER)())
-    for document in documents:
-        doc = to_doc(document, nlp.tokenizer)
-        set_entities(doc)
-        # MessagePack cannot hold all that JSON can, such as very large integers.
-        doc.user_data[_META_KEY] = json.dumps(document.meta)
-        doc.user_data[_PASSAGES_KEY] = document.passages
-        docs.add(doc)
-    yield docs.to_bytes()
+    return join_docbins(_pack_parts(iter(documents)))
 
 
-def read_docbin(path: Path) -> Iterator[Document]:
+def _pack_parts(documents: Iterator[Document]) -> Iterator[DocBin]:
+    for first in documents:
+        # A vocabulary of its own, since one for all would grow.
+        nlp = Language(Vocab(), create_tokenizer=registry.tokenizers.get(TOKENIZER)())
+        part, n_tokens = DocBin(store_user_data=True), 0
+        for document in chain([first], documents):
+            doc = to_doc(document, nlp.tokenizer)
+            set_entities(doc)
+            # MessagePack cannot hold all that JSON can, such as very large integers.
+            doc.user_data[_META_KEY] = json.dumps(document.meta)
+            doc.user_data[_PASSAGES_KEY] = document.passages
+            part.add(doc)
+            if (n_tokens := n_tokens + len(doc) + DOC_WEIGHT) > PART_TOKENS:
+                break
+        yield part
+
+
+def read_docbin(source: Readable) -> Iterator[Document]:
     """Our own DocBins and anyone else's, whose documents are numbered if they have no ID."""
-    with open_source(path) as file:
-        data = file.read()
-    try:
-        _check_unpacked_size(data, name_source(path))
-        docs = list(DocBin().from_bytes(data).get_docs(Vocab()))
-    except InputError:
-        raise
-    except (ValueError, KeyError, TypeError, zlib.error) as error:
-        raise InputError(f"{name_source(path)}: cannot be read as a DocBin: {error}") from None
-    for number, doc in enumerate(docs, 1):
-        document, data_of = from_doc(doc), doc.user_data.get
-        document.id = str(document.id or data_of("id") or f"{name_document(path)}-{number}")
-        document.meta = json.loads(data_of(_META_KEY, "{}"))
-        document.passages = [Passage(*passage) for passage in data_of(_PASSAGES_KEY, ())]
-        if CONCEPTS not in doc.spans and not doc.ents:
-            document.mentions = get_mentions(doc, _SPANCAT_KEY)
-            document.attributes = get_attributes(doc, _SPANCAT_KEY)
-        yield document
+    name, stem = name_source(source), name_document(source)
+    with open_source(source) as file:
+        try:
+            for number, doc in enumerate(split_docbin(file, name), 1):
+                yield _read_doc(doc, f"{stem}-{number}")
+        except (InputError, MemoryError, OSError):
+            raise
+        except Exception as error:
+            # What is garbled fails anywhere in spaCy and MessagePack.
+            reason = str(error)[:200] or "it is cut short"
+            raise InputError(f"{name}: cannot be read as a DocBin: {reason}") from None
 
 
-def _check_unpacked_size(data: bytes, name: Path) -> None:
-    unpacker, size, step = zlib.decompressobj(), 0, 1 << 14
-    for start in range(0, len(data), step):
-        size += len(unpacker.decompress(data[start : start + step]))
-        check_expansion(len(data), size, name)
+def _read_doc(doc: Doc, default_id: str) -> Document:
+    document, data_of = from_doc(doc), doc.user_data.get
+    document.id = str(document.id or data_of("id") or default_id)
+    document.meta = json.loads(data_of(_META_KEY, "{}"))
+    document.passages = [Passage(*passage) for passage in data_of(_PASSAGES_KEY, ())]
+    if CONCEPTS not in doc.spans and not doc.ents:
+        document.mentions = get_mentions(doc, _SPANCAT_KEY)
+        document.attributes = get_attributes(doc, _SPANCAT_KEY)
+    return document

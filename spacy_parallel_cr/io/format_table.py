@@ -14,23 +14,28 @@ from .formats import (
     bioc_xml,
     bionlp,
     brat,
+    citations,
     conll,
     conll_writer,
     html,
     jats,
     jsonl,
+    jsonl_writer,
+    mention_table,
     pubmed,
     pubtator,
     standoff,
     tables,
     terminal,
     text,
+    workbook,
 )
+from .formats.headers import open_workbook
 from .formats.knowtator import read_knowtator
-from .streams import name_document, strip_gzip
+from .streams import Readable, name_document, strip_gzip
 
 # A reader yields the error of a bad record and goes on. It raises that of a bad file.
-Reader = Callable[[Path], Iterable[Document | InputError]]
+Reader = Callable[[Readable], Iterable[Document | InputError]]
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,8 @@ class Format:
     needs_text: bool = True
     has_deletions: bool = False
     has_header: bool = False
+    # Whether whoever reads it takes two documents with one ID for one.
+    is_keyed: bool = False
 
     def render(
         self, documents: Iterable[Document], attribute_names: Sequence[str] | None
@@ -58,7 +65,7 @@ class Format:
         return self.render_stream(documents, **options) if self.render_stream else ()
 
 
-def _read_knowtator(path: Path) -> Iterator[Document]:
+def _read_knowtator(path: Readable) -> Iterator[Document]:
     document_id = re.sub(r"(?i)(\.txt)?(\.knowtator)?$", "", name_document(path))
     yield Document(document_id, mentions=read_knowtator(path, ""))
 
@@ -67,14 +74,16 @@ def _make_table_format(suffixes: tuple[str, ...], separator: str) -> Format:
     return Format(
         suffixes,
         tables.read_table,
-        read_texts=partial(tables.read_table, lists_mentions=False),
-        read_mentions=partial(tables.read_table, lists_mentions=True),
-        render_stream=partial(tables.render_mentions, separator=separator),
+        read_texts=partial(tables.read_table, wants_mentions=False),
+        read_mentions=partial(tables.read_table, wants_mentions=True),
+        render_stream=partial(mention_table.render_mentions, separator=separator),
         has_header=True,
+        is_keyed=True,
         needs_text=False,
     )
 
 
+_read_workbook = partial(tables.read_table, open_table=open_workbook)
 FORMATS = {
     "text": Format((".txt", ".text", ".md"), text.read_text, has_mentions=False),
     "terminal": Format(render_stream=terminal.render_terminal, needs_text=False),
@@ -83,12 +92,26 @@ FORMATS = {
         jsonl.read_jsonl,
         read_texts=jsonl.read_jsonl_texts,
         read_mentions=jsonl.read_jsonl_mentions,
-        render_stream=jsonl.render_jsonl,
+        render_stream=jsonl_writer.render_jsonl,
         needs_text=False,
         has_deletions=True,
     ),
     "csv": _make_table_format((".csv",), ","),
     "tsv": _make_table_format((".tsv", ".tab"), "\t"),
+    "xlsx": Format(
+        workbook.SUFFIXES,
+        _read_workbook,
+        read_texts=partial(_read_workbook, wants_mentions=False),
+        read_mentions=partial(_read_workbook, wants_mentions=True),
+    ),
+    "json": Format(
+        (),
+        jsonl.read_json,
+        read_texts=partial(jsonl.read_json, wants_mentions=False),
+        read_mentions=partial(jsonl.read_json, wants_mentions=True),
+    ),
+    "medline": Format((".nbib", ".medline"), citations.read_medline, has_mentions=False),
+    "ris": Format((".ris",), citations.read_ris, has_mentions=False),
     "pubmed": Format((), pubmed.read_pubmed, has_mentions=False),
     "jats": Format((".nxml",), jats.read_jats, has_mentions=False),
     "bioc-xml": Format(
@@ -96,18 +119,23 @@ FORMATS = {
         bioc_xml.read_bioc_xml,
         read_texts=partial(bioc_xml.read_bioc_xml, texts_only=True),
         render_stream=bioc_xml.render_bioc_xml,
+        has_deletions=True,
+        is_keyed=True,
     ),
     "bioc-json": Format(
         (".bioc.json",),
         bioc_json.read_bioc_json,
         read_texts=partial(bioc_json.read_bioc_json, texts_only=True),
         render_stream=bioc_json.render_bioc_json,
+        has_deletions=True,
+        is_keyed=True,
     ),
     "pubtator": Format(
         (".pubtator",),
         pubtator.read_pubtator,
         read_texts=partial(pubtator.read_pubtator, check_words=False),
         render_stream=pubtator.render_pubtator,
+        is_keyed=True,
     ),
     "brat": Format(
         (standoff.BRAT_SUFFIX,),
@@ -126,12 +154,13 @@ FORMATS = {
         (".conll", ".iob", ".iob2", ".bio"),
         conll.read_conll,
         render_stream=conll_writer.render_conll,
+        is_keyed=True,
     ),
     "docbin": Format((".spacy",), read_docbin, render_stream=render_docbin),
     "knowtator": Format(read=_read_knowtator, has_texts=False),
     "html": Format((".html", ".htm"), render_stream=html.render_html),
 }
-_ALIASES = {"bioc": "bioc-xml", "txt": "text", "spacy": "docbin"}
+_ALIASES = {"bioc": "bioc-xml", "txt": "text", "spacy": "docbin", "nbib": "medline"}
 
 READERS = {name: row.read for name, row in FORMATS.items() if row.read}
 TEXT_READERS = {

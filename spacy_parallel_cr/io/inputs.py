@@ -3,29 +3,43 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ..errors import InputError
+from .decoding import find_encoding
 from .document import Document
 from .format_table import MENTION_READERS, READERS, Reader, choose_by_name, choose_by_suffix
-from .formats.recognition import recognise
 from .formats.standoff import BRAT_SUFFIX, Bundle, find_bundle, gather_bundles, read_bundle
 from .formats.text import find_foreign_signature
-from .streams import STANDARD_STREAM, name_source, peek_source, strip_gzip
+from .formats.workbook import refuse_other_workbook
+from .packages import read_archive
+from .recognition import ARCHIVE, STANDOFF, infer_format
+from .streams import (
+    NO_OPTIONS,
+    STANDARD_STREAM,
+    Input,
+    ReadOptions,
+    name_source,
+    peek_source,
+    strip_gzip,
+)
 
 # What a job keeps beside its shards.
 JOURNAL = ".parallel-cr-job"
 FAILURES = "failures.ndjson"
-_STANDOFF = ("brat", "bionlp")
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 class Source(NamedTuple):
     path: Path
     format: str
-    # False if the user named the format.
-    is_inferred: bool = True
+    # The format that the user named.
+    chosen: str | None = None
     # A stand-off document is several files.
     bundle: Bundle | None = None
+    options: ReadOptions = NO_OPTIONS
+    # What to read in the place of `path`.
+    file: IO[bytes] | None = None
 
     @property
     def files(self) -> list[Path]:
@@ -37,22 +51,28 @@ def find_sources(
     format_name: str | None,
     readers: Mapping[str, Reader],
     warn: Callable[[str], None],
+    options: ReadOptions = NO_OPTIONS,
 ) -> list[Source]:
     """The files that these readers can read, in order. A named format holds for every file."""
     chosen = format_name and choose_by_name(format_name, readers, "--from")
-    sources, seen = [], set()
+    find_encoding(options.encoding)
+    sources, seen, known = [], set(), {*readers, ARCHIVE}
     for path in paths:
         is_folder = path != STANDARD_STREAM and path.is_dir()
         files = list_files(path)
-        found = _sort_folder(files, path, chosen) if is_folder else [_sort_file(path, chosen)]
-        usable = [source for source in found if source.format in readers]
+        if is_folder:
+            found = _sort_folder(files, path, chosen, options)
+        else:
+            found = [_sort_file(path, chosen, options)]
+        usable = [source._replace(options=options) for source in found if source.format in known]
         if not usable:
+            refuse_other_workbook(path)
             fault = "no file here is" if is_folder else "this file is not"
             raise InputError(
                 f"{name_source(path)}: {fault} in a format that can be read here "
                 f"({', '.join(readers)}). If it is all the same, say which with --from."
             )
-        if skipped := [source.path for source in found if source.format not in readers]:
+        if skipped := [source.path for source in found if source.format not in known]:
             warn(f"{path}: skipped {len(skipped)} file(s) of other formats, such as {skipped[0]}.")
         for source in usable:
             # A pattern such as corpus/* names each file of a stand-off document.
@@ -63,25 +83,30 @@ def find_sources(
     return sources
 
 
-def _sort_folder(files: list[Path], folder: Path, chosen: str | None) -> list[Source]:
-    if chosen and chosen not in _STANDOFF:
-        return [Source(file, chosen, is_inferred=False) for file in files]
+def _sort_folder(
+    files: list[Path], folder: Path, chosen: str | None, options: ReadOptions
+) -> list[Source]:
+    if chosen and chosen not in STANDOFF:
+        return [Source(file, _infer_format(file, chosen, options), chosen) for file in files]
     bundles = gather_bundles(files, folder)
     bundled = {file for bundle in bundles for file in bundle.files}
+    bundled |= {file for file in files if bundles and file.name in _BRAT_SETTINGS}
     others = [
-        Source(file, "" if chosen else _infer_format(file)) for file in files if file not in bundled
+        Source(file, "" if chosen else _infer_format(file, None, options))
+        for file in files
+        if file not in bundled
     ]
     return sorted([*map(_make_source, bundles), *others], key=lambda source: source.path)
 
 
-def _sort_file(path: Path, chosen: str | None) -> Source:
+def _sort_file(path: Path, chosen: str | None, options: ReadOptions) -> Source:
     has_suffix = bool(strip_gzip(path).suffix)
-    name = chosen or _infer_format(path) or ("" if has_suffix else "text")
-    if name in _STANDOFF or (name == "text" and not chosen and has_suffix):
+    name = _infer_format(path, chosen, options) or ("" if has_suffix else "text")
+    if name in STANDOFF or (name == "text" and not chosen and has_suffix):
         bundle = find_bundle(path)
         if name != "text" or (bundle.text == path and bundle.annotations):
             return _make_source(bundle)
-    return Source(path, name, is_inferred=not chosen)
+    return Source(path, name, chosen)
 
 
 def _make_source(bundle: Bundle) -> Source:
@@ -89,16 +114,17 @@ def _make_source(bundle: Bundle) -> Source:
     return Source(bundle.files[0], "brat" if is_brat else "bionlp", bundle=bundle)
 
 
-def _infer_format(path: Path) -> str:
-    """By content, or else by name. The result is empty if neither tells."""
+def _infer_format(path: Path, chosen: str | None, options: ReadOptions) -> str:
+    """The result is empty if nothing tells. A chosen format gives way only to an archive."""
     by_name = choose_by_suffix(path, READERS)
-    if by_name in _STANDOFF:
-        return by_name
+    if by_name in STANDOFF or (chosen and by_name):
+        return chosen or by_name
     try:
-        return recognise(peek_source(path)) or by_name or ""
+        name = infer_format(path, peek_source(path), options)
     except (InputError, OSError):
         # Reading it will meet the same fault, and report it in its turn.
-        return by_name or "text"
+        name = infer_format(path, b"", options) or "text"
+    return chosen if chosen and (name != ARCHIVE or chosen == "xlsx") else name
 
 
 def list_files(path: Path) -> list[Path]:
@@ -133,9 +159,10 @@ def read_annotated(
     format_name: str | None,
     warn: Callable[[str], None],
     fail: Callable[[str], None],
+    options: ReadOptions = NO_OPTIONS,
 ) -> Iterator[Document]:
     """Documents with their mentions, from any annotated format. Deleted records are left out."""
-    sources = find_sources(paths, format_name, MENTION_READERS, warn)
+    sources = find_sources(paths, format_name, MENTION_READERS, warn, options)
     documents = read_sources(sources, MENTION_READERS, fail)
     return (document for document in documents if not document.deleted)
 
@@ -154,18 +181,33 @@ def read_sources(
 
 def read_source(source: Source, readers: Mapping[str, Reader]) -> Iterator[Document | InputError]:
     """A source's documents, with an error in the place of whatever cannot be read."""
-    name, read = name_source(source.path), readers[source.format]
-    # A stand-off reader for texts alone looks for no other file.
-    bundle = source.bundle if read is READERS["brat"] else None
+    name = name_source(source.path)
     try:
-        for document in read_bundle(bundle) if bundle else read(source.path):
-            if source.format == "text" and source.is_inferred and isinstance(document, Document):
+        for document in _open_documents(source, readers):
+            if source.format == "text" and not source.chosen and isinstance(document, Document):
                 _check_plain(document, name)
             yield document
     except InputError as error:
         yield error
     except OSError as error:
-        yield InputError(f"{error.filename or name}: cannot be read: {error.strerror}.")
+        yield InputError(f"{error.filename or name}: cannot be read: {error.strerror or error}.")
+
+
+def _open_documents(
+    source: Source, readers: Mapping[str, Reader]
+) -> Iterable[Document | InputError]:
+    def read_member(member: Input, name: str) -> Iterator[Document | InputError]:
+        return read_source(
+            source._replace(path=member.path, format=name, file=member.file), readers
+        )
+
+    given = Input(source.path, source.options, source.file)
+    if source.format == ARCHIVE:
+        return read_archive(given, source.chosen, readers, read_member)
+    # A stand-off reader for texts alone looks for no other file.
+    if source.bundle and readers[source.format] is READERS["brat"]:
+        return read_bundle(source.bundle, source.options)
+    return readers[source.format](given)
 
 
 def _check_plain(document: Document, name: Path) -> None:

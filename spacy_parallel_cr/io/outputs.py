@@ -1,7 +1,5 @@
 """Write documents as they come: to standard output, a file or a folder."""
 
-import errno
-import os
 import re
 import sys
 import warnings
@@ -12,24 +10,26 @@ from pathlib import Path
 from ..errors import InputError
 from .atomic import write_chunks, write_file
 from .document import Document
+from .folders import check_no_input, identify_file, write_folder
 from .format_table import FORMATS, WRITABLE, choose_by_name, choose_by_suffix, list_suffixes
-from .formats.standoff import TEXT_SUFFIX, get_suffix
-from .streams import STANDARD_STREAM, decode
+from .formats.standoff import get_suffix
+from .scratch import open_disk_set
+from .streams import STANDARD_STREAM
 
 _STREAMED = [name for name in WRITABLE if FORMATS[name].render_stream]
-_IS_INPUT = "is also an input"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Output:
     """Where documents go. Making one checks the call, and nothing is touched before `write`."""
 
-    def __init__(self, path: Path, format_name: str | None, inputs: Iterable[Path]) -> None:
-        self.path = path
+    def __init__(
+        self, path: Path, format_name: str | None, inputs: Iterable[Path], overwrites: bool = False
+    ) -> None:
+        self.path, self._overwrites = path, overwrites
         name = self._name = _choose_format(path, format_name)
         self.format = FORMATS[name]
-        # Files are known by device and inode: links and letter case give one file several names.
-        self._protected = {_identify(file): _IS_INPUT for file in inputs}
+        self._inputs = set(map(identify_file, inputs))
         if path == STANDARD_STREAM:
             if self.format.render_files:
                 raise InputError(f"{name} is a file for each document. Give --output FOLDER.")
@@ -37,7 +37,7 @@ class Output:
             needed = "a folder" if self.format.render_files else "a file"
             raise InputError(f"{path}: the --output for {name} must be {needed}.")
         else:
-            self._check_unprotected(path)
+            check_no_input(path, self._inputs)
 
     def write(
         self,
@@ -51,18 +51,10 @@ class Output:
         """
         documents = keep_writable(documents, self._name, lambda message, _: fail(message))
         if self.format.render_files:
-            self.path.mkdir(parents=True, exist_ok=True)
-            for document in documents:
-                try:
-                    self._write_files(self.format.render_files(document))
-                except (InputError, OSError) as error:
-                    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                        raise
-                    fail(f"Document {document.id!r} was not written: {error}")
+            write_folder(documents, self.path, self._name, self._inputs, self._overwrites, fail)
+        elif self.path == STANDARD_STREAM:
+            write_chunks(self.format.render(documents, attribute_names), sys.stdout.buffer)
         else:
-            if self.path == STANDARD_STREAM:
-                write_chunks(self.format.render(documents, attribute_names), sys.stdout.buffer)
-                return
             first = list(islice(documents, 1))
             if first or not self.path.is_file():
                 write_file(self.format.render(chain(first, documents), attribute_names), self.path)
@@ -71,39 +63,40 @@ class Output:
                     f"There is no document to write, so {self.path} stays as it was.", stacklevel=2
                 )
 
-    def _write_files(self, contents: dict[Path, str]) -> None:
-        # A text file with NUL bytes would be taken for UTF-16.
-        files = {self.path / name: text.replace("\0", " ") for name, text in contents.items()}
-        # Annotations can be written beside the texts that they are made from.
-        files = {path: text for path, text in files.items() if not self._is_own_text(path, text)}
-        for path in files:
-            self._check_unprotected(path)
-        for path, content in files.items():
-            # Readers take a byte-order mark at the start for no part of the text.
-            write_file(["\ufeff" * content.startswith("\ufeff"), content], path)
-            self._protected[_identify(path)] = "holds an earlier document of this ID"
-
-    def _is_own_text(self, path: Path, text: str) -> bool:
-        is_input = path.suffix == TEXT_SUFFIX and self._protected.get(_identify(path)) == _IS_INPUT
-        return is_input and path.is_file() and decode(path.read_bytes(), path) == text
-
-    def _check_unprotected(self, path: Path) -> None:
-        if path.is_file() and (reason := self._protected.get(_identify(path))):
-            raise InputError(f"{path} {reason}, and will not be overwritten.")
-
 
 def keep_writable(
     documents: Iterable[Document], format_name: str, fail: Callable[[str, Document], None]
 ) -> Iterator[Document]:
+    if FORMATS[format_name].is_keyed:
+        documents = _note_repeated_ids(documents, format_name)
     for document in documents:
         if document.deleted and not FORMATS[format_name].has_deletions:
             warnings.warn(
-                f"{format_name} cannot list deleted records. Use jsonl to keep them.", stacklevel=2
+                f"{format_name} cannot list deleted records. Use jsonl or BioC to keep them.",
+                stacklevel=2,
             )
         elif FORMATS[format_name].needs_text and (fault := _find_text_fault(document)):
             fail(f"Document {document.id!r} was not written as {format_name}: {fault}.", document)
         else:
             yield document
+
+
+def _note_repeated_ids(documents: Iterable[Document], format_name: str) -> Iterator[Document]:
+    n_repeated = 0
+    with open_disk_set() as ids:
+        for document in documents:
+            if not document.deleted and not ids.add(document.id):
+                if not n_repeated:
+                    warnings.warn(
+                        f"Two documents have the ID {document.id!r}. Both are written, but whoever "
+                        f"reads the {format_name} may take them for one. Rename one, or write a "
+                        "shard for each input with annotate --output FOLDER/.",
+                        stacklevel=1,
+                    )
+                n_repeated += 1
+            yield document
+    if n_repeated > 1:
+        warnings.warn(f"{n_repeated:,} documents repeat an earlier one's ID.", stacklevel=1)
 
 
 def _choose_format(path: Path, format_name: str | None) -> str:
@@ -128,12 +121,3 @@ def _find_text_fault(document: Document) -> str | None:
     if found := _SURROGATE.search(document.id + document.text + labels):
         return f"it has {found[0]!r}, which is no character"
     return None
-
-
-def _identify(path: Path) -> tuple[int, int] | None:
-    try:
-        status = os.fstat(sys.stdin.fileno()) if path == STANDARD_STREAM else path.stat()
-    except OSError:
-        # Whatever reads this input will say what is wrong with it.
-        return None
-    return status.st_dev, status.st_ino

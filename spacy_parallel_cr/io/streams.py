@@ -1,17 +1,22 @@
-"""The bytes and lines of a file or of standard input, plain or gzipped."""
+"""The bytes and lines of a file, of standard input or of an archive's member, plain or packed."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
+import shutil
 import sys
 import zlib
-from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from tempfile import TemporaryFile
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from ..errors import InputError
+from .decoding import transcode
 
 STANDARD_STREAM = Path("-")
 GZIP_SUFFIX = ".gz"
@@ -19,10 +24,41 @@ GZIP_SUFFIX = ".gz"
 MAX_RECORD_SIZE = 128 << 20
 # Text unpacks to about 5 times its size. What is larger than a record may not exceed this.
 MAX_EXPANSION = 200
-_GZIP_MAGIC = b"\x1f\x8b"
+_UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh[1-9]1AY&SY": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+_MAGIC_SIZE = 10
 _HEAD_SIZE = 1 << 16
 # A place for messages, and the bytes there.
 Line = tuple[str, bytes]
+
+
+class ReadOptions(NamedTuple):
+    """What a user has said about their files."""
+
+    encoding: str | None = None
+    text_columns: tuple[str, ...] = ()
+    id_column: str | None = None
+    sheet: str | None = None
+
+
+NO_OPTIONS = ReadOptions()
+
+
+class Input(NamedTuple):
+    path: Path
+    options: ReadOptions = NO_OPTIONS
+    # An archive's member is open already, and its path only names it.
+    file: IO[bytes] | None = None
+
+
+Readable = Path | Input
+
+
+def to_input(source: Readable) -> Input:
+    return source if isinstance(source, Input) else Input(source)
 
 
 class _Rewound(io.RawIOBase):
@@ -36,19 +72,31 @@ class _Rewound(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        size = self._head.readinto(buffer) or self._rest.readinto1(buffer)
+        size = self._head.readinto(buffer) or self._read_on(buffer)
         self.n_read += size
         return size
 
+    def _read_on(self, buffer: Any) -> int:
+        return self._rest.readinto1(buffer)
 
-class _Unzipped(_Rewound):
-    def __init__(self, packed: _Rewound, name: Path) -> None:
-        super().__init__(b"", gzip.GzipFile(fileobj=io.BufferedReader(packed, _HEAD_SIZE)))
+
+class _Unpacked(_Rewound):
+    def __init__(self, packed: _Rewound, unpack: Callable[[Any], Any], name: Path) -> None:
+        super().__init__(b"", unpack(io.BufferedReader(packed, _HEAD_SIZE)))
         self._packed, self._name = packed, name
+        self._damage: InputError | None = None
 
-    def readinto(self, buffer: Any) -> int:
+    def _read_on(self, buffer: Any) -> int:
         check_expansion(self._packed.n_read, self.n_read, self._name)
-        return super().readinto(buffer)
+        if self._damage is None:
+            try:
+                return super()._read_on(buffer)
+            except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+                packing = "gzip" if isinstance(self._rest, gzip.GzipFile) else "packing"
+                self._damage = InputError(
+                    f"{self._name}: damaged or incomplete {packing}: {error}."
+                )
+        raise self._damage
 
 
 def check_expansion(packed_size: int, size: int, name: Path) -> None:
@@ -71,8 +119,9 @@ def check_record_size(size: int, place: object) -> None:
 _WAITING: dict[Path, tuple[BinaryIO, ExitStack]] = {}
 
 
-def name_source(path: Path) -> Path:
+def name_source(source: Readable) -> Path:
     """What messages and document IDs call a source."""
+    path = to_input(source).path
     return Path("stdin") if path == STANDARD_STREAM else path
 
 
@@ -80,75 +129,105 @@ def strip_gzip(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == GZIP_SUFFIX else path
 
 
-def name_document(path: Path) -> str:
-    return strip_gzip(name_source(path)).stem
+def name_document(source: Readable) -> str:
+    return strip_gzip(name_source(source)).stem
 
 
-def _open(path: Path, stack: ExitStack) -> BinaryIO:
-    file: Any = (
-        sys.stdin.buffer if path == STANDARD_STREAM else stack.enter_context(path.open("rb"))
-    )
-    magic = file.read(len(_GZIP_MAGIC))
+def is_pipe(source: Readable) -> bool:
+    """Whether it can be read only once."""
+    path, _, file = to_input(source)
+    return file is not None or path == STANDARD_STREAM or (path.exists() and not path.is_file())
+
+
+def unpack(file: IO[bytes], name: Path) -> BinaryIO:
+    magic = file.read(_MAGIC_SIZE)
     raw = _Rewound(magic, file)
-    unzipped = _Unzipped(raw, name_source(path)) if magic == _GZIP_MAGIC else raw
-    return io.BufferedReader(unzipped, _HEAD_SIZE)
+    unpacker = next((u for pattern, u in _UNPACKERS.items() if re.match(pattern, magic)), None)
+    return io.BufferedReader(_Unpacked(raw, unpacker, name) if unpacker else raw, _HEAD_SIZE)
+
+
+def _open(source: Readable) -> tuple[BinaryIO, ExitStack]:
+    path, _, file = to_input(source)
+    if file is None and path in _WAITING:
+        return _WAITING.pop(path)
+    with ExitStack() as stack:
+        if file is None:
+            is_standard = path == STANDARD_STREAM
+            file = sys.stdin.buffer if is_standard else stack.enter_context(path.open("rb"))
+        return unpack(file, name_source(path)), stack.pop_all()
 
 
 @contextmanager
-def _naming_damage(path: Path) -> Iterator[None]:
+def open_source(source: Readable) -> Iterator[BinaryIO]:
+    file, stack = _open(source)
+    with stack:
+        yield file
+
+
+@contextmanager
+def open_text(source: Readable) -> Iterator[BinaryIO]:
+    """In UTF-8, whatever the file is in."""
+    with open_source(source) as file:
+        yield transcode(file, to_input(source).options.encoding, name_source(source))
+
+
+@contextmanager
+def open_seekable(source: Readable) -> Iterator[IO[bytes]]:
+    """For formats whose index is at their end. A pipe is copied to a temporary file."""
+    path = to_input(source).path
+    if not is_pipe(source) and strip_gzip(path) == path:
+        with path.open("rb") as file:
+            yield file
+        return
+    with open_source(source) as pipe, TemporaryFile() as copy:
+        shutil.copyfileobj(pipe, copy)
+        copy.seek(0)
+        yield copy
+
+
+def look_ahead(file: IO[bytes]) -> tuple[bytes, BinaryIO]:
+    """The first bytes, and a stream that gives them again."""
+    head = b""
     try:
-        yield
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise InputError(f"{name_source(path)}: damaged or incomplete gzip: {error}.") from None
-
-
-@contextmanager
-def open_source(path: Path) -> Iterator[BinaryIO]:
-    file, stack = _WAITING.pop(path, (None, ExitStack()))
-    with stack, _naming_damage(path):
-        yield file or _open(path, stack)
+        while len(head) < _HEAD_SIZE and (chunk := cast(Any, file).read1(_HEAD_SIZE)):
+            head += chunk
+    except InputError:
+        # The reader gets what a truncated download has, and then meets this error itself.
+        if not head:
+            raise
+    return head, io.BufferedReader(_Rewound(head, file), _HEAD_SIZE)
 
 
 def peek_source(path: Path) -> bytes:
-    """The first bytes, unzipped. `open_source` gives them again."""
-    with ExitStack() as stack, _naming_damage(path):
-        file, head = _open(path, stack), b""
-        try:
-            while len(head) < _HEAD_SIZE and (chunk := cast(Any, file).read1(_HEAD_SIZE)):
-                head += chunk
-        except EOFError:
-            # The reader gets what a truncated download has, and then meets this error itself.
-            pass
-        if path == STANDARD_STREAM or not path.is_file():
-            _WAITING[path] = io.BufferedReader(_Rewound(head, file)), stack.pop_all()
+    """The first bytes, unpacked. `open_source` gives them again."""
+    file, stack = _open(path)
+    with stack:
+        head, rewound = look_ahead(file)
+        if is_pipe(path):
+            _WAITING[path] = rewound, stack.pop_all()
         return head
 
 
-def read_lines(path: Path, keep_ends: bool = False) -> Iterator[Line]:
+def read_lines(source: Readable, keep_ends: bool = False) -> Iterator[Line]:
     """Each line with its place, undecoded, so that a bad one need not stop the rest."""
-    name = str(name_source(path))
-    with open_source(path) as file:
-        number = 1
-        for chunk in iter(partial(file.readline, MAX_RECORD_SIZE + 1), b""):
-            check_record_size(len(chunk), f"{name}, line {number}")
-            for line in chunk.splitlines(keep_ends):
-                yield f"{name}, line {number}", line.removeprefix(BOM_UTF8) if number == 1 else line
-                number += 1
+    with open_text(source) as file:
+        yield from split_lines(file, name_source(source), keep_ends)
 
 
-def read_whole(path: Path) -> bytes:
-    with open_source(path) as file:
-        data = file.read(MAX_RECORD_SIZE + 1)
-    check_record_size(len(data), name_source(path))
-    return data
+def split_lines(file: IO[bytes], path: Path, keep_ends: bool = False) -> Iterator[Line]:
+    name, number = str(path), 1
+    for chunk in iter(partial(file.readline, MAX_RECORD_SIZE + 1), b""):
+        check_record_size(len(chunk), f"{name}, line {number}")
+        for line in chunk.splitlines(keep_ends):
+            yield f"{name}, line {number}", line
+            number += 1
 
 
-def decode(data: bytes, place: object) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{place}: not UTF-8 at byte {error.start}. Save it as UTF-8.") from None
-    # UTF-16 without a byte-order mark is often valid UTF-8.
-    if "\0" in text:
-        raise InputError(f"{place}: not UTF-8 text: it has NUL bytes. Save it as UTF-8.")
-    return text
+def read_whole(source: Readable) -> bytes:
+    data = bytearray()
+    with open_text(source) as file:
+        # One call of `read` would set aside room for all that is allowed.
+        while chunk := file.read(_HEAD_SIZE):
+            data += chunk
+            check_record_size(len(data), name_source(source))
+    return bytes(data)

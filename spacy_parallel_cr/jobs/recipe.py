@@ -40,13 +40,14 @@ class Recipe:
     not_under: list[str] = field(default_factory=list)
     context: bool = False
     cues: list[Path] = field(default_factory=list)
+    encoding: str | None = None
 
     def load(self) -> Language:
         settings = self.sets, self.ontologies, self.strategy, self.threshold
         options: dict[str, Any] = {"synonyms": self.synonyms, "block": self.block}
         options |= {"classes": self.classes, "conventions": self.conventions}
         options |= {"nested": self.nested, "under": self.under, "not_under": self.not_under}
-        options |= {"context": self.context, "cues": self.cues}
+        options |= {"context": self.context, "cues": self.cues, "encoding": self.encoding}
         return load_pipeline(self.model or BUNDLED, *settings, **options)
 
     def anchor(self) -> "Recipe":

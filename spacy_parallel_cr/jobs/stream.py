@@ -1,13 +1,13 @@
 """Pass a stream of documents through workers, in order and in bounded memory."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..components.annotating import find_fault
 from ..io.document import Document
-from ..io.format_table import TEXT_READERS
+from ..io.format_table import TEXT_READERS, Reader
 from ..io.inputs import Source, read_source
 from ..mentions import Found
 from .workers import WorkerDied, Workers
@@ -29,9 +29,11 @@ class Failure(NamedTuple):
 Item = Document | Failure | None
 
 
-def read_items(sources: Iterable[Source]) -> Iterator[Item]:
+def read_items(
+    sources: Iterable[Source], readers: Mapping[str, Reader] = TEXT_READERS
+) -> Iterator[Item]:
     for source in sources:
-        for item in read_source(source, TEXT_READERS):
+        for item in read_source(source, readers):
             yield item if isinstance(item, Document) else Failure(str(item))
         yield None
 

@@ -4,9 +4,9 @@ Both tables have a row for each set and token that may be in a mention, sorted i
 Tokens are numbered by our own tokenisation.
 """
 
-from collections.abc import Collection, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from itertools import accumulate, chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -117,6 +117,35 @@ def join_id_evidence(batch: Batch, by_text: Sequence[IdEvidence]) -> IdEvidence:
         np.concatenate([part.probabilities for part in parts])[rows],
         [concept_id for part in parts for concept_id in part.ids],
         [name for part in parts for name in part.names],
+    )
+
+
+def join_stretches(parts: Sequence[Any], length: int) -> SpanEvidence | IdEvidence:
+    """One text's evidence, from that of its stretches of `length` tokens."""
+    if len(parts) == 1:
+        return parts[0]
+    order = np.argsort(np.concatenate([part.heads for part in parts]), kind="stable")
+
+    def join(columns: Iterable[Array]) -> Array:
+        return np.concatenate(list(columns))[order]
+
+    first = parts[0]._replace(
+        heads=join(part.heads for part in parts),
+        tokens=join(part.tokens + number * length for number, part in enumerate(parts)),
+    )
+    if isinstance(first, SpanEvidence):
+        odds = np.concatenate([part.odds for part in parts])
+        return first._replace(tags=join(part.tags for part in parts), odds=odds)
+    # A concept has one number, so that a run of tokens goes on into the next stretch.
+    pairs = [list(zip(part.ids, part.names)) for part in parts]
+    numbers = {pair: number for number, pair in enumerate(dict.fromkeys(chain(*pairs)))}
+    renumbered = (np.array([numbers[pair] for pair in own], np.int32) for own in pairs)
+    return first._replace(
+        nil=join(part.nil for part in parts),
+        concepts=join(new[part.concepts] for new, part in zip(renumbered, parts)),
+        probabilities=join(part.probabilities for part in parts),
+        ids=[concept_id for concept_id, _ in numbers],
+        names=[name for _, name in numbers],
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import InputError, check_format_version
+from ..errors import InputError, check_format_version, naming_damage
 from ..io import arrayfile
 from .features.context import CONTEXT_FEATURES
 from .features.encoding import FEATURES
@@ -51,7 +51,8 @@ class CandidateScorer:
 
     @classmethod
     def from_disk(cls, path: Path) -> Self:
-        return cls(arrayfile.map_file(path), path)
+        with naming_damage(path):
+            return cls(arrayfile.open_file(path), path)
 
     def to_bytes(self) -> bytes:
         return bytes(self._data)

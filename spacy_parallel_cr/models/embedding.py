@@ -40,11 +40,12 @@ def _hash_features(token: str) -> bytes:
     return np.array(hashes, np.uint32).tobytes()
 
 
-def extract_features(doc: Doc, n_rows: int) -> tuple[Array, Array]:
+def extract_features(doc: Doc, n_rows: int, part: slice = slice(0, None)) -> tuple[Array, Array]:
     """Each token's rows in the embedding table, and a code for the spaces around it."""
     tokens = get_tokens(doc)
-    hashes = np.frombuffer(b"".join(map(_hash_features, tokens.words)), np.uint32)
-    spacing = tokens.spaces + 2 * np.append(True, tokens.spaces)[:-1]
+    hashes = np.frombuffer(b"".join(map(_hash_features, tokens.words[part])), np.uint32)
+    spaces, follows_space = tokens.spaces[part], not part.start or tokens.spaces[part.start - 1]
+    spacing = spaces + 2 * np.append(follows_space, spaces)[:-1]
     return (hashes % n_rows).reshape(-1, N_IDENTITY_FEATURES + N_FORM_FEATURES), spacing
 
 

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model, glorot_uniform_init
 
-from ..arrays import Array
+from ..text.tokenizer import get_tokens
 from .embedding import EMBEDDING_PARAMS, embed, extract_features, initialize_embedding
 
 # Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
@@ -73,9 +73,9 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Callable]:
-    features = [extract_features(doc, model.get_dim("nV")) for doc in docs]
     if not is_train:
-        return [_predict(model, *pair) for pair in features], lambda gradients: []
+        return [encode_range(model, doc, 0, len(get_tokens(doc))) for doc in docs], lambda _: []
+    features = [extract_features(doc, model.get_dim("nV")) for doc in docs]
     # Documents are laid end to end, with blank rows that no convolution reaches across.
     lengths = [len(spacing) for _, spacing in features]
     gaps = np.repeat(np.arange(len(docs)), lengths) * max(model.attrs["dilations"])
@@ -97,13 +97,20 @@ def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[An
     return model.ops.xp.split(encoded[positions], np.cumsum(lengths)[:-1].tolist()), backprop
 
 
-def _predict(model: Model, rows: Array, spacing: Array) -> Any:
-    reach = sum(model.attrs["dilations"])
-    output = model.ops.alloc2f(len(rows), model.get_dim("nO"))
-    for start in range(0, len(rows), PIECE_LENGTH):
+def is_hash_cnn(model: Model) -> bool:
+    return model.name in ("hash_cnn", LISTENER_OR_HASH_CNN)
+
+
+def encode_range(model: Model, doc: Doc, first: int, last: int) -> Any:
+    """The vectors of some tokens. They are those of the whole Doc if `first` starts a piece."""
+    reach, last = sum(model.attrs["dilations"]), min(last, len(get_tokens(doc)))
+    output = model.ops.alloc2f(last - first, model.get_dim("nO"))
+    for start in range(first, last, PIECE_LENGTH):
         piece = slice(max(start - reach, 0), start + PIECE_LENGTH + reach)
-        encoded, _ = _convolve(model, embed(model, rows[piece], spacing[piece], False)[0], None)
-        output[start : start + PIECE_LENGTH] = encoded[start - piece.start :][:PIECE_LENGTH]
+        features = extract_features(doc, model.get_dim("nV"), piece)
+        encoded, _ = _convolve(model, embed(model, *features, False)[0], None)
+        own = output[start - first :][:PIECE_LENGTH]
+        own[:] = encoded[start - piece.start :][: len(own)]
     return output
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from spacy.util import minibatch
 
 from ..arrays import Array, running_total
+from ..errors import naming_damage
 
 BLOCK_SIZE = 192
 
@@ -20,8 +21,8 @@ def pack_lines(lines: Iterable[str]) -> tuple[Array, Array]:
 
 
 class Blocks:
-    def __init__(self, data: Array, offsets: Array) -> None:
-        self._data, self._offsets = data, offsets
+    def __init__(self, data: Array, offsets: Array, source: object) -> None:
+        self._data, self._offsets, self._source = data, offsets, source
         self._unpack = lru_cache(maxsize=160)(self._unpack_block)
 
     def read_line(self, number: int) -> str:
@@ -33,4 +34,5 @@ class Blocks:
 
     def _unpack_block(self, block: int) -> bytes:
         start, end = self._offsets[block : block + 2].tolist()
-        return zlib.decompress(self._data[start:end].data)
+        with naming_damage(self._source):
+            return zlib.decompress(self._data[start:end].data)

@@ -10,8 +10,11 @@ from pathlib import Path
 
 from ..errors import InputError
 from .lexicon import FORMAT_VERSION, SUFFIX, Lexicon
+from .packed import MAX_FILE_SIZE
 
 CACHE_VARIABLE = "PARALLEL_CR_CACHE"
+# Raise it when a file would be read otherwise than before.
+_REVISION = 1
 
 
 def open_cached(path: Path, settings: list[str], compile_file: Callable[[], Lexicon]) -> Lexicon:
@@ -37,9 +40,10 @@ def _find_folder() -> Path:
 
 
 def _make_key(path: Path, settings: list[str]) -> str:
-    if not path.is_file():
-        raise OSError("A pipe can be read only once.")
+    if not path.is_file() or path.stat().st_size > MAX_FILE_SIZE:
+        raise OSError("A pipe can be read only once, and what is too large should not be read.")
     with path.open("rb") as file:
         content = hashlib.file_digest(file, "sha256").hexdigest()
-    parts = [content, path.name, FORMAT_VERSION, version("spacy-parallel-cr"), *settings]
+    parts = [content, path.name, FORMAT_VERSION, version("spacy-parallel-cr"), _REVISION]
+    parts += settings
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

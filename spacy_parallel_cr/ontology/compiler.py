@@ -75,7 +75,9 @@ class Conventions:
     retired: Mapping[str, str]
 
 
-def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Lexicon:
+def load_lexicon(
+    set_name: str, path: Path, former: Lexicon | None = None, encoding: str | None = None
+) -> Lexicon:
     """Open a compiled lexicon, or compile an ontology file for one set, in place of `former`."""
     if not set_name.strip():
         raise InputError(f"{path}: the ontology's set needs a name.")
@@ -83,8 +85,8 @@ def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Le
         lexicon = Lexicon.from_disk(path)
         check_sets([set_name], lexicon.sets)
         return lexicon
-    settings = [set_name, "" if former is None else former.digest()]
-    lexicon = open_cached(path, settings, lambda: _compile_file(set_name, path, former))
+    settings = [set_name, "" if former is None else former.digest(), encoding or ""]
+    lexicon = open_cached(path, settings, lambda: _compile_file(set_name, path, former, encoding))
     if former is not None and former.sample_prefixes().isdisjoint(lexicon.sample_prefixes()):
         warnings.warn(
             f"{path} replaces the ontology of {set_name}, but its IDs have other prefixes"
@@ -95,12 +97,14 @@ def load_lexicon(set_name: str, path: Path, former: Lexicon | None = None) -> Le
     return lexicon
 
 
-def _compile_file(set_name: str, path: Path, former: Lexicon | None) -> Lexicon:
+def _compile_file(
+    set_name: str, path: Path, former: Lexicon | None, encoding: str | None
+) -> Lexicon:
     former_ids = () if former is None else former.list_ids(set_name)
     rules = SetRules(prefixes={} if former is None else former.meta["sets"][set_name])
     # Millions of terms, none of them garbage, would be searched for cycles again and again.
     with pause_collection():
-        whole = read_ontology(path)
+        whole = read_ontology(path, encoding)
         ontology = restrict(whole, set_name, former_ids)
         survey = survey_file(whole, ontology)
         families = {} if former is None else _inherit(ontology, former)

@@ -12,6 +12,7 @@ from typing import IO
 
 from ..errors import InputError
 from ..io.identifiers import tidy
+from ..io.streams import look_ahead
 from .packed import open_packed
 from .terms import Ontology, Scope, Term
 from .xrefs import normalize_xrefs
@@ -33,7 +34,8 @@ _OTHER_TABLE = re.compile(rb"PubMed_ID|pubmed_count|Discontinued_GeneID")
 
 
 def parse_gene_info(file: IO[bytes], path: Path) -> Ontology:
-    if _OTHER_TABLE.search(_peek_line(file)):
+    header, file = _peek_line(file)
+    if _OTHER_TABLE.search(header):
         raise InputError(
             f"{path}: this table holds the citations or history of genes, not their names. "
             "Give a gene_info file, such as Homo_sapiens.gene_info.gz."
@@ -71,8 +73,9 @@ def add_citations(ontology: Ontology, path: Path) -> None:
     """Count the articles on each gene, from gene2pubmed or a table of gene_id and pubmed_count."""
     genes = _index_genes(ontology)
     counts: Counter[str] = Counter()
-    with open_packed(path, "table of citations") as (_, file):
-        has_counts = b"pubmed_count" in _peek_line(file)
+    with open_packed(path, "table of citations") as (_, packed):
+        header, file = _peek_line(packed)
+        has_counts = b"pubmed_count" in header
         columns = ["gene_id", "pubmed_count"] if has_counts else ["GeneID", "PubMed_ID"]
         for number, (gene, value) in _read_rows(file, path, columns):
             if gene not in genes:
@@ -103,10 +106,9 @@ def _index_genes(ontology: Ontology) -> dict[str, Term]:
     return {i.removeprefix(_PREFIX): t for i, t in ontology.terms.items() if i.startswith(_PREFIX)}
 
 
-def _peek_line(file: IO[bytes]) -> bytes:
-    line = file.readline()
-    file.seek(0)
-    return line
+def _peek_line(file: IO[bytes]) -> tuple[bytes, IO[bytes]]:
+    head, rewound = look_ahead(file)
+    return head.partition(b"\n")[0], rewound
 
 
 def _read_rows(

@@ -31,8 +31,8 @@ _SEPARATOR = re.compile(r"\||, ")
 _NAME_SEPARATOR = re.compile(r'\||", ?"')
 
 
-def parse_hgnc(file: IO[bytes], path: Path) -> Ontology:
-    table = read_table(file, path, _HEADINGS)
+def parse_hgnc(file: IO[bytes], path: Path, encoding: str | None) -> Ontology:
+    table = read_table(file, path, _HEADINGS, encoding)
     terms = {term.id: term for term in (_make_term(table, row) for row in table.rows)}
     if not terms:
         raise InputError(f"{path}: no gene below the header.")

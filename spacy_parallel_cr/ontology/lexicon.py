@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Array, expand_ranges, search_hashes
-from ..errors import check_format_version
+from ..errors import check_format_version, naming_damage
 from ..io import arrayfile
 from ..io.atomic import write_file
 from ..text.keys import stem_key
@@ -76,7 +76,7 @@ class Lexicon:
     def __init__(
         self, data: arrayfile.Buffer, source: object = "The lexicon", conventions: str | None = None
     ) -> None:
-        self._data = data
+        self._data, self._source = data, source
         self.meta, arrays = arrayfile.unpack(data, source)
         check_format_version(self.meta.get("format_version"), FORMAT_VERSION, str(source))
         for name, dtype in self.meta.get("deflated", {}).items():
@@ -103,10 +103,10 @@ class Lexicon:
         # Version 1 saved it.
         self._saved_filter = arrays.get("filter")
         self.phrasebook = Phrasebook(arrays) if f"{PREFIX}stems" in arrays else None
-        self._records = Blocks(arrays["blocks"], arrays["block_offsets"])
+        self._records = Blocks(arrays["blocks"], arrays["block_offsets"], source)
         self._xrefs = None
         if "xref_blocks" in arrays:
-            self._xrefs = Blocks(arrays["xref_blocks"], arrays["xref_block_offsets"])
+            self._xrefs = Blocks(arrays["xref_blocks"], arrays["xref_block_offsets"], source)
         self._block_ids = arrays["block_ids"]
         self._block = lru_cache(maxsize=4)(self._records.read_block)
         self.concept = lru_cache(maxsize=4_000)(self._read_concept)
@@ -115,7 +115,8 @@ class Lexicon:
 
     @classmethod
     def from_disk(cls, path: Path) -> "Lexicon":
-        return cls(arrayfile.map_file(path), path)
+        with naming_damage(path):
+            return cls(arrayfile.open_file(path), path)
 
     def to_disk(self, path: Path) -> None:
         write_file([self.to_bytes()], path)
@@ -129,7 +130,7 @@ class Lexicon:
     def follow(self, conventions: str | None) -> "Lexicon":
         """The same data under these conventions, or under none if it does not have them."""
         wanted = conventions if conventions == self.meta.get("conventions") else None
-        return self if wanted == self.conventions else Lexicon(self._data, conventions=wanted)
+        return self if wanted == self.conventions else Lexicon(self._data, self._source, wanted)
 
     def __len__(self) -> int:
         return len(self.concept_sets)

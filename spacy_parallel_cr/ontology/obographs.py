@@ -20,6 +20,10 @@ def parse_obographs(file: IO[bytes], path: Path) -> Ontology:
         document = json.loads(file.read().decode("utf-8-sig"))
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from None
+    except UnicodeDecodeError:
+        raise
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON: {error}.") from None
     ontology = Ontology({}, {"file": path.name})
     graphs = document.get("graphs", [document]) if isinstance(document, dict) else []
     xrefs = XrefCollector()

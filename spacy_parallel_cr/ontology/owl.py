@@ -19,7 +19,7 @@ _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _BASE = "{http://www.w3.org/XML/1998/namespace}base"
-_THING = "http://www.w3.org/2002/07/owl#Thing"
+THING = "http://www.w3.org/2002/07/owl#Thing"
 _GENUS = f"{_OWL}Class/{_OWL}intersectionOf/*"
 _CLASSES = {"Class", "Concept"}
 # Properties go by their local names. IAO_0000118 is "alternative label", and P90 NCIt's synonym.
@@ -60,7 +60,7 @@ def parse_owl(file: IO[bytes], path: Path) -> Ontology:
             for key, found in {"version": versions, "date": values["date"]}.items():
                 if found:
                     ontology.meta.setdefault(key, found[0])
-        elif iri != _THING and (types & _CLASSES or values["subClassOf"]):
+        elif iri != THING and (types & _CLASSES or values["subClassOf"]):
             term = _make_term(iri, values)
             ontology.terms[term.id] = term
             for target in values["hasDbXref"]:
@@ -123,7 +123,7 @@ def _make_term(iri: str, values: defaultdict[str, list[str]]) -> Term:
     labels = list(dict.fromkeys(values["prefLabel"] + values["label"]))
     name, *others = labels or values["foreign prefLabel"] + values["foreign label"] or [""]
     synonyms = [(text, scope) for key, scope in _SYNONYMS.items() for text in values[key]]
-    parents = (to_curie(p) for p in values["subClassOf"] + values["broader"] if p != _THING)
+    parents = (to_curie(p) for p in values["subClassOf"] + values["broader"] if p != THING)
     return Term(
         id=to_curie(iri),
         name=name,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
 
 from ..errors import InputError
+from ..io.decoding import decode_head, transcode
+from ..io.streams import look_ahead
 from .cellosaurus import parse_cellosaurus
 from .genes import parse_gene_info
 from .hgnc import parse_hgnc
@@ -18,7 +19,7 @@ from .scispacy import parse_knowledge_base
 from .table import parse_table
 from .terms import Ontology
 
-Parser = Callable[[IO[bytes], Path], Ontology]
+Parser = Callable[..., Ontology]
 
 _BY_CONTENT: dict[bytes, Parser] = {
     rb"(?s)\A\s*(<.*)?<(Descriptor|Supplemental|Qualifier)RecordSet\b": parse_mesh,
@@ -38,18 +39,42 @@ _BY_SUFFIX: dict[str, Parser] = {
     ".json": parse_obographs,
     ".jsonl": parse_knowledge_base,
     **dict.fromkeys([".owl", ".rdf", ".xml"], parse_owl),
-    **dict.fromkeys([".tsv", ".csv", ".tab"], parse_table),
 }
+_TABLE_SUFFIXES = (".tsv", ".csv", ".tab")
+_ROW = re.compile(rb'\s*(?!<[?!]|\[?\s*\{\s*")[^\r\n]*[\t,;|]')
 _OTHER_SYNTAX = re.compile(rb"(?im)^\s*(@prefix\s|Prefix\s*[(:]|Ontology\s*[(:]\s*<)")
 _HEAD_SIZE = 1 << 14
+_TABLES = (parse_table, parse_hgnc)
+# Some of ChEBI's systematic names have thousands of characters.
+MAX_NAME_LENGTH = 100_000
 
 
-def read_ontology(path: Path) -> Ontology:
-    """Read an ontology in any of the formats. Its content tells which, or else its name."""
+def read_ontology(path: Path, encoding: str | None = None) -> Ontology:
+    """Read an ontology in any format. `encoding` is for a table: the others have their own."""
     with open_packed(path, "ontology") as (name, file):
-        head = file.read(_HEAD_SIZE).removeprefix(b"\xef\xbb\xbf")
-        file.seek(0)
-        found = next((parse for p, parse in _BY_CONTENT.items() if re.search(p, head)), None)
-        if not found and _OTHER_SYNTAX.search(head):
-            raise InputError(f"{path}: OWL is read in RDF/XML only. Save it so, or as OBO.")
-        return (found or _BY_SUFFIX.get(Path(name).suffix.lower(), parse_table))(file, path)
+        start, file = look_ahead(file)
+        parse = _choose_parser(name, decode_head(start[:_HEAD_SIZE], None).encode(), path)
+        if parse in _TABLES:
+            ontology = parse(file, path, encoding)
+        elif parse in (parse_owl, parse_mesh):
+            ontology = parse(file, path)
+        else:
+            ontology = parse(transcode(file, None, path), path)
+    for term in ontology.terms.values():
+        names = (term.id, term.name, *(text for text, _ in term.synonyms))
+        if max(map(len, names)) > MAX_NAME_LENGTH:
+            raise InputError(
+                f"{path}: {term.id[:40]} has a name of more than {MAX_NAME_LENGTH:,} characters."
+            )
+    return ontology
+
+
+def _choose_parser(name: str, head: bytes, path: Path) -> Parser:
+    suffix = Path(name).suffix.lower()
+    found = [parse for pattern, parse in _BY_CONTENT.items() if re.search(pattern, head)]
+    # A table's cells may look like anything. Its header tells only which kind of table it is.
+    if suffix in _TABLE_SUFFIXES and _ROW.match(head):
+        return next((one for one in found if one in (parse_gene_info, parse_hgnc)), parse_table)
+    if not found and _OTHER_SYNTAX.search(head):
+        raise InputError(f"{path}: OWL is read in RDF/XML only. Save it so, or as OBO.")
+    return next(iter(found), _BY_SUFFIX.get(suffix, parse_table))

@@ -1,7 +1,5 @@
 """The rows of a TSV or CSV file of terms, with or without a header."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
@@ -9,15 +7,17 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ..errors import InputError
-from ..io.formats.rows import unguard
+from ..io.decoding import decode, transcode
+from ..io.formats.headers import MOST_TITLE_ROWS
+from ..io.formats.rows import SEPARATORS, parse_rows, unguard
 from ..io.identifiers import tidy
+from ..io.streams import Line, split_lines
 
 ID_HEADINGS = r"((concept|term|class|ontology|entity) ?|\w+ )?(id|identifier)|cui|curie|code|iri"
 looks_like_id = re.compile(r"[A-Za-z][\w.-]*:[^\s,;|]+").fullmatch
-_SEPARATORS = "\t,;|"
 _HEAD_LINES = 50
-# Many TSV files quote nothing, and then a name may start with a quoted word.
-_HALF_QUOTED = re.compile(r'(?<![^\t])"[^"\t]+"[^"\t\r\n][^\t\r\n]*')
+_MOST_COLUMNS = 200
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 class Row(NamedTuple):
@@ -34,41 +34,80 @@ class Table(NamedTuple):
         return [cell for name, cell in zip(self.columns, row.cells) if name == column and cell]
 
 
-def read_table(file: IO[bytes], path: Path, headings: Mapping[str, str]) -> Table:
+def read_table(
+    file: IO[bytes], path: Path, headings: Mapping[str, str], encoding: str | None = None
+) -> Table:
     """`headings` has a pattern for the heading of each kind of column."""
-
-    def name_columns(cells: list[str]) -> list[str]:
-        words = (re.sub(r"[\W_]+", " ", cell).strip().lower() for cell in cells)
-        return [next((k for k, p in headings.items() if re.fullmatch(p, w)), "") for w in words]
-
-    def rate(cells: list[str]) -> int:
-        """How many kinds of column a header names. Other rows get 0."""
-        n_known = len(set(name_columns(cells)) - {""})
-        # In a plain list of wordings, "label" or "set" may well come first.
-        is_lone = "".join(cells).lower() in ("id", "wording")
-        return n_known * ((n_known > 1 or is_lone) and not any(map(looks_like_id, cells)))
-
-    lines = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    header = _Header(headings)
+    lines = header.skip_comments(split_lines(transcode(file, encoding, path), path, keep_ends=True))
     head = list(islice(lines, _HEAD_LINES))
-    if "\0" in "".join(head):
-        raise InputError(f"{path}: not UTF-8 text. Save it as TSV or CSV in UTF-8.")
-    splits = {s: [_split_line(line, s) for line in head if line.strip()] for s in _SEPARATORS}
-    separator = max(_SEPARATORS, key=lambda s: max(map(rate, splits[s][:10]), default=0))
-    if max(map(rate, splits[separator][:10]), default=0) < 2:
+    texts = [text for place, data in head if (text := decode(data, place)).strip()]
+    splits = {s: [_split_line(line, s) for line in texts] for s in SEPARATORS}
+    best = {s: max(map(header.rate, splits[s][:MOST_TITLE_ROWS]), default=0) for s in SEPARATORS}
+    separator = max(SEPARATORS, key=best.__getitem__)
+    if best[separator] < 2:
         separator = _choose_separator(splits, ".csv" in map(str.lower, path.suffixes))
-    rows = _read_rows(chain(head, lines), separator, path)
-    first = list(islice(rows, 10))
+    rows = _read_rows(chain(head, lines), separator)
+    first = list(islice(rows, MOST_TITLE_ROWS))
     for number, row in enumerate(first):
-        if rate(row.cells) >= (2 if number else 1):
+        if header.rate(row.cells) >= (2 if number else 1):
             rest = chain(first[number + 1 :], rows)
-            return Table(name_columns(row.cells), _check_widths(rest, row.cells))
+            return Table(header.name_columns(row.cells), _check_widths(rest, row.cells))
         if any(map(looks_like_id, row.cells)):
             break
     return Table([], (row for row in chain(first, rows) if not row.cells[0].startswith("#")))
 
 
+class _Header:
+    def __init__(self, headings: Mapping[str, str]) -> None:
+        self._headings = headings
+
+    def name_columns(self, cells: list[str]) -> list[str]:
+        headings = [re.sub(r"[\W_]+", " ", cell[:100]).strip() for cell in cells]
+        # CTD writes "DiseaseID" and "MESHSynonyms".
+        words = [_CAMEL_CASE.sub(" ", heading).lower() for heading in headings]
+        columns = [self._find(heading.lower()) for heading in headings]
+        for i, heading in enumerate(words):
+            # A column such as "ClassID" is the IDs' only if no plainer one is.
+            columns[i] = columns[i] or self._find(heading, "id" in columns)
+        if "id" in columns and "name" not in columns:
+            # The names of the things that the IDs are of: "Disease ID" has "Disease name".
+            thing = words[columns.index("id")].rpartition(" ")[0]
+            own = [f"{thing} {kind}" for kind in ("name", "symbol", "label", "term")]
+            columns = [
+                "name" if w in own and "name" in self._headings else c
+                for w, c in zip(words, columns)
+            ]
+        return columns
+
+    def _find(self, heading: str, has_id: bool = False) -> str:
+        found = (kind for kind, pattern in self._headings.items() if re.fullmatch(pattern, heading))
+        return next((kind for kind in found if not (has_id and kind == "id")), "")
+
+    def rate(self, cells: list[str]) -> int:
+        """How many kinds of column a header names. Other rows get 0."""
+        columns = self.name_columns(cells)
+        n_known = len(set(columns) - {""})
+        # In a plain list of wordings, "label" or "set" may well come first.
+        is_lone = "".join(cells).lower() in ("id", "wording")
+        # BioPortal names its later columns by IRIs.
+        has_ids = any(map(looks_like_id, cells)) and not all(columns[:2])
+        return n_known * ((n_known > 1 or is_lone) and not has_ids)
+
+    def skip_comments(self, lines: Iterator[Line]) -> Iterator[Line]:
+        """Of the comments at the top, only one that is a header stays."""
+        header: list[Line] = []
+        for place, data in lines:
+            if data.strip() and not data.startswith((b"#", b'"# ')):
+                return chain(header, [(place, data)], lines)
+            text = data.decode("utf-8", "replace")
+            if any(self.rate(_split_line(text, separator)) for separator in SEPARATORS):
+                header = [(place, data)]
+        return iter(header)
+
+
 def _split_line(line: str, separator: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(separator)]
+    return [cell.strip().strip('"') for cell in line.split(separator, _MOST_COLUMNS)]
 
 
 def _choose_separator(splits: Mapping[str, list[list[str]]], is_csv: bool) -> str:
@@ -79,36 +118,23 @@ def _choose_separator(splits: Mapping[str, list[list[str]]], is_csv: bool) -> st
         is_usual = separator == "\t" or is_csv
         return sum(any(map(looks_like_id, cells)) for cells in divided), len(divided) * is_usual
 
-    best = max(_SEPARATORS, key=rate)
+    best = max(SEPARATORS, key=rate)
     return "," if is_csv and rate(best) == (0, 0) else best
 
 
-def _read_rows(lines: Iterator[str], separator: str, path: Path) -> Iterator[Row]:
-    if separator == "\t":
-        lines = (_HALF_QUOTED.sub(_quote, line) if '"' in line else line for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for cells in reader:
-            cells = [unguard(tidy(cell)) for cell in cells]
-            # Excel can announce the separator in a line of its own.
-            if any(cells) and not (start == 1 and cells[0].lower().startswith("sep=")):
-                yield Row(f"{path}, line {start}", cells)
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {start}: {error}. A cell that starts with a double quote must end "
-            "with one, and have those inside it doubled."
-        ) from None
-
-
-def _quote(cell: re.Match[str]) -> str:
-    return '"' + cell[0].replace('"', '""') + '"'
+def _read_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
+    for number, row in enumerate(parse_rows(lines, separator, is_spaced=True)):
+        if isinstance(row, InputError):
+            raise row
+        cells = [unguard(tidy(cell)) for cell in row[1]]
+        # Excel can announce the separator in a line of its own.
+        if number or not cells[0].lower().startswith("sep="):
+            yield Row(row[0], cells)
 
 
 def _check_widths(rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
     for row in rows:
-        if row.cells == header or row.cells[0].startswith("# "):
+        if row.cells == header or row.cells[0].partition(" ")[0] == "#":
             continue
         if any(row.cells[len(header) :]):
             raise InputError(

@@ -40,12 +40,14 @@ class _Entry(NamedTuple):
     name: str
 
 
-def read_synonyms(path: Path, chooser: SetChooser, earlier: Added) -> tuple[list[Rule], Added]:
+def read_synonyms(
+    path: Path, chooser: SetChooser, earlier: Added, encoding: str | None = None
+) -> tuple[list[Rule], Added]:
     """The rules, and the concepts that this file and the `earlier` ones add."""
     rules: list[Rule] = []
     added, names, places = dict(earlier), {}, []
     homes = {concept_id: set_name for set_name, concept_id in added}
-    for place, rule, has_header, name in _read_rules(path, "synonym", chooser.lexicons):
+    for place, rule, has_header, name in _read_rules(path, "synonym", chooser.lexicons, encoding):
         # A list of wordings to curate has an ID only where somebody has filled it in.
         if has_header and not rule.id:
             continue
@@ -94,9 +96,12 @@ def _warn_of_additions(places: list[str]) -> None:
 
 
 def read_blocked(
-    path: Path, lexicons: Mapping[str, Lexicon], added_ids: Collection[str] = ()
+    path: Path,
+    lexicons: Mapping[str, Lexicon],
+    added_ids: Collection[str] = (),
+    encoding: str | None = None,
 ) -> Iterator[Rule]:
-    for place, rule, *_ in _read_rules(path, "block", lexicons):
+    for place, rule, *_ in _read_rules(path, "block", lexicons, encoding):
         if not rule.id and not rule.wording:
             raise InputError(f"{place}: expected a wording or an ID to block.")
         # A variant's ID is in no ontology.
@@ -114,10 +119,12 @@ def _find_sets(rule: Rule, lexicons: Mapping[str, Lexicon]) -> list[str]:
     return [name for name in known if lexicons[name].in_set(name, np.array(numbers[name]))] or known
 
 
-def _read_rules(path: Path, what: str, lexicons: Mapping[str, Lexicon]) -> Iterator[_Entry]:
+def _read_rules(
+    path: Path, what: str, lexicons: Mapping[str, Lexicon], encoding: str | None
+) -> Iterator[_Entry]:
     sets = {name.lower(): name for name in lexicons} | {name: name for name in lexicons}
     with open_packed(path, what) as (_, file):
-        table = read_table(file, path, _HEADINGS)
+        table = read_table(file, path, _HEADINGS, encoding)
         column = "wording" if "wording" in table.columns else "name"
         if table.columns and what == "synonym" and not {"id", column} <= set(table.columns):
             raise InputError(f"{path}: the header needs the columns id and wording.")

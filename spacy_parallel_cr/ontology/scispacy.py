@@ -41,3 +41,7 @@ def _read_records(file: IO[bytes], path: Path) -> Iterator[tuple[str, Any]]:
         except json.JSONDecodeError as error:
             place = f"{path}, line {number + error.lineno - 1}"
             raise InputError(f"{place}: not valid JSON: {error.msg}.") from None
+        except UnicodeDecodeError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number}: not valid JSON: {error}.") from None

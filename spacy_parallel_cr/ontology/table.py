@@ -7,25 +7,29 @@ from typing import IO
 
 from ..errors import InputError
 from ..io.identifiers import to_curie
+from .owl import THING
 from .rows import ID_HEADINGS, Row, Table, looks_like_id, read_table
 from .terms import Ontology
 
 _HEADINGS = {
     "parents": r"(parent|superclass)(e?s| ?ids?)?|is ?a|sub ?class ?of|broader",
+    "alt_ids": r"(alt|alternative)( \w+)? ids?",
     "id": ID_HEADINGS,
     "name": r"((concept|term|class|pref|preferred|canonical) ?)?(name|label|term)|text|wording",
-    "synonyms": r"(exact ?)?(synonyms?|alias(es)?|alt ?labels?)( ?\d+)?",
+    "synonyms": r"(exact ?|(mesh|ctd curated|external) )?"
+    r"(synonyms?|alias(es)?|alt ?labels?)( ?\d+)?",
     "obsolete": r"(is ?)?obsolete|deprecated",
 }
 # A bare semicolon belongs to names such as "t(9;22)".
 _NAME_SEPARATOR = re.compile(r"\||; ")
+_TRUE = ("true", "yes", "y", "1", "1.0")
 _ADVICE = (
     "Give the file a header with the columns id and name, and optionally synonyms and parents."
 )
 
 
-def parse_table(file: IO[bytes], path: Path) -> Ontology:
-    table = read_table(file, path, _HEADINGS)
+def parse_table(file: IO[bytes], path: Path, encoding: str | None) -> Ontology:
+    table = read_table(file, path, _HEADINGS, encoding)
     if not table.columns:
         table = _assume_columns(table, path)
     if "id" not in table.columns or not {"name", "synonyms"} & set(table.columns):
@@ -41,12 +45,17 @@ def parse_table(file: IO[bytes], path: Path) -> Ontology:
         if not ids or not (any(names) or looks_like_id(ids[0])):
             raise InputError(f"{row.place}: expected an ID and a name, found {row.cells[:4]}.")
         term = ontology.add_names(ids[0], names)
-        parents = re.findall(r"[^\s|,;]+", " ".join(table.pick(row, "parents")))
-        term.parents = tuple(dict.fromkeys([*term.parents, *map(to_curie, parents)]))
-        term.obsolete |= "".join(table.pick(row, "obsolete")).lower() in ("true", "yes", "1")
+        term.parents = _add_ids(term.parents, table.pick(row, "parents"))
+        term.alt_ids = _add_ids(term.alt_ids, table.pick(row, "alt_ids"))
+        term.obsolete |= any(cell.lower() in _TRUE for cell in table.pick(row, "obsolete"))
     if not ontology.terms:
         raise InputError(f"{path}: no row with an ID and a name.")
     return ontology
+
+
+def _add_ids(ids: tuple[str, ...], cells: list[str]) -> tuple[str, ...]:
+    found = re.findall(r"[^\s|,;]+", " ".join(cells))
+    return tuple(dict.fromkeys([*ids, *(to_curie(one) for one in found if one != THING)]))
 
 
 def _assume_columns(table: Table, path: Path) -> Table:

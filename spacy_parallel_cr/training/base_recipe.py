@@ -31,9 +31,23 @@ from .planting import Planter
 from .stages import find_code, fingerprint, run_stage
 from .word_usage import learn_usage
 
-_LEXICON_CODE = "corpora/*.py", "ontology/*.py", "text/*.py", "training/planting.py"
+_LEXICON_CODE = (
+    "corpora/*.py",
+    "ontology/*.py",
+    "text/*.py",
+    "training/planting.py",
+    "training/base_recipe.py",
+)
 _USAGE_CODE = "linking/usage.py", "training/word_usage.py"
-_COURSE_CODE = "arrays.py", "linking/**/*.py", "training/base_course.py"
+_COURSE_CODE = (
+    "arrays.py",
+    "linking/**/*.py",
+    "training/base_course.py",
+    "training/examples.py",
+    "training/memorising.py",
+    "training/judging.py",
+    "evaluation/metric.py",
+)
 _PLANTED = "planted "
 
 

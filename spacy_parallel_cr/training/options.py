@@ -8,6 +8,7 @@ import srsly
 from spacy import util
 
 from ..components.expansion import EXPANDER, RESTORER
+from ..components.saving import seal
 from ..errors import InputError
 from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER
 
@@ -65,3 +66,4 @@ def set_strategy(pipeline: Path, set_name: str, strategy: str) -> None:
     config.to_disk(pipeline / "config.cfg", interpolate=False)
     path = pipeline / HARMONISER / "cfg"
     srsly.write_json(path, {**srsly.read_json(path), "calibration": {set_name: strategy}})
+    seal(path.parent, HARMONISER, None)

@@ -44,6 +44,7 @@ _COURSE_CODE = (
         f"training/{name}.py"
         for name in ("calibration", "course", "examples", "judging", "ledger", "memorising")
     ),
+    *("mentions.py", "training/articles.py", "training/recipe.py", "corpora/sources.py"),
 )
 
 

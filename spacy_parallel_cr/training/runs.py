@@ -27,7 +27,9 @@ DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
 # What the taggers learn, and what they predict, depends on these.
 TAGGER_CODE = (
     *("text/*.py", "models/*.py", "linking/evidence.py", "corpora/examples.py"),
+    *("arrays.py", "mentions.py", "io/spans.py", "io/docbin.py"),
     *(f"components/{name}.py" for name in ("*tagger", "encoder", "evidence", "expansion")),
+    *("components/vectors.py", "components/factories.py"),
     *("training/runs.py", "training/ontology_pretraining.py"),
 )
 N_REPORTS = 5
@@ -78,7 +80,9 @@ class Run:
     def fingerprint(self) -> str:
         lexicons = sorted(self.lexicons.glob(f"*{SUFFIX}")) if self.uses_lexicons else []
         data = self.config, self.corpus, self.encoder, self.classes, *lexicons
-        code = *find_code(*TAGGER_CODE), self.finish and Path(inspect.getfile(self.finish))
+        # A run with lexicons may run the whole pipeline when it finishes.
+        patterns = ["**/*.py"] if self.uses_lexicons and self.finish else TAGGER_CODE
+        code = *find_code(*patterns), self.finish and Path(inspect.getfile(self.finish))
         return fingerprint(self.steps, self.fold, self.n_folds, *data, *code)
 
 

@@ -53,4 +53,4 @@ def escape_name(name: str, is_taken: bool = False) -> str:
 
 
 def escape_as_word(text: str) -> str:
-    return re.sub(r"\s", lambda found: quote(found[0]), escape_name(text))
+    return re.sub(r"[\s,|]", lambda found: quote(found[0]), escape_name(text))

@@ -12,12 +12,27 @@ from typing import Any, NamedTuple
 from ...mentions import Mention
 from ..document import Described, Document, Passage
 from .attributes import parse_attributes
+from .bioc_fields import (
+    Record,
+    find_infon,
+    get_count,
+    get_infons,
+    get_list,
+    get_object,
+    get_text,
+    list_locations,
+    list_text_holders,
+    simplify_key,
+    to_text,
+)
+from .bioc_layout import agrees, lay_end_to_end
 from .labels import split_ids
-
-Record = dict[str, Any]
+from .wording import MOST_MISPLACED
 
 # The infon that holds, as JSON, whatever BioC has no place for.
 EXTRAS = "parallel_cr"
+# Tells other tools that PubMed has withdrawn the record.
+DELETED = "deleted"
 # Infon keys in order of preference, in lower case and without punctuation.
 _ID_KEYS = [
     *("identifier", "conceptid", "cui", "id", "identifiers", "nativeid", "normalizedid", "curie"),
@@ -55,7 +70,7 @@ def parse_record(record: Any, place: str, texts_only: bool) -> Document:
 
     With `texts_only`, annotations only show what the offsets count, and may be faulty.
     """
-    document_id = _to_text(_get_object(record).get("id"))
+    document_id = to_text(get_object(record).get("id"))
     if not document_id:
         raise ValueError("this document has no id")
     try:
@@ -68,28 +83,84 @@ def _parse_document(document_id: str, record: Record, place: str, texts_only: bo
     source = re.sub(r", line \d+$", "", place)
     if "passages" not in record:
         raise ValueError('"passages" is missing')
-    passages = _get_list(record, "passages")
-    sentences = [sentence for passage in passages for sentence in _get_list(passage, "sentences")]
-    holders = [*passages, *sentences, record]
-    annotations = [item for holder in holders for item in _get_list(holder, "annotations")]
+    passages, annotations = get_list(record, "passages"), _list_annotations(record)
     try:
         document = _place_in_any_unit(document_id, passages, annotations, source)
-    except ValueError:
-        if not texts_only:
-            raise
-        document = _place_in_any_unit(document_id, passages, [], source)
+    except ValueError as error:
+        document = _repair(document_id, record, place, texts_only, error)
     if texts_only:
         document = document.with_mentions([])
     else:
         for fault in _find_unread(annotations):
             warnings.warn(f"{source}: {fault}.", stacklevel=1)
-    document.meta = dict(_get_infons(record))
+    document.meta = _find_article_ids(document_id, record) | get_infons(record)
     if EXTRAS in document.meta:
         try:
             _apply_extras(document, json.loads(document.meta.pop(EXTRAS)))
         except (ValueError, TypeError, AttributeError, RecursionError):
             raise ValueError(f"the infon {EXTRAS!r} does not fit the document. Remove it") from None
     return document
+
+
+def _list_annotations(record: Record) -> list[Record]:
+    passages = get_list(record, "passages")
+    sentences = [sentence for passage in passages for sentence in get_list(passage, "sentences")]
+    holders = [*passages, *sentences, record]
+    return [item for holder in holders for item in get_list(holder, "annotations")]
+
+
+def _find_article_ids(document_id: str, record: Record) -> Record:
+    """PubTator 3 and PMC give a full text its PMC number, and its PMID in the first passage."""
+    first = next(iter(get_list(record, "passages")), {})
+    pmid = to_text(record.get("pmid")) or find_infon(first, ["articleidpmid", "pmid"])
+    pmcid = to_text(record.get("pmcid")) or find_infon(first, ["articleidpmc", "articleidpmcid"])
+    if pmid in ("", document_id) and not pmcid:
+        return {}
+    ids = {"pmid": pmid, "pmcid": pmcid and f"PMC{pmcid.removeprefix('PMC')}"}
+    ids["doi"] = find_infon(first, ["articleiddoi"])
+    return {key: value for key, value in ids.items() if value}
+
+
+def _repair(
+    document_id: str, record: Record, place: str, texts_only: bool, fault: ValueError
+) -> Document:
+    """What can be read of a record whose offsets disagree."""
+    where, n_annotations = f"{place}, document {document_id!r}", len(_list_annotations(record))
+    passages, annotations = get_list(record, "passages"), _list_annotations(record)
+    repaired, misplaced = record, annotations
+    with suppress(ValueError):
+        repaired, misplaced = lay_end_to_end(record)
+    # Unless new places for the passages explain more, they stay where they are.
+    with suppress(ValueError):
+        text = _place(document_id, passages, [], len).text
+        fitting = [annotation for annotation in annotations if _fits(annotation, text)]
+        if len(fitting) >= n_annotations - len(misplaced):
+            repaired, misplaced = record, [item for item in annotations if not _fits(item, text)]
+            annotations = fitting
+    if not texts_only and len(misplaced) > MOST_MISPLACED * n_annotations:
+        raise fault
+    if repaired is not record:
+        passages, annotations = get_list(repaired, "passages"), _list_annotations(repaired)
+        warnings.warn(
+            f"{where}: {fault}. Its passages are laid end to end, and its annotations are moved "
+            "with them.",
+            stacklevel=1,
+        )
+    if misplaced and not texts_only:
+        warnings.warn(
+            f"{where}: {len(misplaced)} annotation(s) are not at their offsets, such as "
+            f"{get_text(misplaced[0])!r:.80}, and are left out.",
+            stacklevel=1,
+        )
+    return _place(document_id, passages, [] if texts_only else annotations, len)
+
+
+def _fits(annotation: Record, text: str) -> bool:
+    try:
+        _parse_annotation(annotation, text, None)
+    except ValueError:
+        return False
+    return True
 
 
 def fill_gap(length: int, before_passage: bool = True) -> str:
@@ -120,7 +191,7 @@ def _place(
     """The text, passages and mentions, if the offsets count what `measure` counts."""
     by_passage = sorted(
         (
-            (_list_stretches(passage), _find(passage, ["type", "sectiontype"]))
+            (_list_stretches(passage), find_infon(passage, ["type", "sectiontype"]))
             for passage in passages
         ),
         key=lambda pair: (pair[0][0].offset, bool(pair[0][0].text)),
@@ -134,7 +205,7 @@ def _place(
             if gap < 0 and stretch.text:
                 raise ValueError(
                     f"the text at offset {stretch.offset} overlaps the one before it, which ends "
-                    f"at {offset}. Offsets must count from the document's start"
+                    f"at {offset}"
                 )
             gap = max(gap, 0)
             if (padding := padding + gap) > _MOST_PADDING:
@@ -160,16 +231,14 @@ def drop_sole_passage(passages: list[Passage], text: str) -> list[Passage]:
 
 
 def _list_stretches(passage: Record) -> list[_Stretch]:
-    sentences = _get_list(passage, "sentences")
-    holders = sentences if sentences and not _get_text(passage).strip() else [passage]
-    found = sorted((_get_count(holder, "offset"), _get_text(holder)) for holder in holders)
+    found = sorted((get_count(one, "offset"), get_text(one)) for one in list_text_holders(passage))
     return [_Stretch(offset, text, i == 0) for i, (offset, text) in enumerate(found)]
 
 
 def _parse_annotation(
     annotation: Record, text: str, index: dict[int, int] | None
 ) -> list[Described]:
-    fragments = _list_locations(annotation)
+    fragments = list_locations(annotation)
     if not fragments:
         return []
     if index is not None:
@@ -181,14 +250,14 @@ def _parse_annotation(
     field = _find_id(annotation)
     # PubTator writes a missing ID as Python prints it.
     ids = split_ids("" if field == "None" else field)
-    verbatim = _find(annotation, ["verbatimidentifier"])
-    components = _find(annotation, ["components"])
+    verbatim = find_infon(annotation, ["verbatimidentifier"])
+    components = find_infon(annotation, ["components"])
     mentions = [
         Mention(
             tuple(fragments),
-            _find(annotation, _TYPE_KEYS).strip(),
+            find_infon(annotation, _TYPE_KEYS).strip(),
             concept_id,
-            _find(annotation, _NAME_KEYS),
+            find_infon(annotation, _NAME_KEYS),
             _parse_score(annotation),
             tuple(components.split(",")) if components else (),
         )
@@ -198,32 +267,24 @@ def _parse_annotation(
 
 
 def is_known_infon(key: str) -> bool:
-    return _simplify_key(key) in _KNOWN_KEYS
+    return simplify_key(key) in _KNOWN_KEYS
 
 
 def _find_attributes(annotation: Record) -> dict[str, Any]:
     """The infons that give none of a mention's fields."""
-    has_id = _find(annotation, _ID_KEYS)
-    id_key = None if has_id else _simplify_key(_find(annotation, _TYPE_KEYS))
+    has_id = find_infon(annotation, _ID_KEYS)
+    id_key = None if has_id else simplify_key(find_infon(annotation, _TYPE_KEYS))
     return parse_attributes(
         (key, value if isinstance(value, str) else json.dumps(value))
-        for key, value in _get_infons(annotation).items()
-        if value is not None and not is_known_infon(key) and _simplify_key(key) != id_key
+        for key, value in get_infons(annotation).items()
+        if value is not None and not is_known_infon(key) and simplify_key(key) != id_key
     )
 
 
 def _find_id(annotation: Record) -> str:
     # Some of NCBI's corpora name the infon after the entity type.
-    own_key = _simplify_key(_find(annotation, _TYPE_KEYS))
-    return _find(annotation, _ID_KEYS if own_key in _KNOWN_KEYS else [*_ID_KEYS, own_key])
-
-
-def _list_locations(annotation: Record) -> list[tuple[int, int]]:
-    pairs = {
-        (_get_count(location, "offset"), _get_count(location, "length"))
-        for location in _get_list(annotation, "locations")
-    }
-    return sorted((offset, offset + length) for offset, length in pairs if length)
+    own_key = simplify_key(find_infon(annotation, _TYPE_KEYS))
+    return find_infon(annotation, _ID_KEYS if own_key in _KNOWN_KEYS else [*_ID_KEYS, own_key])
 
 
 def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str) -> None:
@@ -232,11 +293,8 @@ def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str)
         raise ValueError(
             f"the annotation at {offsets} ends after the text, which has {len(text)} characters"
         )
-    stated, found = _get_text(annotation), [text[start:end] for start, end in fragments]
-    said, *seen = (re.sub(r"\s", " ", words) for words in (stated, *found))
-    # Tools join fragments in many ways: with " ", "..." or "[...]", or with the text between.
-    agrees = said == seen[0] if len(seen) == 1 else all(words in said for words in seen)
-    if stated and not agrees:
+    stated, found = get_text(annotation), [text[start:end] for start, end in fragments]
+    if not agrees(stated, found):
         raise ValueError(
             f"the annotation at {offsets} says {stated!r:.80}, but the text there is "
             f"{' ... '.join(found)!r:.80}"
@@ -244,7 +302,7 @@ def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str)
 
 
 def _parse_score(annotation: Record) -> float:
-    value = _find(annotation, _SCORE_KEYS)
+    value = find_infon(annotation, _SCORE_KEYS)
     try:
         score = float(value)
     except ValueError:
@@ -255,10 +313,10 @@ def _parse_score(annotation: Record) -> float:
 
 def _find_unread(annotations: list[Record]) -> list[str]:
     faults = []
-    if not all(map(_list_locations, annotations)):
+    if not all(map(list_locations, annotations)):
         faults.append("annotations that mark no text are left out")
     if not any(map(_find_id, annotations)):
-        keys = {key for annotation in annotations for key in _get_infons(annotation)}
+        keys = {key for annotation in annotations for key in get_infons(annotation)}
         if unknown := sorted(key for key in keys if not is_known_infon(key)):
             faults.append(
                 f"annotations have no concept ID. If it is in the infon {' or '.join(unknown)}, "
@@ -284,54 +342,6 @@ def _apply_extras(document: Document, extras: Record) -> None:
             raise ValueError
     document.meta.update(extras.get("meta", {}))
     document.sets = list(map(str, extras["sets"])) if "sets" in extras else None
-    document.deleted = bool(extras.get("deleted"))
-
-
-def _simplify_key(key: str) -> str:
-    return re.sub(r"[ _.-]", "", key.lower())
-
-
-def _find(holder: Record, keys: list[str]) -> str:
-    """The value of the first of these infons that has one."""
-    infons = {_simplify_key(key): value for key, value in _get_infons(holder).items()}
-    return next((text for key in keys if key in infons and (text := _to_text(infons[key]))), "")
-
-
-def _to_text(value: Any) -> str:
-    if isinstance(value, list):
-        return "|".join(map(_to_text, value))
-    return "" if value is None else str(value)
-
-
-def _get_object(value: Any) -> Record:
-    if not isinstance(value, dict):
-        raise ValueError(f"expected an object, found {json.dumps(value):.40}")
-    return value
-
-
-def _get_infons(holder: Record) -> Record:
-    return _get_object(holder.get("infons") or {})
-
-
-def _get_list(holder: Record, key: str) -> list[Record]:
-    items = holder.get(key) or []
-    if not isinstance(items, list):
-        raise ValueError(f'"{key}" must be a list, found {json.dumps(items):.40}')
-    return [_get_object(item) for item in items]
-
-
-def _get_text(holder: Record) -> str:
-    text = holder.get("text")
-    if not isinstance(text, str | None):
-        raise ValueError(f'"text" must be a string, found {json.dumps(text):.40}')
-    return text or ""
-
-
-def _get_count(holder: Record, key: str) -> int:
-    value = holder.get(key)
-    # Data frames write whole numbers as 5.0.
-    found = re.fullmatch(r"\s*(\d+)(\.0*)?\s*", str(value))
-    if not found:
-        fault = "is missing" if value is None else f"must be a whole number, found {value!r:.40}"
-        raise ValueError(f'"{key}" {fault}')
-    return int(found[1])
+    if extras.get("deleted"):
+        document.deleted = True
+        document.meta.pop(DELETED, None)

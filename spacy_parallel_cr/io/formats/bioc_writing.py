@@ -8,7 +8,8 @@ from itertools import pairwise
 from ...mentions import Mention
 from ..document import Document, Passage
 from .attributes import escape_name, render_attributes
-from .bioc_reading import EXTRAS, Record, drop_sole_passage, fill_gap, is_known_infon
+from .bioc_fields import Record
+from .bioc_reading import DELETED, EXTRAS, drop_sole_passage, fill_gap, is_known_infon
 from .labels import split_ids
 
 SOURCE = "spacy-parallel-cr"
@@ -81,8 +82,7 @@ def _build_annotation(
     return {
         "id": number,
         "infons": {key: _clean(value) for key, value in infons.items() if value},
-        # Validators compare the text with the span that covers all the locations.
-        "text": text[mention.start : max(end for _, end in mention.fragments)],
+        "text": " ... ".join(text[start:end] for start, end in mention.fragments),
         "locations": [{"offset": start, "length": end - start} for start, end in mention.fragments],
     }
 
@@ -104,7 +104,7 @@ def _build_infons(document: Document, text: str, spans: list[Passage]) -> dict[s
     if document.sets is not None:
         extras["sets"] = document.sets
     if document.deleted:
-        extras["deleted"] = True
+        infons[DELETED], extras["deleted"] = "true", True
     return {**infons, EXTRAS: json.dumps(extras)} if extras else infons
 
 

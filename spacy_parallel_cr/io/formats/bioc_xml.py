@@ -1,14 +1,15 @@
 """BioC XML."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from lxml import etree
 from lxml.builder import E
 
 from ...errors import InputError
 from ..document import Document
-from .bioc_reading import Record, parse_record
+from ..streams import Readable
+from .bioc_fields import Record
+from .bioc_reading import parse_record
 from .bioc_writing import SOURCE, build_record
 from .xml_records import Element, get_name, read_xml_records
 
@@ -22,7 +23,7 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 _LISTED = ("passage", "sentence", "annotation")
 
 
-def read_bioc_xml(path: Path, texts_only: bool = False) -> Iterator[Document | InputError]:
+def read_bioc_xml(path: Readable, texts_only: bool = False) -> Iterator[Document | InputError]:
     def parse(element: Element, place: str) -> list[Document]:
         return [parse_record({"passages": [], **_to_record(element)}, place, texts_only)]
 

@@ -1,4 +1,4 @@
-"""Write CoNLL with five columns: token, start, end, concept ID and IOB2 tag."""
+"""Write CoNLL with five columns: token, start, end, and IOB2 tags with the concept and the set."""
 
 import json
 import re
@@ -20,22 +20,23 @@ def render_conll(documents: Iterable[Document]) -> Iterator[str]:
         yield "".join(f"{line}\n" for line in _render_lines(document))
 
 
-def _render_lines(document: Document) -> Iterator[str]:
-    yield f"# doc_id = {escape_field(document.id)}"
+def _render_lines(document: Document) -> list[str]:
+    # Other tools take any other comment for a token, so the layout follows the ID.
+    comments = [f"# doc_id = {escape_field(document.id)}"]
     for kind, start, end in document.passages:
-        yield f"# passage = {start} {end} {escape_field(kind)}".rstrip()
-    text, position, previous = document.text, 0, ""
-    for start, end, ids, tag in _tag_tokens(document):
+        comments.append(f"passage = {start} {end} {escape_field(kind)}".rstrip())
+    text, position, previous, lines = document.text, 0, "", []
+    for start, end, concept_tag, tag in _tag_tokens(document):
         gap, token = text[position:start], text[start:end]
         ends_sentence = "\n" in gap or (previous in (".", "?", "!") and gap and token[0].isupper())
         if not previous or (ends_sentence and not tag.startswith("I")):
-            yield from [""] if previous else []
-            yield from [f"# space = {json.dumps(gap)}"] if gap.strip(" ") else []
-        yield f"{token}\t{start}\t{end}\t{ids}\t{tag}"
+            lines += [""] if previous else []
+            comments += [f"space = {position} {json.dumps(gap)}"] if gap.strip(" ") else []
+        lines.append(f"{token}\t{start}\t{end}\t{concept_tag}\t{tag}")
         position, previous = end, token
     if text[position:]:
-        yield from ["", f"# space = {json.dumps(text[position:])}"]
-    yield ""
+        comments.append(f"space = {position} {json.dumps(text[position:])}")
+    return ["\t".join(comments), *lines, ""]
 
 
 def _tag_tokens(document: Document) -> Iterator[tuple[int, int, str, str]]:
@@ -44,10 +45,17 @@ def _tag_tokens(document: Document) -> Iterator[tuple[int, int, str, str]]:
     cuts = sorted({0, len(text), *(offset for span in spans for offset in span)})
     for left, right in pairwise(cuts):
         mentions = spans.get((left, right), [])
-        ids = "|".join(escape_field(mention.id) for mention in mentions if mention.id) or "-"
+        labels = _name_labels(mentions) if mentions else ()
         for number, token in enumerate(_TOKEN.finditer(text, left, right)):
-            tag = f"{'I' if number else 'B'}-{name_type(mentions[0])}" if mentions else "O"
-            yield *token.span(), ids, tag
+            concept_tag, tag = [f"{'I' if number else 'B'}-{label}" for label in labels] or "OO"
+            yield *token.span(), concept_tag, tag
+
+
+def _name_labels(mentions: list[Mention]) -> tuple[str, str]:
+    """The IDs and the set. Without an ID, the set stands for it."""
+    ids, kind = "|".join(escape_field(m.id) for m in mentions if m.id), name_type(mentions[0])
+    # A bar at the end adds no ID, and keeps one that is the set's name apart from none.
+    return (f"{ids}|" if ids == kind else ids or kind), kind
 
 
 def _choose_flat(mentions: list[Mention], length: int) -> dict[tuple[int, int], list[Mention]]:

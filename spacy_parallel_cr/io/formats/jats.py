@@ -3,15 +3,19 @@
 import re
 from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
-
-from lxml import etree
 
 from ...errors import InputError
 from ..document import Document
-from ..streams import name_document
+from ..streams import Readable, name_document
 from .xml_records import Element, get_name, read_xml_records
-from .xml_text import collapse_space, find_text, get_text, join_passages, parse_year
+from .xml_text import (
+    collapse_space,
+    find_text,
+    flatten_formulae,
+    get_text,
+    join_passages,
+    parse_year,
+)
 
 
 def _names(names: str) -> frozenset[str]:
@@ -25,7 +29,7 @@ _PROSE_IN_METADATA = _names("title-group abstract trans-abstract kwd-group suppl
 _INLINE = _names(
     "italic bold sub sup sc underline overline strike monospace roman sans-serif fixed-case "
     "styled-content named-content abbrev xref ext-link uri email inline-formula tex-math "
-    "alternatives inline-graphic private-char target x inline-supplementary-material"
+    "alternatives inline-graphic private-char target x inline-supplementary-material math"
 )
 # These may stand in the middle of a sentence, so they follow their paragraph.
 _FLOATS = _names("fig fig-group table-wrap table-wrap-group boxed-text supplementary-material fn")
@@ -55,7 +59,7 @@ _BLOCKS = (_FLOATS | _TYPES.keys()) | _names(
 _TEX_BODY = re.compile(r"\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
 
 
-def read_jats(path: Path) -> Iterator[Document | InputError]:
+def read_jats(path: Readable) -> Iterator[Document | InputError]:
     stem, numbers = name_document(path), count(1)
 
     def parse(article: Element, place: str) -> list[Document]:
@@ -95,7 +99,7 @@ def _parse_article(article: Element, default_id: str) -> Document:
 
 def _simplify_formulae(article: Element) -> None:
     """Keep one form of each formula: MathML if there is any, or TeX without its preamble."""
-    etree.strip_elements(article, "annotation", "annotation-xml", with_tail=False)
+    flatten_formulae(article)
     for tex in article.iter("tex-math"):
         if tex.getparent().find("math") is not None:
             tex.text = ""
@@ -142,8 +146,6 @@ class _Prose:
             if not _follows_label(child):
                 self._end_line(kind)
             self.add_block(child, kind)
-        elif child.tag == "math":
-            self._add("".join(text.strip() for text in child.itertext()))
         elif child.tag in _INLINE:
             # A raised citation would otherwise be a part of the word before it.
             if child.tag == "xref" and self.line and self.line[-1][-1].isalnum():

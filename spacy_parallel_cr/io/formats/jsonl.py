@@ -1,84 +1,35 @@
-"""JSON Lines: one document a line, with its text, metadata and mentions."""
+"""Read JSON Lines and JSON: a record for each document, with its text, metadata and mentions."""
 
 import json
-import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from ...errors import InputError
 from ...mentions import Fragments, Mention
+from ..decoding import decode
 from ..document import Document, Passage
-from ..streams import decode, name_document, read_lines
+from ..streams import Readable, name_document, name_source, open_text, read_lines, to_input
+from .columns import Teller, choose_columns, list_names, make_document, rate_header
+from .json_records import JsonRecords
 
-# JSON allows these unescaped, but terminals act on them and some readers split lines at them.
-_CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
 _KIND_NAMES = {str: "a string", int: "an integer", float: "a number", list: "a list"}
 _REQUIRED = object()
 _KEYS = ("text", "meta", "passages", "concepts", "deleted")
 
 
-def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
-    for document in documents:
-        record: dict[str, Any] = {
-            "id": document.id,
-            "text": document.text,
-            "meta": document.meta,
-            "passages": [passage._asdict() for passage in document.passages],
-            "concepts": [_describe(mention, document) for mention in document.mentions],
-        }
-        if document.deleted:
-            record = {"id": document.id, "deleted": True}
-        line = json.dumps(record, ensure_ascii=False)
-        yield _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line) + "\n"
-
-
-def _describe(mention: Mention, document: Document) -> dict[str, Any]:
-    concept = {
-        "start": mention.start,
-        "end": mention.end,
-        "text": document.text[mention.start : mention.end],
-        "set": mention.set,
-        "id": mention.id,
-        "name": mention.name,
-        "score": round(mention.score, 4),
-        "source": mention.source,
-        "fragments": mention.fragments,
-    }
-    attributes = document.attributes.get(mention.key)
-    return concept | {"attributes": dict(attributes)} if attributes else concept
-
-
-def read_jsonl(path: Path) -> Iterator[Document | InputError]:
-    """Documents with their "text", their "concepts" or both."""
-    return _read_records(path, _parse_either)
-
-
-def read_jsonl_texts(path: Path) -> Iterator[Document | InputError]:
-    """Documents to annotate: each needs its "text", and its "concepts" are not read."""
-    return _read_records(path, _parse_text)
-
-
-def read_jsonl_mentions(path: Path) -> Iterator[Document | InputError]:
-    """Annotated documents: each needs its "concepts", and may leave out its "text"."""
-    return _read_records(path, _parse_annotated)
-
-
-def _read_records(
-    path: Path, parse: Callable[[Any, str], Document]
+def read_jsonl(
+    source: Readable, wants_mentions: bool | None = None
 ) -> Iterator[Document | InputError]:
-    n_records, stem = 0, name_document(path)
-    for place, data in read_lines(path):
+    """Documents with their "text", their "concepts" or both, or with what `wants_mentions` says."""
+    parser = _Parser(source, wants_mentions)
+    for place, data in read_lines(source):
         try:
             if line := decode(data, place).strip():
-                n_records += 1
+                parser.n_records += 1
                 # Python writes a missing number as NaN, which is not JSON.
-                record = json.loads(line, parse_constant=lambda constant: None)
-                if isinstance(record, dict) and record.get("deleted") is True:
-                    yield _parse_deletion(record)
-                else:
-                    yield parse(record, f"{stem}-{n_records}")
+                yield from parser.parse(json.loads(line, parse_constant=lambda _: None), place)
         except InputError as error:
             yield error
         except json.JSONDecodeError as error:
@@ -90,6 +41,95 @@ def _read_records(
             yield InputError(f"{place}: {error}.")
 
 
+read_jsonl_texts = partial(read_jsonl, wants_mentions=False)
+read_jsonl_mentions = partial(read_jsonl, wants_mentions=True)
+
+
+def read_json(
+    source: Readable, wants_mentions: bool | None = None
+) -> Iterator[Document | InputError]:
+    """The same records in a list, or spread over several lines."""
+    parser = _Parser(source, wants_mentions)
+    with open_text(source) as file:
+        for place, record in JsonRecords(file, name_source(source), ()):
+            parser.n_records += 1
+            yield from parser.parse(record, place)
+
+
+class _Parser:
+    def __init__(self, source: Readable, wants_mentions: bool | None) -> None:
+        self._stem, self._options = name_document(source), to_input(source).options
+        self._wants_mentions = wants_mentions
+        self._teller = Teller(name_source(source), self._options)
+        self.n_records = 0
+
+    def parse(self, value: Any, place: str) -> Iterator[Document | InputError]:
+        for number, record in enumerate(self._unwrap(value)):
+            self.n_records += bool(number)
+            try:
+                yield self._parse_record(record, f"{self._stem}-{self.n_records}")
+            except (ValueError, RecursionError) as error:
+                yield InputError(f"{place}: {error}.")
+
+    def _unwrap(self, value: Any) -> list[Any]:
+        """A service's answer may hold its records in a list, under a name such as "results"."""
+        if not isinstance(value, dict) or self._is_record(value):
+            return [value]
+        lists = [own for own in value.values() if isinstance(own, list) and own]
+        filled = [own for own in lists if isinstance(own[0], dict) and self._is_record(own[0])]
+        return filled[0] if len(filled) == 1 else [value]
+
+    def _is_record(self, value: dict[str, Any]) -> bool:
+        is_ours = not value.keys().isdisjoint(["text", "concepts", "deleted"])
+        return is_ours or rate_header(list(value), self._options) > 0
+
+    def _parse_record(self, record: Any, default_id: str) -> Document:
+        if _get(record, "deleted", object, None) is True:
+            return _parse_deletion(record)
+        is_annotated = self._wants_mentions
+        if is_annotated is None:
+            is_annotated = _get(record, "concepts", list, None) is not None
+        if is_annotated:
+            return _parse_annotated(record, default_id)
+        is_chosen = self._options.text_columns or self._options.id_column
+        if record.get("text") is not None and not is_chosen:
+            return _parse_text(record, default_id)
+        return self._parse_fields(record, default_id)
+
+    def _parse_fields(self, record: dict[str, Any], default_id: str) -> Document:
+        """As a table's row, with keys such as "title" and "abstract"."""
+        names, cells = tuple(record), list(record.values())
+        columns = choose_columns(names, self._options)
+        if not any(names[i] != "text" or cells[i] is not None for i, _ in columns.texts):
+            wanted = " or ".join(map(json.dumps, self._options.text_columns or ["text"]))
+            raise ValueError(
+                f"{wanted} is missing or null; the keys here are {list_names(names)}. Choose with "
+                "--text-column"
+            )
+        if self._options.id_column and columns.id is None:
+            raise ValueError(f"there is no key {self._options.id_column!r} for the ID")
+        for i, _ in columns.texts:
+            cells[i] = _join_paragraphs(record, names[i])
+        if columns.id is not None:
+            is_number = type(cells[columns.id]) in (int, float)
+            own = cells[columns.id] if is_number else _get(record, names[columns.id], str, "")
+            cells[columns.id] = str(own)
+        # What is nested too deep to be written again raises RecursionError.
+        json.dumps(cells)
+        self._teller.tell(columns, names, cells)
+        document = make_document(columns, names, cells, default_id)
+        if isinstance(document.meta.get("meta"), dict):
+            document.meta |= document.meta.pop("meta")
+        return document
+
+
+def _join_paragraphs(record: dict[str, Any], key: str) -> str:
+    value = record[key]
+    if isinstance(value, list) and all(isinstance(part, str) for part in value):
+        return "\n".join(value)
+    return _get(record, key, str, "")
+
+
 def _parse_text(record: Any, default_id: str, default_text: Any = _REQUIRED) -> Document:
     text = _get(record, "text", str, default_text)
     # PubMed IDs are often written as numbers.
@@ -97,7 +137,7 @@ def _parse_text(record: Any, default_id: str, default_text: Any = _REQUIRED) -> 
     if others := sorted(record.keys() - {key, *_KEYS}):
         warnings.warn(
             f'JSON Lines: the keys {others} are not read. Put text in "text", mentions in '
-            '"concepts" and other data in "meta".',
+            '"concepts" and other data in "meta", or choose the text with --text-column.',
             stacklevel=1,
         )
     return Document(
@@ -115,11 +155,6 @@ def _parse_deletion(record: Any) -> Document:
     if not document_id:
         raise ValueError('a deleted record needs its "id"')
     return Document(document_id, deleted=True)
-
-
-def _parse_either(record: Any, default_id: str) -> Document:
-    is_annotated = _get(record, "concepts", list, None) is not None
-    return (_parse_annotated if is_annotated else _parse_text)(record, default_id)
 
 
 def _parse_annotated(record: Any, default_id: str) -> Document:
@@ -186,7 +221,7 @@ def _get(item: Any, key: str, kind: type, default: Any = _REQUIRED) -> Any:
     # Data frames write whole numbers as 5.0.
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
-    if type(value) is not kind and (kind, type(value)) != (float, int):
+    if kind not in (type(value), object) and (kind, type(value)) != (float, int):
         expected = _KIND_NAMES.get(kind, "an object")
         raise ValueError(f'"{key}" must be {expected}, found {json.dumps(value):.40}')
     return value

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ...errors import InputError
-from ..streams import decode, read_lines
+from ..decoding import decode
+from ..streams import read_lines
 
 _Text = TypeVar("_Text")
 

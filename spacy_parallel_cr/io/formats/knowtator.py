@@ -1,17 +1,17 @@
 """Read mentions from the stand-off XML of Knowtator 1 and 2."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from lxml import etree
 
 from ...errors import InputError
 from ...mentions import Mention
 from ..identifiers import to_curie
-from ..streams import name_source, open_source
+from ..streams import Readable, name_source, open_source
+from .wording import is_offset
 
 
-def read_knowtator(path: Path, set_name: str) -> list[Mention]:
+def read_knowtator(path: Readable, set_name: str) -> list[Mention]:
     """The mentions of one document. An annotation that marks no text is not a mention."""
     source = name_source(path)
     parser = etree.XMLParser(resolve_entities=False, no_network=True)
@@ -26,8 +26,10 @@ def read_knowtator(path: Path, set_name: str) -> list[Mention]:
     for annotation, concept_id, name in _find_classes(root):
         place = f"{source}, line {annotation.sourceline}"
         offsets = [(span.get("start", ""), span.get("end", "")) for span in annotation.iter("span")]
-        if not all(a.isdecimal() and b.isdecimal() and int(a) <= int(b) for a, b in offsets):
-            raise InputError(f"{place}: a span needs a start and a later end, found {offsets}.")
+        if not all(is_offset(a) and is_offset(b) and int(a) <= int(b) for a, b in offsets):
+            raise InputError(
+                f"{place}: a span needs a start and a later end, found {offsets!r:.80}."
+            )
         fragments = sorted({(int(a), int(b)) for a, b in offsets if int(a) < int(b)})
         if fragments and not concept_id:
             raise InputError(f"{place}: this annotation has no class.")

@@ -1,22 +1,32 @@
 """PubMed XML: the titles and abstracts of articles and books, and an update file's deletions."""
 
 from collections.abc import Iterator
-from pathlib import Path
-
-from lxml import etree
 
 from ...errors import InputError
+from ..decoding import decode_head
 from ..document import Document
-from .xml_records import Element, get_name, read_xml_records
-from .xml_text import find_text, get_text, join_passages, parse_year
+from ..streams import Readable, look_ahead, open_source, to_input
+from .xml_records import Element, find_root, get_name, read_xml_records
+from .xml_text import find_text, flatten_formulae, get_text, join_passages, parse_year
 
 _DELETIONS = ("DeleteCitation", "DeleteDocument")
-_RECORDS = ("PubmedArticle", "PubmedBookArticle", *_DELETIONS)
+_CITATIONS = ("MedlineCitation", "BookDocument")
+_WRAPPERS = ("PubmedArticle", "PubmedBookArticle")
+# Each root element, with its records.
+ROOTS = {
+    **dict.fromkeys(["PubmedArticleSet", "PubmedBookArticleSet", *_WRAPPERS], _WRAPPERS),
+    **dict.fromkeys(["MedlineCitationSet", "BookDocumentSet", *_CITATIONS], _CITATIONS),
+}
 _DATES = ("Journal/JournalIssue/PubDate", "Book/PubDate", "ArticleDate")
 
 
-def read_pubmed(path: Path) -> Iterator[Document | InputError]:
-    return read_xml_records(path, "PubmedArticleSet", _RECORDS, _parse_record)
+def read_pubmed(source: Readable) -> Iterator[Document | InputError]:
+    with open_source(source) as file:
+        head, file = look_ahead(file)
+        root = find_root(decode_head(head, None))
+        root = root if root in ROOTS else "PubmedArticleSet"
+        rewound = to_input(source)._replace(file=file)
+        yield from read_xml_records(rewound, root, [*ROOTS[root], *_DELETIONS], _parse_record)
 
 
 def _parse_record(record: Element, place: str) -> list[Document]:
@@ -26,15 +36,14 @@ def _parse_record(record: Element, place: str) -> list[Document]:
 
 
 def _parse_citation(record: Element) -> Document:
-    pmid = record.find("*/PMID")
+    pmid = record.find("PMID" if record.tag in _CITATIONS else "*/PMID")
     if pmid is None or not get_text(pmid):
         raise ValueError(f"this <{get_name(record)}> has no <PMID>")
     citation = pmid.getparent()
     article = citation if citation.tag == "BookDocument" else citation.find("Article")
     if article is None:
         raise ValueError(f"PMID {get_text(pmid)} has no <Article>")
-    # MathML's annotations say the formula again, in TeX.
-    etree.strip_elements(article, "{*}annotation", "{*}annotation-xml", with_tail=False)
+    flatten_formulae(citation)
     title = find_text(article, "ArticleTitle", "VernacularTitle", "Book/BookTitle")
     vernacular = find_text(article, "VernacularTitle")
     sections = [
@@ -50,7 +59,8 @@ def _parse_citation(record: Element) -> Document:
     version = pmid.get("Version", "1")
     identifiers = {
         found.get("IdType"): get_text(found)
-        for found in record.iterfind("*/ArticleIdList/ArticleId")
+        for path in ("ArticleIdList/ArticleId", "*/ArticleIdList/ArticleId")
+        for found in record.iterfind(path)
     }
     meta = {
         "version": int(version) if version.isdecimal() else version,

@@ -9,17 +9,15 @@ from urllib.parse import unquote
 
 from ...errors import InputError
 from ...mentions import Mention
+from ..decoding import decode
 from ..document import Document, Passage
-from ..streams import Line, decode, read_lines
+from ..streams import Line, Readable, read_lines
 from .labels import escape_field, name_type, render_id, split_ids
-from .wording import check_wording, flatten
+from .wording import MOST_MISPLACED, check_wording, flatten, is_offset
 
 TEXT_LINE = re.compile(r"([^|\t]+)\|([ta])\|(.*)", re.DOTALL)
 _START = re.compile(rb"([^|\t]+)\|([ta])\|")
-_OFFSET = re.compile(r"\d{1,18}")
 _PASSAGE_TYPES = {"t": "title", "a": "abstract"}
-# Published corpora have slips. Above this share of a record's mentions, its text is in doubt.
-_MOST_MISPLACED = 0.25
 
 
 class _Quoted(NamedTuple):
@@ -30,7 +28,7 @@ class _Quoted(NamedTuple):
     place: str
 
 
-def read_pubtator(path: Path, check_words: bool = True) -> Iterator[Document | InputError]:
+def read_pubtator(path: Readable, check_words: bool = True) -> Iterator[Document | InputError]:
     for lines in _split_records(read_lines(path)):
         try:
             yield _read_record(lines, check_words)
@@ -78,7 +76,7 @@ def _read_record(lines: list[Line], check_words: bool) -> Document:
         trimmed, _ = _parse_record([(place, data.rstrip()) for place, data in lines])
         if not _add_mentions(trimmed, quoted, check_words=True):
             return trimmed
-    if len(faults) > _MOST_MISPLACED * len(quoted):
+    if len(faults) > MOST_MISPLACED * len(quoted):
         raise faults[0]
     for fault in faults:
         warnings.warn(f"{fault} This mention is left out.", stacklevel=1)
@@ -130,7 +128,7 @@ def _parse_annotation(line: str, document: Document, place: str) -> _Quoted | No
     is_relation = len(fields) in (4, 5) and fields[1][:1].isalpha()
     if is_ours and is_relation and not _quotes_text(fields, document.text):
         return None
-    if len(fields) < 5 or not all(map(_OFFSET.fullmatch, fields[1:3])):
+    if len(fields) < 5 or not all(map(is_offset, fields[1:3])):
         raise InputError(
             f"{where}: expected 'ID<TAB>start<TAB>end<TAB>text<TAB>type<TAB>concept', "
             f"found {line[:60]!r}."
@@ -147,7 +145,7 @@ def _parse_annotation(line: str, document: Document, place: str) -> _Quoted | No
 def _quotes_text(fields: list[str], text: str) -> bool:
     """Whether a line that looks like a relation is a mention with a broken start."""
     end, words = fields[2:4]
-    return len(fields) == 5 and bool(_OFFSET.fullmatch(end)) and text.endswith(words, 0, int(end))
+    return len(fields) == 5 and bool(is_offset(end)) and text.endswith(words, 0, int(end))
 
 
 def render_pubtator(documents: Iterable[Document]) -> Iterator[str]:
@@ -170,4 +168,7 @@ def _end_title(document: Document) -> int:
     """The white space that becomes the one character between the title and the abstract."""
     text = document.text
     ends = [*(passage.end for passage in document.passages[:1]), text.find("\n")]
-    return next((e for e in ends if 0 <= e < len(text) - 1 and text[e].isspace()), len(text))
+    cuts = (end for end in ends if 0 <= end < len(text) - 1 and text[end].isspace())
+    # Other readers refuse a mention that is in both.
+    free = (cut for cut in cuts if not any(m.start <= cut < m.end for m in document.mentions))
+    return next(free, len(text))

@@ -3,26 +3,29 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from ...errors import InputError
-from ..streams import MAX_RECORD_SIZE, Line, decode, name_source, read_lines
+from ..decoding import decode
+from ..streams import MAX_RECORD_SIZE, Line
+from .workbook import Row
 
-Row = tuple[str, list[str]]
-_SEPARATORS = "\t,;|"
-_MOST_TITLE_ROWS = 20
+SEPARATORS = "\t,;|"
 # A spreadsheet takes a cell that starts so for a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
+# After this many lines that are all like rows, an open quotation mark is taken for text.
+_MOST_LINES_LIKE_ROWS = 1_000
 
 # The default limit is shorter than an article.
 csv.field_size_limit(MAX_RECORD_SIZE)
 
 
-def render_row(cells: Iterable[object], separator: str) -> str:
+def render_row(cells: Iterable[object], separator: str, guards: bool = True) -> str:
     line = io.StringIO()
-    guarded = (f"'{cell}" if _FORMULA.match(str(cell)) else cell for cell in cells)
+    guarded = (f"'{cell}" if guards and _FORMULA.match(str(cell)) else cell for cell in cells)
     csv.writer(line, delimiter=separator).writerow(guarded)
     return line.getvalue().removesuffix("\r\n") + "\n"
 
@@ -31,80 +34,109 @@ def unguard(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
-def split_header(line: str, accept: Callable[[list[str]], bool]) -> tuple[str, list[str]] | None:
-    """The separator and the column names, if the line is a header that `accept` takes."""
-    splits = [
-        (separator, [name.strip() for name in row])
-        for separator in _SEPARATORS
-        for row in csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True)
-    ]
-    accepted = [split for split in splits if accept(split[1])]
-    # A lone column is split at tabs only, so that its commas need no quotes.
-    return max(accepted, key=lambda split: len(split[1]), default=None)
+def split_line(line: str, separator: str) -> list[str]:
+    """Leniently, to see what kind of line it is."""
+    rows = csv.reader([line.rstrip("\r\n")], delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for row in rows for cell in row]
 
 
-def read_rows(
-    path: Path, accept: Callable[[list[str]], bool], advice: str
+class _Feed:
+    """The lines for the csv module, with those that the row at hand is made of."""
+
+    def __init__(self, lines: Iterator[Line], is_tsv: bool) -> None:
+        self._lines, self._is_tsv = lines, is_tsv
+        self._returned: deque[Line] = deque()
+        self.taken: list[Line] = []
+        self.faults: list[InputError] = []
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        if self._is_tsv and len(self.taken) == _MOST_LINES_LIKE_ROWS and self.has_tabs_throughout():
+            raise csv.Error
+        place, data = line = self._returned.popleft() if self._returned else next(self._lines)
+        self.taken.append(line)
+        try:
+            return decode(data, place)
+        except InputError as error:
+            self.faults.append(error)
+            return data.decode("utf-8", "replace")
+
+    def has_tabs_throughout(self) -> bool:
+        return all(b"\t" in data for _, data in self.taken if data.strip())
+
+    def split_first_line(self) -> list[str]:
+        """At its tabs, whatever its quotation marks. The other lines are read again."""
+        self._returned.extendleft(reversed(self.taken[1:]))
+        del self.taken[1:]
+        self.faults.clear()
+        place, data = self.taken[0]
+        try:
+            return decode(data, place).rstrip("\r\n").split("\t")
+        except InputError as error:
+            self.faults.append(error)
+            return []
+
+
+def parse_rows(
+    lines: Iterator[Line], separator: str, is_spaced: bool, warns: bool = True
 ) -> Iterator[Row | InputError]:
-    """The header, and then each row with its place. Rows above the header are passed over."""
-    lines = read_lines(path, keep_ends=True)
-    titles = []
-    for place, data in islice(lines, _MOST_TITLE_ROWS):
-        line = decode(data, place)
-        if header := split_header(line, accept):
-            separator, names = header
-            yield place, names
-            is_spaced = f"{separator} " in line and line.count(f"{separator} ") == len(names) - 1
-            yield from _parse(lines, separator, len(names), is_spaced)
-            return
-        titles.append(line.strip())
-    if filled := [*filter(None, titles)]:
-        raise InputError(f"{name_source(path)}: no header in {filled[0][:60]!r}. {advice}")
-
-
-def _parse(
-    lines: Iterator[Line], separator: str, width: int, is_spaced: bool
-) -> Iterator[Row | InputError]:
-    # The lines that the row at hand was made of.
-    taken: list[tuple[str, str]] = []
-    faults: list[InputError] = []
-
-    def feed() -> Iterator[str]:
-        for place, data in lines:
-            try:
-                taken.append((place, decode(data, place)))
-            except InputError as error:
-                faults.append(error)
-                taken.append((place, data.decode("utf-8", "replace")))
-            yield taken[-1][1]
-
-    reader = csv.reader(feed(), delimiter=separator, skipinitialspace=is_spaced, strict=True)
+    """The rows that are not empty. The lines have their line ends."""
+    feed = _Feed(lines, separator == "\t")
+    reader = csv.reader(feed, delimiter=separator, skipinitialspace=is_spaced, strict=True)
     while True:
-        rows: list[Row] = []
         try:
             cells = next(reader)
-            rows = [(taken[0][0], cells)]
+            if (
+                separator == "\t"
+                and len(feed.taken) > 1
+                and _are_several_rows(feed, len(cells), warns)
+            ):
+                cells = feed.split_first_line()
         except StopIteration:
             return
         except csv.Error as error:
             # Many TSV files quote nothing, and then a quotation mark is part of the text.
             if separator == "\t":
-                rows = [(place, line.rstrip("\r\n").split("\t")) for place, line in taken]
+                cells = feed.split_first_line()
             else:
-                last = taken[-1][0].rpartition(", ")[2]
-                faults.append(InputError(f"{taken[0][0]}: bad quoting up to {last}: {error}."))
-        yield from faults or (
-            _fit(row, width, separator) for row in rows if any(cell.strip() for cell in row[1])
-        )
-        taken.clear()
-        faults.clear()
+                feed.faults.append(
+                    InputError(
+                        f"{feed.taken[0][0]}: bad quoting up to {_name_last_line(feed)}: {error}. "
+                        "A cell that starts with a double quote must end with one, and have those "
+                        "inside it doubled."
+                    )
+                )
+        if feed.faults:
+            yield feed.faults[0]
+        elif any(map(str.strip, cells)):
+            yield feed.taken[0][0], cells
+        feed.taken.clear()
+        feed.faults.clear()
 
 
-def _fit(row: Row, width: int, separator: str) -> Row | InputError:
-    place, cells = row
-    if any(cell.strip() for cell in cells[width:]):
-        return InputError(
-            f"{place}: {len(cells)} cells under a header of {width}. Put quotation marks around "
-            f"a cell that has {separator!r} in it."
+def _are_several_rows(feed: _Feed, width: int, warns: bool) -> bool:
+    """Two stray quotation marks make one cell of the rows between them. The rows' IDs show it."""
+    if not feed.has_tabs_throughout():
+        return False
+    rows = [data.rstrip(b"\r\n").split(b"\t") for _, data in feed.taken if data.strip()]
+    are_whole = len({*map(len, rows)}) == 1 and len(rows[0]) >= width
+    are_several = any(map(_are_ids, islice(zip(*rows), None if are_whole else 1)))
+    reading = "as rows of their own" if are_several else "as one row"
+    if warns and (are_whole or are_several):
+        warnings.warn(
+            f"{feed.taken[0][0]}: quotation marks enclose the lines up to {_name_last_line(feed)}, "
+            f"which have tabs. They are read {reading}. If that is wrong, save the table as CSV.",
+            stacklevel=1,
         )
-    return place, cells[:width]
+    return are_several
+
+
+def _are_ids(cells: Iterable[bytes]) -> bool:
+    shapes = {re.sub(rb"[A-Za-z]+", b"a", re.sub(rb"\d+", b"0", cell)) for cell in cells}
+    return len(shapes) == 1 and bool(re.fullmatch(rb'[^\s"]+', shapes.pop()))
+
+
+def _name_last_line(feed: _Feed) -> str:
+    return feed.taken[-1][0].rpartition(", ")[2]

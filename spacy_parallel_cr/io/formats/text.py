@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
+from ..decoding import decode
 from ..document import Document
-from ..streams import decode, name_document, name_source, read_whole
+from ..streams import Readable, name_document, name_source, read_whole
 
 _SIGNATURE = re.compile(r'\s*(<\?xml|<!doctype|<html|%pdf-|\{\\rtf|(\[\s*)?\{\s*")', re.IGNORECASE)
 
 
-def read_text(path: Path) -> Iterator[Document]:
-    yield Document(name_document(path), decode(read_whole(path), name_source(path)))
+def read_text(path: Readable) -> Iterator[Document]:
+    yield Document(name_document(path), decode(read_whole(path), name_source(path), "utf-8"))
 
 
 def find_foreign_signature(text: str) -> str | None:

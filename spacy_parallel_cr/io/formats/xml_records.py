@@ -12,7 +12,7 @@ from lxml import etree
 
 from ...errors import InputError
 from ..document import Document
-from ..streams import check_record_size, name_source, open_source
+from ..streams import Readable, check_record_size, name_source, open_source
 
 Element: TypeAlias = etree._Element
 # Takes a record and its place, and raises ValueError if the record is malformed.
@@ -24,6 +24,16 @@ _IS_TOO_DEEP = etree.XPath(f"boolean(.{'/*' * MAX_DEPTH})")
 _CHUNK_SIZE = 1 << 16
 _LONGEST_TAG = 64
 _ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos);)([A-Za-z][\w.-]*);")
+_START = re.compile(
+    r"(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?([\w.-]+)[\s/>]",
+    re.DOTALL,
+)
+
+
+def find_root(text: str) -> str | None:
+    """The name of the first element, if the text starts as XML does."""
+    found = _START.match(text)
+    return found[1] if found else None
 
 
 class _Piece(NamedTuple):
@@ -33,7 +43,7 @@ class _Piece(NamedTuple):
 
 
 def read_xml_records(
-    path: Path, root: str, tags: Collection[str], parse: RecordParser
+    path: Readable, root: str, tags: Collection[str], parse: RecordParser
 ) -> Iterator[Document | InputError]:
     """The documents of each element in `tags`. A file that has none must have this `root`."""
     name = name_source(path)

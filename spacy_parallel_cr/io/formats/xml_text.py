@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from lxml import etree
+
 from ..document import Document
 from .sentences import Sentence, join_sentences
 from .xml_records import Element
@@ -14,6 +16,23 @@ _XML_SPACE = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
 def collapse_space(text: str) -> str:
     """Line ends and indentation in XML are layout. Other spaces, such as U+00A0, are text."""
     return _XML_SPACE.sub(" ", text).strip(" ")
+
+
+def flatten_formulae(record: Element) -> None:
+    """Leave each MathML formula as its characters. Between its elements, white space is layout."""
+    # Annotations say the formula again, in TeX.
+    etree.strip_elements(record, "{*}annotation", "{*}annotation-xml", with_tail=False)
+    for math in list(record.iter("{*}math")):
+        math.text = "".join(text.strip() for text in math.itertext())
+        del math[:]
+    for wrapper in record.iter("{*}inline-formula", "{*}alternatives"):
+        wrapper.text = _drop_indentation(wrapper.text)
+        for child in wrapper:
+            child.tail = _drop_indentation(child.tail)
+
+
+def _drop_indentation(text: str | None) -> str | None:
+    return None if text and text.isspace() and "\n" in text else text
 
 
 def get_text(element: Element | None) -> str:

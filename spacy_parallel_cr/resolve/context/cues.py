@@ -86,9 +86,9 @@ def _choose(kind: type[_Choice], cell: str, place: object) -> _Choice:
         ) from None
 
 
-def read_cues(path: Path) -> list[Cue]:
+def read_cues(path: Path, encoding: str | None = None) -> list[Cue]:
     with open_packed(path, "cue") as (_, file):
-        table = read_table(file, path, _HEADINGS)
+        table = read_table(file, path, _HEADINGS, encoding)
         if not {"cue", "meaning"} <= set(table.columns):
             raise InputError(f"{path}: the file needs a header with the columns cue and meaning.")
         return [

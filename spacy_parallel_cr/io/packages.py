@@ -1,0 +1,84 @@
+"""Read the documents of an archive, such as one of PubMed Central's packages."""
+
+import warnings
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+
+from ..errors import InputError
+from .document import Document
+from .members import DAMAGE, describe_damage, read_members
+from .recognition import STANDOFF, infer_format
+from .scratch import open_disk_set
+from .streams import Input, is_pipe, look_ahead, name_source, strip_gzip, unpack
+
+# An archive with an article among its first files is a package of articles.
+N_FIRST_FILES = 1_000
+_ARTICLE_FORMATS = ("jats", "pubmed", "bioc-xml", "bioc-json")
+_FIGURES = (".jpg", ".jpeg", ".gif", ".png", ".tif", ".tiff", ".svg", ".eps")
+
+
+def read_archive(
+    archive: Input,
+    chosen: str | None,
+    formats: Collection[str],
+    read: Callable[[Input, str], Iterable[Document | InputError]],
+) -> Iterator[Document | InputError]:
+    """The documents of the members that are in the format `chosen`, or else in any of these."""
+    is_package = chosen == "jats" or (not chosen and _has_articles(archive))
+    wanted = (
+        {chosen} if chosen else {*formats}.intersection(_ARTICLE_FORMATS if is_package else formats)
+    )
+    n_read, n_skipped, example = 0, 0, None
+    with open_disk_set() as articles:
+        for member, name, head in _sort_members(archive):
+            if chosen and not is_package and name in ("", "text") and b"\0" not in head:
+                name = chosen
+            path = strip_gzip(member.path)
+            if name not in wanted or name in STANDOFF:
+                if path.suffix.lower() not in _FIGURES:
+                    n_skipped, example = n_skipped + 1, example or member.path
+                continue
+            n_read += 1
+            try:
+                for document in read(member, name):
+                    # An article may be there as .nxml and as .xml, or in two folders.
+                    if (
+                        name != "jats"
+                        or isinstance(document, InputError)
+                        or articles.add(document.id, document.text)
+                    ):
+                        yield document
+            except DAMAGE as error:
+                yield describe_damage(member.path, error)
+    if not n_read:
+        such = f", such as {example}" if example else ""
+        raise InputError(f"{name_source(archive)}: none of its files can be read here{such}.")
+    if n_skipped:
+        warnings.warn(
+            f"{name_source(archive)}: skipped {n_skipped:,} file(s) of other formats, such as "
+            f"{example}. To read them, choose their format with --from, or unpack the archive.",
+            stacklevel=1,
+        )
+
+
+def _sort_members(archive: Input) -> Iterator[tuple[Input, str, bytes]]:
+    """Each with its format and its first bytes."""
+    for relative, contents in read_members(archive):
+        path = Path(f"{name_source(archive)}/{relative}")
+        try:
+            head, file = look_ahead(unpack(contents, path))
+        except DAMAGE as error:
+            raise describe_damage(path, error) from None
+        yield Input(path, archive.options, file), infer_format(path, head, archive.options), head
+
+
+def _has_articles(archive: Input) -> bool:
+    """The supplements beside an article may come before it. A pipe is taken for a package."""
+    if is_pipe(archive):
+        return True
+    # Reading it will meet the same fault, and report it in its turn.
+    with suppress(InputError), closing(_sort_members(archive)) as members:  # type: ignore[type-var]
+        return any(name == "jats" for _, name, _ in islice(members, N_FIRST_FILES))
+    return False
