@@ -82,3 +82,20 @@ def tiny_encoder(tmp_path_factory):
     )
     (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
     return folder
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def matching_model(tmp_path_factory):
+    """The folder of a pipeline that only matches "retina" and "lens", and so is quick."""
+    folder = tmp_path_factory.mktemp("matching")
+    nlp = toy.blank()
+    ontology = toy.write_obo(folder / "eye.obo", {"EYE:1": "retina", "EYE:2": "lens"})
+    nlp.add_pipe("ontology_matcher").add_ontology("EYE", ontology)
+    nlp.add_pipe("harmoniser", config={"strategy": "spans-first"})
+    nlp.to_disk(folder / "pipeline")
+    return folder / "pipeline"

@@ -129,3 +129,15 @@ def test_the_error_handler_gets_only_the_text_at_fault(nlp, monkeypatch):
     )
     assert [len(doc.ents) for doc in nlp.pipe(["the retina", "bad", "the liver"])] == [1, 1]
     assert [doc.text for doc in failed] == ["bad"]
+
+
+def test_a_long_text_is_tagged_in_stretches_as_it_is_whole(monkeypatch):
+    nlp, text = spacy_parallel_cr.load(), "The spinal cord of the mouse needs Pax6. " * 250
+    whole = nlp(text)
+    for module in "tagger", "encoder":
+        monkeypatch.setattr(f"spacy_parallel_cr.components.{module}.STRETCH_TOKENS", 1024)
+    cut = nlp(text)
+    for key in "span_tagger", "id_tagger", "concepts":
+        found, expected = (spacy_parallel_cr.get_mentions(doc, key) for doc in (cut, whole))
+        assert [m.key for m in found] == [m.key for m in expected] != []
+        assert [m.score for m in found] == pytest.approx([m.score for m in expected], abs=1e-4)

@@ -135,7 +135,7 @@ def test_order_holds_across_batches(annotate, monkeypatch):
         ("bad", '<?xml version="1.0"?><a>lens</a>', "seems not to be plain text"),
         ("bad.txt", "%PDF-1.7 lens", "seems not to be plain text"),
         ("bad.jsonl", '\n{"text": ', "bad.jsonl, line 2: not JSON"),
-        ("bad.jsonl", '{"Text": "lens"}', '"text" is missing'),
+        ("bad.jsonl", '{"words": "lens"}', '"text" is missing'),
         ("bad.jsonl", '{"text": ["lens"]}', '"text" must be a string'),
         ("bad.jsonl", '["lens"]', "expected an object"),
         ("bad.jsonl", '{"id": "half", "text": "\\ud83d"}', "Document 'half'"),

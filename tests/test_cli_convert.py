@@ -196,7 +196,7 @@ def test_conll_says_what_it_leaves_out():
     concepts = [{"start": 0, "end": end, "set": "CL", "id": "CL:1"} for end in (4, 9)]
     write("a.jsonl", f"{json.dumps({'text': 'stem cell', 'concepts': concepts})}\n" * 2)
     result = run("a.jsonl --to conll")
-    assert "stem\t0\t4\tCL:1\tB-CL\ncell\t5\t9\tCL:1\tI-CL\n" in result.stdout
+    assert "stem\t0\t4\tB-CL:1\tB-CL\ncell\t5\t9\tI-CL:1\tI-CL\n" in result.stdout
     assert result.exit_code == 0 and result.stderr.count("Warning: CoNLL cannot hold") == 1
 
 

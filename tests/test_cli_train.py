@@ -11,6 +11,7 @@ from spacy_parallel_cr.corpora.coverage import assign_sets
 from spacy_parallel_cr.io.atomic import locking
 from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.ontology.readers import read_ontology
+from spacy_parallel_cr.training.own_corpus import read_corpus
 
 ANATOMY = {
     **toy.NAMES["ORGAN"],
@@ -123,3 +124,27 @@ def test_a_number_that_an_ontology_has_by_chance_does_not_move_its_type(folder):
     ontologies = {"BODY": read_ontology(folder / "anatomy.obo")}
     (document,), _ = assign_sets([Document("a", "xyz", mentions)], ontologies)
     assert [m[1:3] for m in document.mentions] == [("BODY", "ORGAN:1"), *labels[1:]]
+
+
+def test_a_table_of_mentions_is_said_to_lack_its_texts(folder):
+    CliRunner().invoke(app, ["convert", "corpus.txt", "--output", "table/found.tsv"])
+    for corpus in "table/found.tsv", "table":
+        result = train(corpus=corpus)
+        assert result.exit_code == 2 and "has mentions without their texts" in result.stderr
+
+
+def test_a_table_of_mentions_finds_its_texts_in_its_folder(folder):
+    expected = read_corpus(folder / "corpus.txt", None, pytest.fail, pytest.fail)
+    CliRunner().invoke(app, ["convert", "corpus.txt", "--output", "table/found.tsv"])
+    for document in expected:
+        (folder / "table" / f"{document.id}.txt").write_text(document.text, "utf-8")
+    found = read_corpus(folder / "table", None, pytest.fail, pytest.fail)
+    assert [(d.text, d.mentions) for d in found] == [
+        (d.text, d.mentions) for d in expected if d.mentions
+    ]
+
+
+def test_an_output_that_another_run_is_using_is_refused(folder):
+    with locking(folder / "out"):
+        result = train()
+    assert result.exit_code == 2 and "Another run is using out" in result.stderr

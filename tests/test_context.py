@@ -203,6 +203,7 @@ def test_a_saved_pipeline_does_not_need_the_file(cue_file, tmp_path):
 def test_saved_cues_that_cannot_be_read(nlp, tmp_path, saved, message):
     nlp.to_disk(tmp_path)
     (tmp_path / "concept_context" / "cfg").write_text(saved)
+    (tmp_path / "concept_context" / "checksums.json").unlink()
     with pytest.raises(InputError, match=f"concept_context.cfg.* {message}"):
         spacy.load(tmp_path)
 

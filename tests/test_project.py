@@ -2,6 +2,7 @@
 
 import csv
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import pytest
 import spacy
+import srsly
 import toy
 from spacy import util
+from weasel.util import load_project_config
 
 from spacy_parallel_cr.io.docbin import ID_KEY, write_docs
 from spacy_parallel_cr.ontology.compiler import load_lexicon
@@ -127,3 +130,22 @@ def test_the_paper_workflow_names_its_extra(project):
     result = run(project, "paper-taggers", {"paper.set": "ORGAN"})
     assert "Install the extra `transformers`" in result.stdout
     assert "Traceback" not in result.stdout
+
+
+def test_no_step_that_trains_is_skipped_by_its_files_alone(repository):
+    steps = srsly.read_yaml(repository / "project.yml")["commands"]
+    training = [s for s in steps if any(o.startswith("training/") for o in s.get("outputs", ()))]
+    assert len(training) >= 4 and all(step.get("no_skip") for step in training)
+
+
+def test_a_step_runs_as_windows_splits_its_command(project):
+    config = load_project_config(project, overrides={"vars.grid.sets": "LIMB, TAIL"})
+    scripts = {step["name"]: step["script"][0] for step in config["commands"]}
+    assert not any("'" in script for script in scripts.values())
+    # Only our steps take the quotes off.
+    assert all("cli.project" in script for script in scripts.values() if '"' in script)
+    _, *arguments = shlex.split(scripts["grid-search"], posix=False)
+    result = subprocess.run(
+        [sys.executable, *arguments], cwd=project, capture_output=True, text=True
+    )
+    assert "Unknown annotation set 'LIMB', 'TAIL'." in result.stderr

@@ -162,5 +162,6 @@ def test_a_component_saved_by_a_newer_release_is_refused(trained, tmp_path, name
     trained.to_disk(tmp_path)
     cfg = tmp_path / name / "cfg"
     srsly.write_json(cfg, {**srsly.read_json(cfg), "format_version": 999})
+    cfg.with_name("checksums.json").unlink()
     with pytest.raises(InputError, match=f"{name}.*version 999.*Upgrade"):
         spacy.load(tmp_path)

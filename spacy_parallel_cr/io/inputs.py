@@ -19,6 +19,7 @@ from .streams import (
     STANDARD_STREAM,
     Input,
     ReadOptions,
+    is_pipe,
     name_source,
     peek_source,
     strip_gzip,
@@ -119,6 +120,9 @@ def _infer_format(path: Path, chosen: str | None, options: ReadOptions) -> str:
     by_name = choose_by_suffix(path, READERS)
     if by_name in STANDOFF or (chosen and by_name):
         return chosen or by_name
+    # Looking ahead would hold up a pipe that is fed a line at a time.
+    if chosen and chosen != "jats" and is_pipe(path):
+        return chosen
     try:
         name = infer_format(path, peek_source(path), options)
     except (InputError, OSError):

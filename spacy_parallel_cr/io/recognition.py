@@ -55,7 +55,8 @@ def infer_format(path: Path, head: bytes, options: ReadOptions) -> str:
         return "conll"
     if by_name and not name.endswith(_OPEN_SUFFIXES):
         return by_name
-    return _recognise_bytes(head, name) or _recognise_text(text, options) or by_name or ""
+    otherwise = "json" if name.endswith(".json") else by_name or ""
+    return _recognise_bytes(head, name) or _recognise_text(text, options) or otherwise
 
 
 def _recognise_bytes(head: bytes, name: str) -> str | None:

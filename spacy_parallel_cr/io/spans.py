@@ -1,9 +1,10 @@
 """The one place that stores mentions on a Doc and reads them back."""
 
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -152,22 +153,25 @@ def realign_mentions(doc: Doc) -> Doc:
 
 
 def _store(doc: Doc, key: str, attrs: dict[str, Any]) -> None:
-    spans = _make_spans(doc, key, attrs["mentions"]) if attrs["mentions"] else []
-    group = doc.spans[key] = SpanGroup(doc, name=key, spans=spans)
+    group = SpanGroup(doc, name=key)
+    # One at a time, since the group keeps less of a span than its object takes.
+    for span in _make_spans(doc, key, attrs["mentions"]) if attrs["mentions"] else ():
+        group.append(span)
+    doc.spans[key] = group
     _ATTRS.setdefault(doc, {})[key] = group.attrs = attrs
 
 
-def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> list[Span]:
+def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> Iterator[Span]:
     token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
     _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
-    fragments, labels, ids, *_ = zip(*records)
+    fragments, labels, ids = (list(map(itemgetter(field), records)) for field in range(3))
     starts = np.searchsorted(token_starts + lengths, [own[0][0] for own in fragments], "right")
     ends = np.searchsorted(token_starts, [own[-1][1] for own in fragments])
     # spaCy keys extension values by offsets alone, so each span's ID points to its record.
-    span_ids = [f"{key}#{i}" for i in range(len(records))]
+    span_ids = (f"{key}#{i}" for i in range(len(records)))
     no_vectors = repeat(None), repeat(None)
-    ranges = starts.tolist(), ends.tolist()
-    return list(map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids))
+    ranges = map(int, starts), map(int, ends)
+    return map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids)
 
 
 def _is_from(key: str, entity: Span) -> bool:

@@ -62,7 +62,9 @@ class Tokens(TokenTable):
         self._set_pieces(_TOKEN.findall(text))
 
     def _set_pieces(self, pieces: list[str]) -> None:
-        self.words = [piece.rstrip() or piece for piece in pieces]
+        # A long text holds each word once.
+        words = {piece: piece.rstrip() or piece for piece in set(pieces)}
+        self.words = list(map(words.__getitem__, pieces))
         lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
         self.spaces = np.fromiter(map(len, pieces), np.int64, len(pieces)) > lengths
         self.ends = np.cumsum(lengths + self.spaces) - self.spaces

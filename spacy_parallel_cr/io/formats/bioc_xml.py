@@ -1,6 +1,7 @@
 """BioC XML."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from lxml import etree
 from lxml.builder import E
@@ -56,19 +57,26 @@ def _get_content(element: Element) -> str:
 def render_bioc_xml(documents: Iterable[Document]) -> Iterator[str]:
     yield _HEAD
     for record in map(build_record, documents):
-        passages = map(_build_passage, record["passages"])
-        element = E.document(E.id(record["id"]), *_build_infons(record), *passages)
-        yield etree.tostring(element, encoding="unicode", pretty_print=True)
+        yield "".join(_render_document(record))
     yield "</collection>\n"
 
 
-def _build_passage(passage: Record) -> Element:
-    return E.passage(
-        *_build_infons(passage),
-        E.offset(str(passage["offset"])),
-        E.text(passage["text"]),
-        *map(_build_annotation, passage["annotations"]),
-    )
+def _render_document(record: Record) -> Iterator[str]:
+    """An element at a time, since the tree of a long document would take gigabytes."""
+    yield "<document>\n"
+    yield from _render([E.id(record["id"]), *_build_infons(record)], 1)
+    for passage in record["passages"]:
+        yield "  <passage>\n"
+        fields = *_build_infons(passage), E.offset(str(passage["offset"])), E.text(passage["text"])
+        yield from _render(chain(fields, map(_build_annotation, passage["annotations"])), 2)
+        yield "  </passage>\n"
+    yield "</document>\n"
+
+
+def _render(elements: Iterable[Element], level: int) -> Iterator[str]:
+    for element in elements:
+        etree.indent(element, level=level)
+        yield f"{'  ' * level}{etree.tostring(element, encoding='unicode')}\n"
 
 
 def _build_annotation(annotation: Record) -> Element:

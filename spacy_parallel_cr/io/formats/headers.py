@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...errors import InputError
 from ..decoding import decode
-from ..streams import Readable, name_source, open_seekable, read_lines, to_input
+from ..streams import Line, Readable, name_source, open_seekable, read_lines, to_input
 from .rows import SEPARATORS, parse_rows, split_line
 from .workbook import Row, read_sheet, refuse_other_workbook
 
@@ -36,10 +36,10 @@ def open_separated(source: Readable, rate: Rate) -> Table | None:
     head, lines = _take_head(dropwhile(lambda line: not line[1].strip(), lines))
     texts = [(place, data[:_LONGEST_HEADER].decode("utf-8", "replace")) for place, data in head]
     by_separator = {s: [(place, split_line(t, s)) for place, t in texts] for s in SEPARATORS}
-    # A lone column is split at tabs only, so that its commas need no quotes.
-    separator = max(SEPARATORS, key=lambda s: _rank(by_separator[s], rate))
+    separator = max(SEPARATORS, key=lambda s: _rank_named(by_separator[s], rate))
     rows = by_separator[separator]
     if (start := _find_header(rows, rate)) is None:
+        separator = max(SEPARATORS, key=lambda s: _rank_unnamed(head, s))
         return _open_unnamed(parse_rows(chain(head, lines), separator, is_spaced=False))
     line = decode(head[start][1], head[start][0])
     is_spaced = line.count(f"{separator} ") == len(rows[start][1]) - 1 > 0
@@ -98,11 +98,20 @@ def _find_header(rows: list[Row], rate: Rate) -> int | None:
     return next((i for i, rating in enumerate(ratings) if is_title and rating > 1), first)
 
 
-def _rank(rows: list[Row], rate: Rate) -> tuple[int, ...]:
-    if (start := _find_header(rows, rate)) is not None:
-        return rate(rows[start][1]) > 1, True, -start, len(rows[start][1])
-    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-    return False, False, is_keyed_list(cells for _, cells in rows), max(widths.values(), default=0)
+def _rank_named(rows: list[Row], rate: Rate) -> tuple[int, ...]:
+    if (start := _find_header(rows, rate)) is None:
+        return ()
+    width = len(rows[start][1])
+    # A lone column is split at a sign that it lacks, so that its commas need no quotes.
+    is_whole = all(len(cells) <= width for _, cells in rows[start:])
+    return rate(rows[start][1]) > 1, -start, width, is_whole
+
+
+def _rank_unnamed(head: list[Line], separator: str) -> tuple[bool, int]:
+    parsed = parse_rows(iter(head), separator, is_spaced=False, warns=False)
+    rows = [row[1] for row in parsed if not isinstance(row, InputError)]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
+    return is_keyed_list(rows), max(widths.values(), default=0)
 
 
 def _count_filled(row: Row) -> int:

@@ -74,7 +74,7 @@ def _choose(table: Table, names: list[str], options: ReadOptions) -> Columns:
     if lacks_id or len(columns.texts) < max(len(set(options.text_columns)), 1):
         chosen = [*options.text_columns, *filter(None, [options.id_column])]
         fault = "no header names a column title, abstract or text"
-        if options.text_columns or (lacks_id and not table.has_header):
+        if options.text_columns or lacks_id:
             fault = f"no header has {' and '.join(map(repr, chosen))}"
         raise InputError(
             f"{table.place}: {fault}. This row has {list_names(table.names)}. Choose the text with "
