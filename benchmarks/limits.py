@@ -1,6 +1,8 @@
 """How quickly input past a limit is refused, with the command's memory capped at 1 GB.
 
-python benchmarks/limits.py
+python benchmarks/limits.py [GENE_INFO.gz]
+
+A gene_info is repeated to the size of NCBI's for all species, which must be within the limits.
 """
 
 import gzip
@@ -19,9 +21,11 @@ from pathlib import Path
 from openpyxl import Workbook
 
 from spacy_parallel_cr.evaluation.tables import markdown_table
+from spacy_parallel_cr.ontology.packed import open_packed
 
 MEMORY_CAP = 10**9
 MEBIBYTE = 1 << 20
+ALL_GENES_SIZE = 10 << 30
 PROGRAM = "from spacy_parallel_cr.cli.main import main; main()"
 
 
@@ -81,13 +85,23 @@ def refuse(arguments: list[str]) -> tuple[float, str]:
     return time.perf_counter() - started, result.stderr.strip()
 
 
+def accept(gene_info: Path, folder: Path) -> list[str]:
+    packed = gene_info.read_bytes()
+    with (path := folder / "all.gene_info.gz").open("wb") as file:
+        file.writelines(repeat(packed, ALL_GENES_SIZE // len(gzip.decompress(packed)) + 1))
+    started = time.perf_counter()
+    with open_packed(path, "ontology"):
+        return ["A gene_info of 10 GiB", f"{time.perf_counter() - started:.1f} s", "Accepted"]
+
+
 def main() -> None:
     rows = []
     with tempfile.TemporaryDirectory() as folder:
         for name, arguments in make_cases(Path(folder)):
             seconds, message = refuse(arguments)
             rows.append([name, f"{seconds:.1f} s", message.replace(f"{folder}/", "")[:80]])
-    print(markdown_table(["Input", "Refused after", "Message"], rows))
+        rows += [accept(Path(name), Path(folder)) for name in sys.argv[1:]]
+    print(markdown_table(["Input", "Decided after", "Message"], rows))
 
 
 if __name__ == "__main__":
