@@ -179,3 +179,9 @@ def test_a_job_is_not_resumed_with_other_columns(matching_model):
     command = "annotate", "in", "--model", matching_model, "--output", "out/", "--resume"
     assert run(*command).exit_code == 0
     assert "--text-column not given" in run(*command, "--text-column", "body").stderr
+
+
+def test_a_table_without_a_header_may_have_a_title_and_end_its_rows_with_separators():
+    _, records, messages = convert(write("a.tsv", "Ward notes\t\t\n1\tEye\t\n2\tEar\t\n"))
+    assert [(record["id"], record["text"]) for record in records] == [("1", "Eye"), ("2", "Ear")]
+    assert "a.tsv, line 2 starts the table" in messages

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import spacy
 from hypothesis import given
@@ -134,3 +136,12 @@ def test_an_excerpt_keeps_its_words(text, data):
     part = tokens.excerpt(start, len(tokens))
     assert part.words == tokens.words[start:]
     assert part.to_doc(TOKENIZER.vocab).text == text[slice(*tokens.offsets(start, len(tokens)))]
+
+
+def test_no_new_pattern_repeats_a_group_possessively(repository):
+    """Python before 3.11.5, which Debian 12 has, can end such a match in the wrong place."""
+    sources = (repository / "spacy_parallel_cr").rglob("*.py")
+    repeat = re.compile(r"(?<!\(\?!\))\)(?:[*+?]|\{[\d,{}]+\})\+")
+    found = [path.name for path in sources for _ in repeat.findall(path.read_text("utf-8"))]
+    # Each of these fails on its first character or not at all, which is safe.
+    assert sorted(found) == ["capitals.py", "tokenizer.py"]

@@ -52,6 +52,7 @@ def test_bioportal(name, tmp_path):
         "DiseaseName DiseaseID AltDiseaseIDs Definition ParentIDs ParentTreeNumbers Synonyms",
         "ChemicalName ChemicalID PubChemCID InChIKey ParentIDs TreeNumbers MESHSynonyms",
         "ChemicalName ChemicalID CasRN Definition ParentIDs DTXSID CTDCuratedSynonyms",
+        "ANATOMYNAME ANATOMYID ALTANATOMYIDS DEFINITION PARENTIDS TREENUMBERS EXTERNALSYNONYMS",
     ],
 )
 def test_ctd(header, separator, tmp_path):

@@ -6,7 +6,6 @@ their span groups, and so on. spaCy holds it whole. Here each column waits in a 
 
 import gzip
 import io
-import struct
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -82,7 +81,7 @@ def _render_map(parts: Iterable[DocBin]) -> Iterator[bytes]:
                     "Split the input, and give a folder as --output."
                 )
         heads = {"version": packer.pack(empty.version), "attrs": packer.pack(empty.attrs)}
-        heads |= {key: struct.pack(">BI", 0xC6, columns[key].size) for key in _BYTE_COLUMNS}
+        heads |= {key: _render_length(columns[key].size) for key in _BYTE_COLUMNS}
         heads["strings"] = packer.pack(sorted(strings))
         heads |= dict.fromkeys(_LIST_COLUMNS, packer.pack_array_header(n_docs))
         yield packer.pack_map_header(len(heads))
@@ -90,6 +89,11 @@ def _render_map(parts: Iterable[DocBin]) -> Iterator[bytes]:
             yield packer.pack(key) + head
             if key in columns:
                 yield from iter(partial(columns[key].open().read, _CHUNK_SIZE), b"")
+
+
+def _render_length(length: int) -> bytes:
+    code, size = next(pair for pair in _LENGTH_SIZES.items() if length < 256 ** pair[1])
+    return bytes([code]) + length.to_bytes(size)
 
 
 def split_docbin(file: IO[bytes], name: Path) -> Iterator[Doc]:

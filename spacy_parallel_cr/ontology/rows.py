@@ -17,7 +17,6 @@ ID_HEADINGS = r"((concept|term|class|ontology|entity) ?|\w+ )?(id|identifier)|cu
 looks_like_id = re.compile(r"[A-Za-z][\w.-]*:[^\s,;|]+").fullmatch
 _HEAD_LINES = 50
 _MOST_COLUMNS = 200
-_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 class Row(NamedTuple):
@@ -63,26 +62,23 @@ class _Header:
         self._headings = headings
 
     def name_columns(self, cells: list[str]) -> list[str]:
-        headings = [re.sub(r"[\W_]+", " ", cell[:100]).strip() for cell in cells]
-        # CTD writes "DiseaseID" and "MESHSynonyms".
-        words = [_CAMEL_CASE.sub(" ", heading).lower() for heading in headings]
-        columns = [self._find(heading.lower()) for heading in headings]
-        for i, heading in enumerate(words):
-            # A column such as "ClassID" is the IDs' only if no plainer one is.
-            columns[i] = columns[i] or self._find(heading, "id" in columns)
-        if "id" in columns and "name" not in columns:
-            # The names of the things that the IDs are of: "Disease ID" has "Disease name".
-            thing = words[columns.index("id")].rpartition(" ")[0]
-            own = [f"{thing} {kind}" for kind in ("name", "symbol", "label", "term")]
-            columns = [
-                "name" if w in own and "name" in self._headings else c
-                for w, c in zip(words, columns)
-            ]
+        headings = [re.sub(r"[\W_]+", " ", cell[:100]).strip().lower() for cell in cells]
+        columns = list(map(self._find, headings))
+        if "name" in self._headings and not {"id", "name"} <= set(columns):
+            # CTD names both after the kind of thing, as in "DiseaseName" and "DiseaseID".
+            keys = [heading.replace(" ", "") for heading in headings]
+            for position, key in enumerate(keys):
+                names = [key.removesuffix("id") + ending for ending in ("name", "symbol", "label")]
+                if key.endswith("id") and columns[position] in ("", "id") and {*names} & {*keys}:
+                    columns = ["name" if k in names else kind for k, kind in zip(keys, columns)]
+                    columns[position] = "id"
+                    break
         return columns
 
-    def _find(self, heading: str, has_id: bool = False) -> str:
-        found = (kind for kind, pattern in self._headings.items() if re.fullmatch(pattern, heading))
-        return next((kind for kind in found if not (has_id and kind == "id")), "")
+    def _find(self, heading: str) -> str:
+        return next(
+            (kind for kind, own in self._headings.items() if re.fullmatch(own, heading)), ""
+        )
 
     def rate(self, cells: list[str]) -> int:
         """How many kinds of column a header names. Other rows get 0."""
@@ -91,7 +87,7 @@ class _Header:
         # In a plain list of wordings, "label" or "set" may well come first.
         is_lone = "".join(cells).lower() in ("id", "wording")
         # BioPortal names its later columns by IRIs.
-        has_ids = any(map(looks_like_id, cells)) and not all(columns[:2])
+        has_ids = any(map(looks_like_id, cells)) and n_known < 3 and not all(columns[:2])
         return n_known * ((n_known > 1 or is_lone) and not has_ids)
 
     def skip_comments(self, lines: Iterator[Line]) -> Iterator[Line]:

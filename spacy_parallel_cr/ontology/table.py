@@ -13,10 +13,10 @@ from .terms import Ontology
 
 _HEADINGS = {
     "parents": r"(parent|superclass)(e?s| ?ids?)?|is ?a|sub ?class ?of|broader",
-    "alt_ids": r"(alt|alternative)( \w+)? ids?",
+    "alt_ids": r"alt(ernative)? ?\w* ?ids?",
     "id": ID_HEADINGS,
     "name": r"((concept|term|class|pref|preferred|canonical) ?)?(name|label|term)|text|wording",
-    "synonyms": r"(exact ?|(mesh|ctd curated|external) )?"
+    "synonyms": r"((exact|mesh|ctd ?curated|external) ?)?"
     r"(synonyms?|alias(es)?|alt ?labels?)( ?\d+)?",
     "obsolete": r"(is ?)?obsolete|deprecated",
 }

@@ -21,7 +21,8 @@ _SHORT = rf"(?:(?:[A-Z]\.){{2,6}}|{_SYMBOL}(?: {_SECOND_SYMBOL})?)"
 # Commas and brackets are inside a name only as in "2-methyl-6-(phenylethynyl)-1,4-pyridine".
 _IN_NAME = r"(?<=[\dN'′]),(?=[\dN])|(?<! )\([\w+,'′-]{1,30}+\)"
 _PLAIN = rf"[^()\[\];:=,.\n]{{0,{MAX_LONG_LENGTH}}}+"
-_LONG = rf"[^\W_]{_PLAIN}(?:(?:{_IN_NAME}){_PLAIN}){{0,8}}+"
+# Python before 3.11.5 gets a possessive repeat of a group wrong, and an atomic group right.
+_LONG = rf"[^\W_]{_PLAIN}(?>(?:(?:{_IN_NAME}){_PLAIN}){{0,8}})"
 _SHORT_IN_BRACKETS = re.compile(rf"[(\[]({_SHORT})(?:[)\]]|[,;] )")
 _LONG_IN_BRACKETS = re.compile(rf"[(\[](?<= .)({_LONG})[)\];,]")
 _BOTH_IN_BRACKETS = re.compile(rf"\((?=[a-z])({_LONG})[,;] ({_SYMBOL})\)")

@@ -7,9 +7,10 @@ from itertools import pairwise
 from .normalise import FUNCTION_WORDS, SOFT_HYPHEN, fold
 
 # A clause with no lower case but that of "p53", "mRNA" and "SNPs". An initial does not end it.
+# The last choice never matches. Without it, Python before 3.11.5 ends the match in the wrong place.
 _RUN = re.compile(
     r"[A-Z](?:[^a-z\r\n\t.!?:;]|\.(?=\S)|(?<=\b[A-Z])\.|\b[a-z]{1,3}-?[A-Z\d]"
-    r"|(?<=[A-Z])(?:s\b|[a-z][A-Z\d])){6,}+"
+    r"|(?<=[A-Z])(?:s\b|[a-z][A-Z\d])|(?!)){6,}+"
 )
 _CLAUSE_START = re.compile(r"(?:^|[\r\n\t.!?:;])[\W\d]*$")
 _WORD = re.compile(rf"[^\W\d_\u0370-\u03ff](?:[^\W\d_\u0370-\u03ff]|{SOFT_HYPHEN})*+")

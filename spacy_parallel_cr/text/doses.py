@@ -4,7 +4,7 @@ import re
 
 _UNIT = r"(?:[mnuµμ]g|mcg|m[lL]|mmol|mEq|IU|units?|M[GL]|MCG)"
 _DOSE = re.compile(
-    r"\d(?<![\d.,]\d)\d{0,5}+(?:[.,/]\d{1,5}+){0,2}+"
+    r"\d(?<![\d.,]\d)\d{0,5}+(?>(?:[.,/]\d{1,5}+){0,2})"
     rf"(?:(?P<unit>{_UNIT})| {_UNIT}\b(?!/[md]?[lL]\b)| ?[gU]\b|%)"
 )
 # Enough of a word to tell "aspirin81 mg" and "cefazolin1g" from "FGF2 ng" and "Cacna1g".

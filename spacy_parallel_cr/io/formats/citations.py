@@ -15,8 +15,8 @@ from ..streams import Line, Readable, name_document, name_source, read_lines
 from .xml_text import join_passages, parse_year
 
 # A tag is padded to four characters in MEDLINE. Some programs write RIS with one space too few.
-RIS_LINE = re.compile(r"([A-Z][A-Z\d]) {1,2}-(?: (.*)|$)")
-MEDLINE_LINE = re.compile(r"([A-Z][A-Z\d]{1,3}) {0,2}-(?: (.*)|$)")
+RIS_LINE = re.compile(r"([A-Z][A-Z\d])\s{1,2}-(?:\s(.*)|$)")
+MEDLINE_LINE = re.compile(r"([A-Z][A-Z\d]{1,3})\s{0,2}-(?:\s(.*)|$)")
 _RIS_TAGS = "TY TI T1 CT BT AB N2 ID AN DB DP DO PY Y1 JF JO T2 LA"
 _MEDLINE_TAGS = "PMID TI BTI TT AB OAB DP JT LA AID LID PMC"
 _END = "ER"

@@ -18,7 +18,7 @@ TAG = re.compile(r"O(?:-.*)?|([BIESLU])(?:[-_](.+))?")
 MARKER = re.compile(r"-DOCSTART-.*|###\w+:\s*(\S+)\s*|# *(?:doc_id|newdoc id) *= *(.*)")
 # These follow the document's ID. The first release gave each a line of its own, and no offset.
 _PASSAGE = re.compile(rf"(?:# )?passage = ({OFFSET}) ({OFFSET}) ?(\S*)")
-_SPACE = re.compile(rf'(?:# )?space = (?:({OFFSET}) )?("(?: |\\[nrtf]|\\u[\da-f]{{4}})*+")')
+_SPACE = re.compile(rf'(?:# )?space = (?:({OFFSET}) )?("(?: |\\[nrtf]|\\u[\da-f]{{4}})*")')
 _LAYOUT = re.compile(r"\t(?=passage = |space = )")
 # A file that marks no documents is cut into some of about this many characters.
 PART_SIZE = 10_000

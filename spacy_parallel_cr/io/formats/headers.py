@@ -28,6 +28,8 @@ class Table(NamedTuple):
     names: list[str]
     has_header: bool
     rows: Iterator[Row | InputError]
+    # Without a header, whether its rows start with IDs.
+    is_keyed: bool = False
 
 
 def open_separated(source: Readable, rate: Rate) -> Table | None:
@@ -39,7 +41,8 @@ def open_separated(source: Readable, rate: Rate) -> Table | None:
     separator = max(SEPARATORS, key=lambda s: _rank_named(by_separator[s], rate))
     rows = by_separator[separator]
     if (start := _find_header(rows, rate)) is None:
-        separator = max(SEPARATORS, key=lambda s: _rank_unnamed(head, s))
+        usual = "," * (".csv" in name_source(source).suffixes)
+        separator = max(usual + SEPARATORS, key=lambda s: _rank_unnamed(head, s))
         return _open_unnamed(parse_rows(chain(head, lines), separator, is_spaced=False))
     line = decode(head[start][1], head[start][0])
     is_spaced = line.count(f"{separator} ") == len(rows[start][1]) - 1 > 0
@@ -134,9 +137,18 @@ def _open_unnamed(rows: Iterator[Row | InputError]) -> Table | None:
         if head:
             raise head[0]  # type: ignore[misc]
         return None
-    is_keyed = is_keyed_list(cells for _, cells in whole)
-    place, cells = whole[0] if is_keyed else max(whole, key=_count_filled)
-    return Table(place, cells, False, (_fit(row, len(cells), None) for row in chain(head, rows)))
+    below = list(dropwhile(lambda row: _count_filled(row) == 1, whole))
+    is_keyed = is_keyed_list(cells for _, cells in below)
+    if is_keyed and not is_keyed_list(cells for _, cells in whole):
+        warnings.warn(f"{below[0][0]} starts the table. What is above is not read.", stacklevel=1)
+        head = head[head.index(below[0]) :]
+    place, cells = below[0] if is_keyed else max(whole, key=_count_filled)
+    # Some programs end each row with a separator.
+    width = max(
+        i for _, own in whole for i, cell in enumerate(own[: len(cells)], 1) if cell.strip()
+    )
+    fitted = (_fit(row, width, None) for row in chain(head, rows))
+    return Table(place, cells[:width], False, fitted, is_keyed)
 
 
 def _fit(row: Row | InputError, width: int, separator: str | None) -> Row | InputError:

@@ -19,8 +19,8 @@ from ..streams import check_record_size
 
 _NOT_READ = "The rest of the file was not read."
 _CHUNK_SIZE = 1 << 16
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_TO_LAST_STRING = re.compile(rb'(?:[^"]*+%s)++' % _STRING)
+_STRING = rb'"(?>(?:[^"\\]++|\\.)*)"'
+_TO_LAST_STRING = re.compile(rb'(?:[^"]*+%s)+' % _STRING)
 _STRING_OR_CONSTANT = re.compile(rb"(%s)|NaN|-?Infinity" % _STRING)
 _DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 

@@ -6,7 +6,7 @@ from ...errors import InputError
 from ..document import Document
 from ..streams import NO_OPTIONS, Readable, ReadOptions, name_document, name_source, to_input
 from .columns import Columns, Teller, choose_columns, list_names, make_document, rate_header
-from .headers import Rate, Table, is_keyed_list, open_separated
+from .headers import Rate, Table, open_separated
 from .mention_table import COLUMNS, gather_mentions, lists_mentions
 
 _ID_AND_TEXT = Columns(0, ((1, "text"),))
@@ -63,7 +63,7 @@ def _read_documents(table: Table, source: Readable) -> Iterator[Document | Input
 
 
 def _choose(table: Table, names: list[str], options: ReadOptions) -> Columns:
-    is_pair = not table.has_header and len(names) == 2 and is_keyed_list([table.names])
+    is_pair = table.is_keyed and len(names) == 2
     if is_pair and not options.text_columns and not options.id_column:
         return _ID_AND_TEXT
     try:
