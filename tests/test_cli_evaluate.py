@@ -171,7 +171,7 @@ def test_reads_back_what_annotate_writes():
         ("a.bionlp", "", "", "no gold mention"),
         ("a.xml", "<article/>", "", "not in a format that can be read here"),
         ("a.spacy", "words", "", "cannot be read as a DocBin"),
-        ("a.csv", "a,b", "", "no header in 'a,b'"),
+        ("a.csv", "a,b", "", "no header in 'a', 'b'"),
         ("a.jsonl", "", "", "no document"),
         ("a.jsonl", '{"id": "a", "text": "retina"}', "", '"concepts" is missing'),
         ("a.jsonl", '{"id": "a", "text": "reading", "concepts": []}', "", "from character 2"),

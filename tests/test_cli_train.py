@@ -144,6 +144,15 @@ def test_a_table_of_mentions_finds_its_texts_in_its_folder(folder):
     ]
 
 
+def test_a_table_of_texts_serves_too_and_its_words_are_checked(folder):
+    (folder / "table").mkdir()
+    (folder / "table" / "texts.csv").write_text("id,text\n1,The liver\n2,A spleen too\n")
+    (folder / "table" / "found.csv").write_text("document,start,end,text\n1,4,9,liver\n2,4,9,liver")
+    found = read_corpus(folder / "table", None, lambda _: None, (faults := []).append)
+    assert [document.text for document in found] == ["The liver"]
+    assert len(faults) == 1 and "document '2': the mention says 'liver'" in faults[0]
+
+
 def test_an_output_that_another_run_is_using_is_refused(folder):
     with locking(folder / "out"):
         result = train()

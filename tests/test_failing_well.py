@@ -115,6 +115,28 @@ def test_one_good_document_keeps_a_job_going(annotate):
     assert texts("out.jsonl") == [("0", "lens"), ("1", "retina")]
 
 
+def test_bad_rows_of_one_document_are_one_failure():
+    write("a.csv", "document,start,end\n" + "bad,x,1\n" * 150 + "good,0,1\n")
+    result = run("convert", "a.csv", "--to", "jsonl")
+    assert result.exit_code == 1 and "149 more bad row(s)" in result.stderr
+    assert '"good"' in result.stdout
+
+
+def test_a_curators_files_do_not_keep_new_documents_from_being_written():
+    for number in range(110):
+        write(f"out/{number}.ann", "T1\tMine 0 4\tlens\n")
+    write("in.jsonl", lines(["lens"] * 111))
+    assert run("convert", "in.jsonl", "--to", "brat", "--output", "out").exit_code == 1
+    assert [path.name for path in Path("out").glob("*.txt")] == ["110.txt"]
+
+
+def test_bionlp_leaves_the_text_of_a_brat_file_alone():
+    write("out/0.ann", "T1\tMine 0 4\tlens\n")
+    write("out/0.txt", "lens")
+    run("convert", write("in.jsonl", lines(["retina"])), "--to", "bionlp", "--output", "out")
+    assert Path("out/0.txt").read_text() == "lens"
+
+
 def count(model, *inputs, stdin=None):
     result = run("summarise", *inputs, "--model", model, stdin=stdin)
     rows = [line.split("\t") for line in result.stdout.splitlines()[1:]]
@@ -135,17 +157,21 @@ def test_summarise_counts_what_stands_of_pubmed(annotate, matching_model, format
 
 
 def test_summarise_counts_a_revision_once_in_tables(annotate, matching_model):
-    for name in "1", "2":
-        write(f"in/{name}.xml", pubmed(citation(11532192, "lens")))
+    write("in/1.xml", pubmed(citation(11532192, "lens retina")))
+    write("in/2.xml", pubmed(citation(11532192, "lens")))
     annotate("in", "--output", "out/", "--to", "tsv")
     assert count(matching_model, "out")[0] == {"lens": (1, 1)}
 
 
 def test_summarise_keeps_other_sets_and_other_documents_with_the_same_id(matching_model):
-    def record(name, set_name):
+    def record(name, set_name, **fields):
         concept = {"start": 0, "end": 3, "set": set_name, "id": f"{set_name}:1"}
-        return json.dumps({"id": name, "text": "Eye", "concepts": [concept]}) + "\n"
+        return json.dumps({"id": name, "text": "Eye", "concepts": [concept], **fields}) + "\n"
 
-    write("a.jsonl", record("11532192", "A") + record("11532192", "B") + record("1", "C") * 2)
+    papers = record("11532192", "A", meta={"version": 1}) + record(
+        "11532192", "B", meta={"version": 1}
+    )
+    deleted = record("2", "D") + '{"id": "2", "deleted": true}\n'
+    write("a.jsonl", papers + deleted + record("100234", "C") * 2)
     counts, messages = count(matching_model, "a.jsonl")
     assert counts == {"A:1": (1, 1), "B:1": (1, 1), "C:1": (2, 2)} and "repeat an ID" in messages

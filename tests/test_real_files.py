@@ -36,6 +36,7 @@ FIGURE = b"\xff\xd8\xff\xe0\0\x10JFIF"
         "Title, DOI, and more\nwere sent to the journal, at last.\nThe lens was fine.\n",
         "id,text\nThe patient had a cataract.\nIt was removed.\n",
         "Cheap, quick|t|test was used.\nThe lens was fine.\n",
+        "Report\t2024-01-05\nFindings\tCataract of the lens.\nImpression\tSurgery.\n",
         "We write\n1|t|x\nfor a title.\n",
         "TY - thanks for the referral.\nThe lens is cloudy.\n",
         "PMID- 12 says that\nthe lens grows.\n",
@@ -103,6 +104,12 @@ def test_citations(name, content, line_end):
     assert (status, messages, len(records)) == (0, "", 2)
     assert passages(records[1]) == [("title", "Eye growth."), ("abstract", "Lens cells.")]
     assert (records[1]["id"], records[1]["meta"]["year"]) == ("1", 2001)
+
+
+@pytest.mark.parametrize(("name", "record"), [("a.ris", RIS), ("a.nbib", MEDLINE)])
+def test_a_line_that_goes_on_like_a_tag_is_text(name, record):
+    [(_, text)] = texts(write(name, record.replace("Lens cells.", "Lens\nIL - 6 rose")))
+    assert text.endswith("Lens IL - 6 rose")
 
 
 def test_a_ris_record_without_its_end_is_named():
@@ -189,6 +196,13 @@ def test_a_bad_member_is_named_and_costs_only_itself():
     assert (status, len(records)) == (1, 1) and "a.tar.gz/a.nxml, line 1" in messages
 
 
+@pytest.mark.parametrize("kind", ["gz", "zip"])
+def test_a_damaged_supplement_costs_no_article(kind):
+    members = {"a.txt.gz": b"\x1f\x8b not gzip at all", "b.nxml": article(2, "Ear.")}
+    _, records, messages = convert(write("a", archive(kind, members)))
+    assert len(records) == 1 and "a/a.txt.gz: damaged" in messages
+
+
 def test_a_tar_that_is_cut_between_members_is_named():
     data = archive("", {"a.nxml": article(1, "Eye."), "b.nxml": article(2, "Ear.")})
     status, records, messages = convert(write("a.tar", data[: 2 * tarfile.BLOCKSIZE]))
@@ -240,6 +254,13 @@ ALTERNATIVES = f"<alternatives>\n  <inline-graphic/>\n  {MATH}\n</alternatives>"
 )
 def test_mathml_gives_no_indentation(content):
     assert texts(write("a.xml", content)) == [("1", "A (Ca2+) wave")]
+
+
+def test_mathml_keeps_the_spaces_that_it_means():
+    formula = "<mml:mi>a</mml:mi><mml:mspace/><mml:mtext>in </mml:mtext><mml:mtext>eye</mml:mtext>"
+    assert texts(write("a.xml", article(1, f"<mml:math>{formula}</mml:math>"))) == [
+        ("1", "a in eye")
+    ]
 
 
 @pytest.mark.parametrize(

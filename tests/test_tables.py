@@ -88,6 +88,25 @@ def test_a_table_without_a_header_takes_columns_by_number():
 
 def test_a_title_that_is_a_columns_name_is_no_header():
     assert texts(write("a.csv", "Summary\n\nid;text\n1;Eye\n")) == [("1", "Eye")]
+    assert texts(write("a.csv", "Title,Table 1\nid,text\n1,Eye\n")) == [("1", "Eye")]
+    write("a.xlsx", workbook(A=[["Column", "Description"]], B=[["id", "text"], [1, "Eye"]]))
+    assert texts("a.xlsx") == [("1", "Eye")]
+
+
+def test_web_of_sciences_export():
+    write("a.txt", "PT\tTI\tID\tAB\tUT\nJ\tEye.\tCELLS; LENS\tLens.\tWOS:1\n", "utf-16")
+    assert texts("a.txt") == [("WOS:1", "Eye.\nLens.")]
+
+
+def test_a_chosen_column_is_never_ignored_silently():
+    write("a.jsonl", '{"title": "Eye", "text": "Lens"}')
+    assert (
+        "no key 'txet'" in convert("a.jsonl", "--text-column", "title", "--text-column", "txet")[2]
+    )
+    assert "'txet'" in convert(write("a.txt", "Who\tWhat\nP1\tEye\n"), "--text-column", "txet")[2]
+    assert "plain text" in convert(write("a.txt", "An eye."), "--text-column", "2")[2]
+    write("a.tsv", "1\tTitle\tEye\n2\ttext\tsummary\n")
+    assert texts("a.tsv", "--text-column", "3") == [("a-1", "Eye"), ("a-2", "summary")]
 
 
 @pytest.mark.parametrize("word", ["NA", "N/A", "NaN", "null", "None", "007", "1e5", "TRUE"])
@@ -148,7 +167,7 @@ RECORDS = [
         json.dumps(RECORDS, indent=2),
         "\n".join(map(json.dumps, RECORDS)),
         "\n".join(json.dumps(record, indent=1) for record in RECORDS),
-        json.dumps({"count": 2, "results": RECORDS}),
+        json.dumps({"offset": 0, "description": "A search", "results": RECORDS}),
         json.dumps({"documents": RECORDS}, indent=2),
     ],
     ids=range(6),

@@ -86,6 +86,8 @@ def test_the_encoding_is_for_tables_and_leaves_obo_alone():
     files = {"ontologies": {"A": "a.csv", "B": "b.obo"}, "synonyms": "more.csv", "sets": []}
     with pytest.raises(InputError, match="a.csv, line 2: not UTF-8.*--encoding"):
         spacy_parallel_cr.load(**files)
-    doc = spacy_parallel_cr.load(**files, encoding="cp1252")("Sjögren gland, Müller gland, glände")
+    with pytest.warns(match="csv, line 2 is read as '(Sjögren|glände)"):
+        nlp = spacy_parallel_cr.load(**files, encoding="cp1252")
+    doc = nlp("Sjögren gland, Müller gland, glände")
     assert [entity._.concept_name[0] for entity in doc.ents] == ["S", "M", "S"]
     assert "a.csv" in run("info", "--ontology", "A=a.csv", "--encoding", "cp1252").stdout

@@ -217,7 +217,8 @@ def annotate(
             if isinstance(output, Shards):
                 output.write(items, messages.fail, attribute_names)
             else:
-                output.write(keep_documents(items, messages.fail), messages.fail, attribute_names)
+                documents = keep_documents(items, messages.fail)
+                output.write(documents, messages.fail, attribute_names, messages.spare)
 
 
 def _choose_shard_format(

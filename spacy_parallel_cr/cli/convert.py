@@ -45,7 +45,8 @@ def convert(
         output = Output(output_path or STANDARD_STREAM, output_format, read_files, overwrite)
         items = messages.stop_if_hopeless(read_items(sources, READERS))
         documents = keep_documents(items, messages.fail)
-        output.write((_name_sets(d, default_set) for d in documents), messages.fail)
+        named = (_name_sets(document, default_set) for document in documents)
+        output.write(named, messages.fail, spare=messages.spare)
 
 
 def _name_sets(document: Document, name: str) -> Document:

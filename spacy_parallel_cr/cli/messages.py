@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 class Messages:
     def __init__(self) -> None:
         self.n_failures, self._first_failure = 0, ""
+        self._n_spared = 0
 
     def tell(self, message: str) -> None:
         _say(message)
@@ -38,6 +39,12 @@ class Messages:
         self._first_failure = self._first_failure or message
         _say(f"Error: {message}")
 
+    def spare(self, message: str) -> None:
+        """Report a document whose earlier files stay. That says nothing of the job's prospects."""
+        self.n_failures += 1
+        self._n_spared += 1
+        _say(f"Error: {message}")
+
     def stop_if_hopeless(self, items: Iterable[Item]) -> Iterator[Item]:
         """Whoever takes an item has written it, or reported its failure, before taking the next."""
         n_taken, n_earlier = 0, self.n_failures
@@ -45,7 +52,7 @@ class Messages:
             yield item
             # None ends a source.
             n_taken += item is not None
-            if n_taken == HOPELESS_AFTER <= self.n_failures - n_earlier:
+            if n_taken == HOPELESS_AFTER <= self.n_failures - self._n_spared - n_earlier:
                 raise InputError(
                     f"The first {HOPELESS_AFTER} documents all failed, so the job stops. The first "
                     f"failure was: {self._first_failure}"

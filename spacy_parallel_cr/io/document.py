@@ -1,5 +1,6 @@
 """The plain document that every format reads into and writes from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ class Document:
     # A PubMed update file withdraws the record with this ID.
     deleted: bool = False
     attributes: Attributes = field(default_factory=dict)
+    # A table has no text, but each mention's words.
+    quoted: Sequence[str] = field(default=(), compare=False, repr=False)
 
     def with_mentions(self, described: list[Described]) -> "Document":
         attributes = {mention.key: own for mention, own in described if own}

@@ -48,7 +48,9 @@ def write_folder(
     inputs: Collection[Identity],
     overwrites: bool,
     fail: Callable[[str], None],
+    spare: Callable[[str], None],
 ) -> None:
+    """`spare` is told of the documents whose files are there already, and stay."""
     with ExitStack() as stack:
         stack.enter_context(locking(folder))
         remove_partial_files(folder, "*")
@@ -60,7 +62,8 @@ def write_folder(
             except (InputError, OSError) as error:
                 if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
                     raise
-                fail(f"Document {document.id!r} was not written: {error}")
+                tell = spare if isinstance(error, InputError) else fail
+                tell(f"Document {document.id!r} was not written: {error}")
 
 
 class _Writer:
@@ -126,7 +129,8 @@ class _Writer:
             check_no_input(path, self._inputs)
         elif not self._overwrites:
             check_no_input(path, self._inputs, _ADVICE)
-        if self._settings and not self._overwrites:
+        has_annotations = path.suffix == TEXT_SUFFIX and path.with_suffix(BRAT_SUFFIX).exists()
+        if (self._settings or has_annotations) and not self._overwrites:
             earlier = path.read_bytes()
             if earlier != data and not self._digests.has(_digest(path, earlier)):
                 raise InputError(f"{path} was edited, or written by others, and stays.{_ADVICE}")

@@ -1,6 +1,7 @@
 """Find the files that a user names, and read their documents."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -19,7 +20,7 @@ from .streams import (
     STANDARD_STREAM,
     Input,
     ReadOptions,
-    is_pipe,
+    is_read_once,
     name_source,
     peek_source,
     strip_gzip,
@@ -121,7 +122,7 @@ def _infer_format(path: Path, chosen: str | None, options: ReadOptions) -> str:
     if by_name in STANDOFF or (chosen and by_name):
         return chosen or by_name
     # Looking ahead would hold up a pipe that is fed a line at a time.
-    if chosen and chosen != "jats" and is_pipe(path):
+    if chosen and chosen != "jats" and is_read_once(path):
         return chosen
     try:
         name = infer_format(path, peek_source(path), options)
@@ -189,7 +190,7 @@ def read_source(source: Source, readers: Mapping[str, Reader]) -> Iterator[Docum
     try:
         for document in _open_documents(source, readers):
             if source.format == "text" and not source.chosen and isinstance(document, Document):
-                _check_plain(document, name)
+                _check_plain(document, name, source.options)
             yield document
     except InputError as error:
         yield error
@@ -214,7 +215,12 @@ def _open_documents(
     return readers[source.format](given)
 
 
-def _check_plain(document: Document, name: Path) -> None:
+def _check_plain(document: Document, name: Path, options: ReadOptions) -> None:
+    if options.text_columns:
+        warnings.warn(
+            f"{name} is read as plain text, with no columns. If it is a table, give --from csv.",
+            stacklevel=1,
+        )
     if signature := find_foreign_signature(document.text):
         raise InputError(
             f"{name}: starts with {signature!r}, so it seems not to be plain text. Name its "

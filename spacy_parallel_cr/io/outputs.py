@@ -44,14 +44,16 @@ class Output:
         documents: Iterable[Document],
         fail: Callable[[str], None],
         attribute_names: Sequence[str] | None = None,
+        spare: Callable[[str], None] | None = None,
     ) -> None:
-        """`fail` is told of each document that cannot be written.
+        """`fail` is told of each document that is not written, or `spare` if a file is in its way.
 
         With `attribute_names`, a table has these columns and need not wait for the last document.
         """
         documents = keep_writable(documents, self._name, lambda message, _: fail(message))
         if self.format.render_files:
-            write_folder(documents, self.path, self._name, self._inputs, self._overwrites, fail)
+            rules = self._inputs, self._overwrites
+            write_folder(documents, self.path, self._name, *rules, fail, spare or fail)
         elif self.path == STANDARD_STREAM:
             write_chunks(self.format.render(documents, attribute_names), sys.stdout.buffer)
         else:

@@ -11,11 +11,12 @@ from .document import Document
 from .members import DAMAGE, describe_damage, read_members
 from .recognition import STANDOFF, infer_format
 from .scratch import open_disk_set
-from .streams import Input, is_pipe, look_ahead, name_source, strip_gzip, unpack
+from .streams import Input, is_read_once, look_ahead, name_source, strip_gzip, unpack
 
 # An archive with an article among its first files is a package of articles.
 N_FIRST_FILES = 1_000
 _ARTICLE_FORMATS = ("jats", "pubmed", "bioc-xml", "bioc-json")
+_ADVICE = "To read them, unpack the archive. For texts, --from can also choose their format."
 _FIGURES = (".jpg", ".jpeg", ".gif", ".png", ".tif", ".tiff", ".svg", ".eps")
 
 
@@ -32,7 +33,11 @@ def read_archive(
     )
     n_read, n_skipped, example = 0, 0, None
     with open_disk_set() as articles:
-        for member, name, head in _sort_members(archive):
+        for entry in _sort_members(archive):
+            if isinstance(entry, InputError):
+                yield entry
+                continue
+            member, name, head = entry
             if chosen and not is_package and name in ("", "text") and b"\0" not in head:
                 name = chosen
             path = strip_gzip(member.path)
@@ -54,31 +59,38 @@ def read_archive(
                 yield describe_damage(member.path, error)
     if not n_read:
         such = f", such as {example}" if example else ""
-        raise InputError(f"{name_source(archive)}: none of its files can be read here{such}.")
+        raise InputError(
+            f"{name_source(archive)}: none of its files can be read here{such}. {_ADVICE}"
+        )
     if n_skipped:
         warnings.warn(
             f"{name_source(archive)}: skipped {n_skipped:,} file(s) of other formats, such as "
-            f"{example}. To read them, choose their format with --from, or unpack the archive.",
+            f"{example}. {_ADVICE}",
             stacklevel=1,
         )
 
 
-def _sort_members(archive: Input) -> Iterator[tuple[Input, str, bytes]]:
+def _sort_members(archive: Input) -> Iterator[tuple[Input, str, bytes] | InputError]:
     """Each with its format and its first bytes."""
     for relative, contents in read_members(archive):
         path = Path(f"{name_source(archive)}/{relative}")
         try:
             head, file = look_ahead(unpack(contents, path))
         except DAMAGE as error:
-            raise describe_damage(path, error) from None
-        yield Input(path, archive.options, file), infer_format(path, head, archive.options), head
+            yield describe_damage(path, error)
+        except InputError as error:
+            yield error
+        else:
+            name = infer_format(path, head, archive.options)
+            yield Input(path, archive.options, file), name, head
 
 
 def _has_articles(archive: Input) -> bool:
     """The supplements beside an article may come before it. A pipe is taken for a package."""
-    if is_pipe(archive):
+    if is_read_once(archive):
         return True
     # Reading it will meet the same fault, and report it in its turn.
     with suppress(InputError), closing(_sort_members(archive)) as members:  # type: ignore[type-var]
-        return any(name == "jats" for _, name, _ in islice(members, N_FIRST_FILES))
+        first = islice(members, N_FIRST_FILES)
+        return any(isinstance(entry, tuple) and entry[1] == "jats" for entry in first)
     return False

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .decoding import decode_head
 from .format_table import READERS, choose_by_suffix
-from .formats.citations import MEDLINE_LINE, RIS_LINE
+from .formats.citations import MEDLINE_LINE, NARROW_RIS_LINE
 from .formats.columns import ID_COLUMNS, simplify
 from .formats.conll import MARKER, TAG
 from .formats.mention_table import lists_mentions
@@ -32,7 +32,9 @@ _MARKUP = ("jats", "bioc-xml", "bioc-json", "jsonl")
 # People give these to files of any format.
 _OPEN_SUFFIXES = (".txt", ".text")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
-_BIOC_KEY = re.compile(r'"PubTator3"\s*:|"infons"\s*:|"offset"\s*:|"documents"\s*:\s*\[\s*\]')
+_BIOC_KEY = re.compile(
+    r'"(PubTator3|infons)"\s*:|"documents"\s*:\s*\[\s*\]|"passages"\s*:\s*\[\s*\{[^}]*"offset"'
+)
 _BIOC_START = re.compile(r'"documents"\s*:\s*\[(?!\s*\{[^{\[]*"(?i:text|title|abstract)"\s*:)')
 _STANDOFF_LINE = re.compile(r"T\d+\t\S+ \d+ \d+")
 _PUBTATOR_LINE = re.compile(r"([^|\s]+) ?\|[ta]\|")
@@ -91,7 +93,7 @@ def _recognise_text(text: str, options: ReadOptions) -> str | None:
     for first, second in pairwise([*lines[:6], ""]):
         if re.fullmatch(r"PMID- +\d+\s*", first) and MEDLINE_LINE.match(second):
             return "medline"
-        if first.startswith("TY ") and RIS_LINE.match(first) and RIS_LINE.match(second):
+        if first.startswith("TY ") and all(map(NARROW_RIS_LINE.match, (first, second))):
             return "ris"
     if _STANDOFF_LINE.match(lines[0]):
         return "brat"
@@ -132,7 +134,8 @@ def _find_separator(text: str, options: ReadOptions) -> str | None:
         rating = rate_any_header(names, options)
         has_tabs = separator == "\t" and len(names) > 1
         is_certain = rating > 1 and (has_tabs or lists_mentions(names) or options.text_columns)
-        is_likely = rating and (has_tabs or not set(ID_COLUMNS).isdisjoint(simplify(names)))
+        has_id = rating and not set(ID_COLUMNS).isdisjoint(simplify(names))
+        is_likely = has_id or (has_tabs and options.text_columns)
         if is_certain or (is_likely and _has_rows(lines, separator, names)):
             return separator
     return None

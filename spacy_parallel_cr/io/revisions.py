@@ -12,12 +12,13 @@ from .document import Document
 from .format_table import MENTION_READERS
 from .inputs import Source, read_sources
 from .scratch import digest, open_disk_set, open_scratch
-from .streams import is_pipe, open_source
+from .streams import is_read_once, open_source
 
 # Shorter numbers are more often those of files or rows.
 _PMID_DIGITS = 5
 # For each PMID and set, the record that has its mentions.
 _LATEST = "latest (pmid, name, text, version, number, PRIMARY KEY (pmid, name)) WITHOUT ROWID"
+_DELETIONS = "deletions (key PRIMARY KEY, number) WITHOUT ROWID"
 
 
 def read_latest(
@@ -25,22 +26,29 @@ def read_latest(
 ) -> Iterator[Document]:
     """The sources are read twice, so that no document need be held."""
     with ExitStack() as stack:
-        index = stack.enter_context(open_scratch(_LATEST))
+        index = stack.enter_context(open_scratch(_LATEST, _DELETIONS))
         others = stack.enter_context(open_disk_set())
         sources = [_keep_pipe(source, stack) for source in sources]
         with warnings.catch_warnings(action="ignore"):
             for number, document in enumerate(_read(sources, lambda message: None)):
-                if _is_pubmed(document):
+                if document.deleted:
+                    deletion = digest(document.id), number
+                    index.execute("INSERT OR REPLACE INTO deletions VALUES (?, ?)", deletion)
+                elif _is_pubmed(document):
                     _enter(index, number, document)
         n_outdated, n_repeated, example = 0, 0, ""
         for number, document in enumerate(_read(sources, fail)):
             if document.deleted:
                 continue
-            if not _is_pubmed(document):
+            if _is_deleted_later(index, number, document):
+                n_outdated += 1
+            elif not _is_pubmed(document):
                 if not others.add(document.id):
                     n_repeated, example = n_repeated + 1, example or document.id
                 yield document
             elif sets := _find_standing_sets(index, number, document):
+                if not document.text and not others.add(document.id):
+                    n_repeated, example = n_repeated + 1, example or document.id
                 yield replace(document, mentions=[m for m in document.mentions if m.set in sets])
             else:
                 n_outdated += 1
@@ -57,7 +65,7 @@ def read_latest(
 
 
 def _keep_pipe(source: Source, stack: ExitStack) -> Source:
-    if not is_pipe(source.path):
+    if not is_read_once(source.path):
         return source
     copy = stack.enter_context(TemporaryFile())  # noqa: SIM115
     with open_source(source.path) as pipe:
@@ -73,22 +81,32 @@ def _read(sources: Sequence[Source], fail: Callable[[str], None]) -> Iterator[Do
 
 
 def _is_pubmed(document: Document) -> bool:
-    is_marked = document.deleted or "version" in document.meta
-    return document.id.isdecimal() and (is_marked or len(document.id) >= _PMID_DIGITS)
+    """Notes under a patient's number, and sentences under a PMID, have a text and no title."""
+    is_paper = not document.text or any(own.type == "title" for own in document.passages)
+    is_likely = is_paper and len(document.id) >= _PMID_DIGITS
+    return document.id.isdecimal() and ("version" in document.meta or is_likely)
+
+
+def _is_deleted_later(index: sqlite3.Connection, number: int, document: Document) -> bool:
+    query = "SELECT 1 FROM deletions WHERE key = ? AND number > ?"
+    return index.execute(query, [digest(document.id), number]).fetchone() is not None
 
 
 def _enter(index: sqlite3.Connection, number: int, document: Document) -> None:
     pmid, text, version = document.id, _digest_text(document), document.meta.get("version", 1)
     version = int(version) if str(version).isdecimal() and len(str(version)) < 9 else 1
-    earlier = index.execute("SELECT text, version FROM latest WHERE pmid = ?", [pmid]).fetchall()
-    if not document.deleted and any(other > version for _, other in earlier):
+    query = "SELECT name, text, version, number FROM latest WHERE pmid = ?"
+    earlier = index.execute(query, [pmid]).fetchall()
+    if any(
+        other > version and not _is_deleted_later(index, at, document) for *_, other, at in earlier
+    ):
         return
-    # With the same text, a record may come from a run with other sets, and adds to the earlier.
-    if document.deleted or any(text and other and other != text for other, _ in earlier):
+    # A record that differs in nothing but its sets is from another run, and adds to the earlier.
+    names = set(map(ascii, _list_sets(document)))
+    if any(other != text if text and other else name in names for name, other, *_ in earlier):
         index.execute("DELETE FROM latest WHERE pmid = ?", [pmid])
-    if not document.deleted:
-        rows = [(pmid, ascii(name), text, version, number) for name in _list_sets(document)]
-        index.executemany("INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?, ?)", rows)
+    rows = [(pmid, name, text, version, number) for name in names]
+    index.executemany("INSERT OR REPLACE INTO latest VALUES (?, ?, ?, ?, ?)", rows)
 
 
 def _find_standing_sets(index: sqlite3.Connection, number: int, document: Document) -> set[str]:

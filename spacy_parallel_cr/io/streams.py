@@ -133,8 +133,8 @@ def name_document(source: Readable) -> str:
     return strip_gzip(name_source(source)).stem
 
 
-def is_pipe(source: Readable) -> bool:
-    """Whether it can be read only once."""
+def is_read_once(source: Readable) -> bool:
+    """Whether it is a pipe, or an archive's member."""
     path, _, file = to_input(source)
     return file is not None or path == STANDARD_STREAM or (path.exists() and not path.is_file())
 
@@ -175,7 +175,7 @@ def open_text(source: Readable) -> Iterator[BinaryIO]:
 def open_seekable(source: Readable) -> Iterator[IO[bytes]]:
     """For formats whose index is at their end. A pipe is copied to a temporary file."""
     path = to_input(source).path
-    if not is_pipe(source) and strip_gzip(path) == path:
+    if not is_read_once(source) and strip_gzip(path) == path:
         with path.open("rb") as file:
             yield file
         return
@@ -203,7 +203,7 @@ def peek_source(path: Path) -> bytes:
     file, stack = _open(path)
     with stack:
         head, rewound = look_ahead(file)
-        if is_pipe(path):
+        if is_read_once(path):
             _WAITING[path] = rewound, stack.pop_all()
         return head
 

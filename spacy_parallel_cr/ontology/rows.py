@@ -1,15 +1,16 @@
 """The rows of a TSV or CSV file of terms, with or without a header."""
 
 import re
+import warnings
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, Note
 from ..io.decoding import decode, transcode
-from ..io.formats.headers import MOST_TITLE_ROWS
 from ..io.formats.rows import SEPARATORS, parse_rows, unguard
+from ..io.formats.workbook import MOST_TITLE_ROWS
 from ..io.identifiers import tidy
 from ..io.streams import Line, split_lines
 
@@ -47,6 +48,8 @@ def read_table(
     if best[separator] < 2:
         separator = _choose_separator(splits, ".csv" in map(str.lower, path.suffixes))
     rows = _read_rows(chain(head, lines), separator)
+    if encoding:
+        rows = _show_decoding(rows)
     first = list(islice(rows, MOST_TITLE_ROWS))
     for number, row in enumerate(first):
         if header.rate(row.cells) >= (2 if number else 1):
@@ -126,6 +129,21 @@ def _read_rows(lines: Iterator[Line], separator: str) -> Iterator[Row]:
         # Excel can announce the separator in a line of its own.
         if number or not cells[0].lower().startswith("sep="):
             yield Row(row[0], cells)
+
+
+def _show_decoding(rows: Iterator[Row]) -> Iterator[Row]:
+    """The user may have meant the encoding for their texts alone."""
+    for row in rows:
+        yield row
+        if cell := next((cell for cell in row.cells if not cell.isascii()), None):
+            warnings.warn(
+                f"{row.place} is read as {cell!r:.60}. If that is garbled, --encoding does not "
+                'suit this file: save it as "CSV UTF-8", which has a byte-order mark.',
+                Note,
+                stacklevel=1,
+            )
+            break
+    yield from rows
 
 
 def _check_widths(rows: Iterator[Row], header: list[str]) -> Iterator[Row]:

@@ -14,9 +14,8 @@ from ..errors import InputError
 from ..io.atomic import replacing
 from ..io.docbin import to_doc, write_docs
 from ..io.document import Document
-from ..io.format_table import MENTION_READERS, READERS
 from ..io.formats.terminal import render_table
-from ..io.inputs import find_sources, read_sources
+from ..io.pairing import read_with_texts
 from ..io.streams import ReadOptions
 from ..linking.nesting import lies_inside
 from ..linking.spec import ADAPTER_SPEC
@@ -36,10 +35,6 @@ MIN_STEPS, MAX_STEPS = 150, 6000
 UNTYPED = "CONCEPT"
 # A PubTator file of this many documents is a corpus, which marks only the types that it has.
 MIN_CORPUS_SIZE = 10
-_TEXT_ADVICE = (
-    "A table holds no texts. Put it into a folder with the texts that were annotated, and name "
-    "the folder. Or use jsonl, brat or BioC."
-)
 
 
 def read_corpus(
@@ -49,44 +44,14 @@ def read_corpus(
     fail: Callable[[str], None],
     encoding: str | None = None,
 ) -> list[Document]:
-    """The documents that have text. Mentions that come without theirs find it in the folder."""
-    corpus, options = [], ReadOptions(encoding)
-    skipped: list[str] = []
-    sources = find_sources([path], format_name, MENTION_READERS, skipped.append, options)
-    by_source = [list(read_sources([source], MENTION_READERS, fail)) for source in sources]
-    if bare := [d for documents in by_source for d in documents if d.mentions and not d.text]:
-        _add_texts(bare, path, options, warn)
-        if not any(document.text for documents in by_source for document in documents):
-            raise InputError(f"{path} has mentions without their texts. {_TEXT_ADVICE}")
-        if lacking := [document.id for document in bare if not document.text]:
-            warn(
-                f"{path}: {len(lacking):,} document(s) have mentions without their text, such as "
-                f"{lacking[0]!r}, and are left out."
-            )
-    else:
-        for message in skipped:
-            warn(message)
-    for source, documents in zip(sources, by_source):
+    """The documents that have text."""
+    corpus = []
+    for source, documents in read_with_texts(path, format_name, warn, fail, ReadOptions(encoding)):
         own = [document for document in documents if document.text.strip() and not document.deleted]
         types = sorted({m.set or UNTYPED for document in own for m in document.mentions})
         is_corpus = source.format == "pubtator" and len(own) >= MIN_CORPUS_SIZE and types
         corpus += [replace(document, sets=types) for document in own] if is_corpus else own
     return corpus
-
-
-def _add_texts(
-    documents: list[Document], path: Path, options: ReadOptions, warn: Callable[[str], None]
-) -> None:
-    texts: defaultdict[str, set[str]] = defaultdict(set)
-    if path.is_dir():
-        sources = find_sources([path], None, READERS, warn, options)
-        plain = [source for source in sources if source.format not in MENTION_READERS]
-        for document in read_sources(plain, READERS, warn):
-            texts[document.id].add(document.text)
-    for document in documents:
-        own, end = texts[document.id], max(mention.end for mention in document.mentions)
-        if len(own) == 1 and len(text := next(iter(own))) >= end:
-            document.text = text
 
 
 def prepare_corpus(

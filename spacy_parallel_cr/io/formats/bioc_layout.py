@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .bioc_fields import Record, get_count, get_list, get_text, list_locations, list_text_holders
 
 
-class _Stretch(NamedTuple):
+class _Moved(NamedTuple):
     text: str
     stated: int
     start: int
@@ -17,7 +17,7 @@ class _Stretch(NamedTuple):
 
 
 # What a tool may have counted from, as the shift from its offsets to ours.
-_ORIGINS: list[Callable[[_Stretch], int]] = [
+_ORIGINS: list[Callable[[_Moved], int]] = [
     # The passage's stated offset.
     lambda stretch: stretch.start - stretch.stated,
     # The document's start, with one character between passages, or with none.
@@ -31,15 +31,13 @@ _ORIGINS: list[Callable[[_Stretch], int]] = [
 def lay_end_to_end(record: Record) -> tuple[Record, list[Record]]:
     """A copy with one character between passages, and the annotations that fit nowhere in it."""
     record, position = deepcopy(record), 0
-    everywhere: list[_Stretch] = []
-    homes: list[tuple[Record, list[_Stretch]]] = [(record, everywhere)]
+    everywhere: list[_Moved] = []
+    homes: list[tuple[Record, list[_Moved]]] = [(record, everywhere)]
     for passage in sorted(get_list(record, "passages"), key=_get_start):
         first = len(everywhere)
         for holder in list_text_holders(passage):
             text = get_text(holder)
-            everywhere.append(
-                _Stretch(text, get_count(holder, "offset"), position, len(everywhere))
-            )
+            everywhere.append(_Moved(text, get_count(holder, "offset"), position, len(everywhere)))
             holder["offset"] = position
             position += len(text) + bool(text)
             if holder is not passage:
@@ -73,7 +71,7 @@ def _get_start(passage: Record) -> int:
     return get_count(list_text_holders(passage)[0], "offset")
 
 
-def _list_placings(annotation: Record, stretches: list[_Stretch]) -> Iterator[tuple[int, int]]:
+def _list_placings(annotation: Record, stretches: list[_Moved]) -> Iterator[tuple[int, int]]:
     """The origins under which its words are at its offsets, each with its shift."""
     locations = list_locations(annotation)
     for stretch in stretches if locations else ():

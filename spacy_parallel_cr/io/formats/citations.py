@@ -14,9 +14,11 @@ from ..document import Document
 from ..streams import Line, Readable, name_document, name_source, read_lines
 from .xml_text import join_passages, parse_year
 
-# A tag is padded to four characters in MEDLINE. Some programs write RIS with one space too few.
-RIS_LINE = re.compile(r"([A-Z][A-Z\d])\s{1,2}-(?:\s(.*)|$)")
-MEDLINE_LINE = re.compile(r"([A-Z][A-Z\d]{1,3})\s{0,2}-(?:\s(.*)|$)")
+# A tag is padded to four characters. A line that goes on with "IL - 6 rose" has none.
+RIS_LINE = re.compile(r"([A-Z][A-Z\d])\s\s-(?:\s(.*)|$)")
+# Some programs write one space too few, in every line.
+NARROW_RIS_LINE = re.compile(r"([A-Z][A-Z\d])\s{1,2}-(?:\s(.*)|$)")
+MEDLINE_LINE = re.compile(r"(?=.{4}-)([A-Z][A-Z\d]{1,3})\s*-(?:\s(.*)|$)")
 _RIS_TAGS = "TY TI T1 CT BT AB N2 ID AN DB DP DO PY Y1 JF JO T2 LA"
 _MEDLINE_TAGS = "PMID TI BTI TT AB OAB DP JT LA AID LID PMC"
 _END = "ER"
@@ -69,6 +71,8 @@ def _split_records(source: Readable, parser: _Parser) -> Iterator[list[Line]]:
     n_records, n_outside, first_outside = 0, 0, ""
     is_after_gap = False
     for place, data in read_lines(source):
+        if parser.line is RIS_LINE and not n_records and data.startswith(b"TY -"):
+            parser.line = NARROW_RIS_LINE
         tag = parser.read_tag(data)
         # In MEDLINE, an empty line before a tag ends a record. Its title must not join the last.
         is_stray = is_after_gap and tag == "TI" and _has_tag(record, "TI", parser)
@@ -107,7 +111,8 @@ def _find(fields: Fields, *tags: str) -> str:
 
 def _parse_ris(fields: Fields, default_id: str) -> Document:
     find = partial(_find, fields)
-    is_from_pubmed = re.search(r"(?i)pubmed|medline|\bnlm\b", f"{find('DB')} {find('DP')}")
+    fields |= {tag: fields[tag][:1] for tag in ("DO", "ID", "AN", "DB") if tag in fields}
+    is_from_pubmed = re.search(r"(?i)pubmed|medline|\bnlm\b", find("DB", "DP"))
     meta = {
         "pmid": find("AN") if is_from_pubmed and find("AN").isdecimal() else "",
         "doi": find("DO"),

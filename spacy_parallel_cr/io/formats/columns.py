@@ -26,7 +26,7 @@ _FURTHER_TEXTS = (
     *("report", "reporttext", "note", "notetext", "clinicalnote"),
 )
 _TEXT_COLUMNS = {*_FURTHER_TEXTS, *(key for keys in _PASSAGES.values() for key in keys)}
-_WORDS = re.compile(r"[^\W\d_]{2}\W* +\W*\w")
+_WORDS = re.compile(r"[^\W\d_]{2}\W* +\W*\w|[\u2e80-\ud7ff]{4}")
 _MOST_LISTED = 12
 
 
@@ -81,7 +81,9 @@ def choose_columns(names: tuple[str, ...], options: ReadOptions) -> Columns:
         texts = [(i, kind) for i, kind in found if i is not None]
         if all(kind == "title" for _, kind in texts):
             texts += [(i, key) for i, key in enumerate(keys) if key in _FURTHER_TEXTS]
-    id_column = find_chosen(options.id_column) if options.id_column else find(*ID_COLUMNS)
+    # In Web of Science's exports, "ID" has keywords.
+    ids = ["ut"] if {"ti", "ut"} <= set(keys) else ID_COLUMNS
+    id_column = find_chosen(options.id_column) if options.id_column else find(*ids)
     return Columns(id_column, tuple(texts))
 
 

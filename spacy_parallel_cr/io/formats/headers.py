@@ -11,9 +11,8 @@ from ...errors import InputError
 from ..decoding import decode
 from ..streams import Line, Readable, name_source, open_seekable, read_lines, to_input
 from .rows import SEPARATORS, parse_rows, split_line
-from .workbook import Row, read_sheet, refuse_other_workbook
+from .workbook import MOST_TITLE_ROWS, Row, read_sheet, refuse_other_workbook
 
-MOST_TITLE_ROWS = 20
 # This much of a line is enough to tell what it is.
 _LONGEST_HEADER = 1 << 16
 _KEY = re.compile(r"\S*\d\S*")
@@ -51,13 +50,15 @@ def open_separated(source: Readable, rate: Rate) -> Table | None:
 
 
 def open_workbook(source: Readable, rate: Rate) -> Table | None:
+    def rate_sheet(top: list[Row]) -> int:
+        start = _find_header(top, rate)
+        return 0 if start is None else min(rate(top[start][1]), 2)
+
     def read() -> Iterator[Row]:
         name, sheet = name_source(source), to_input(source).options.sheet
         refuse_other_workbook(name)
         with open_seekable(source) as file:
-            yield from read_sheet(
-                file, name, sheet, lambda top: _find_header(top, rate) is not None
-            )
+            yield from read_sheet(file, name, sheet, rate_sheet)
 
     head, rows = _take_head(read())
     width = max((len(cells) for _, cells in head), default=0)
@@ -93,12 +94,11 @@ def is_keyed_list(rows: Iterable[list[str]]) -> bool:
 
 def _find_header(rows: list[Row], rate: Rate) -> int | None:
     ratings = [rate(cells) for _, cells in rows]
-    if not any(ratings) or (max(ratings) == 1 and is_keyed_list(cells for _, cells in rows)):
+    if not any(ratings) or (ratings[0] < 2 and is_keyed_list(cells for _, cells in rows)):
         return None
     first = next(i for i, rating in enumerate(ratings) if rating)
     # A title may be a word such as "Summary".
-    is_title = ratings[first] == _count_filled(rows[first]) == 1
-    return next((i for i, rating in enumerate(ratings) if is_title and rating > 1), first)
+    return next((i for i, rating in enumerate(ratings) if rating > 1), first)
 
 
 def _rank_named(rows: list[Row], rate: Rate) -> tuple[int, ...]:

@@ -10,7 +10,15 @@ from ...errors import InputError
 from ...mentions import Fragments, Mention
 from ..decoding import decode
 from ..document import Document, Passage
-from ..streams import Readable, name_document, name_source, open_text, read_lines, to_input
+from ..streams import (
+    Readable,
+    ReadOptions,
+    name_document,
+    name_source,
+    open_text,
+    read_lines,
+    to_input,
+)
 from .columns import Teller, choose_columns, list_names, make_document, rate_header
 from .json_records import JsonRecords
 
@@ -60,7 +68,8 @@ class _Parser:
     def __init__(self, source: Readable, wants_mentions: bool | None) -> None:
         self._stem, self._options = name_document(source), to_input(source).options
         self._wants_mentions = wants_mentions
-        self._teller = Teller(name_source(source), self._options)
+        self._name = name_source(source)
+        self._teller = Teller(self._name, self._options)
         self.n_records = 0
 
     def parse(self, value: Any, place: str) -> Iterator[Document | InputError]:
@@ -73,15 +82,23 @@ class _Parser:
 
     def _unwrap(self, value: Any) -> list[Any]:
         """A service's answer may hold its records in a list, under a name such as "results"."""
-        if not isinstance(value, dict) or self._is_record(value):
+        if not isinstance(value, dict) or (rating := self._rate(value)) > 1:
             return [value]
-        lists = [own for own in value.values() if isinstance(own, list) and own]
-        filled = [own for own in lists if isinstance(own[0], dict) and self._is_record(own[0])]
-        return filled[0] if len(filled) == 1 else [value]
+        lists = {key: own for key, own in value.items() if isinstance(own, list) and own}
+        keys = [key for key, own in lists.items() if self._rate(own[0]) > rating]
+        if len(keys) == 1 and rating:
+            warnings.warn(
+                f"{self._name}: the records under {keys[0]!r} are read, and not the text beside "
+                "them.",
+                stacklevel=1,
+            )
+        return lists[keys[0]] if len(keys) == 1 else [value]
 
-    def _is_record(self, value: dict[str, Any]) -> bool:
+    def _rate(self, value: Any) -> int:
+        if not isinstance(value, dict):
+            return 0
         is_ours = not value.keys().isdisjoint(["text", "concepts", "deleted"])
-        return is_ours or rate_header(list(value), self._options) > 0
+        return 2 if is_ours else rate_header(list(value), self._options)
 
     def _parse_record(self, record: Any, default_id: str) -> Document:
         if _get(record, "deleted", object, None) is True:
@@ -89,12 +106,14 @@ class _Parser:
         is_annotated = self._wants_mentions
         if is_annotated is None:
             is_annotated = _get(record, "concepts", list, None) is not None
-        if is_annotated:
-            return _parse_annotated(record, default_id)
-        is_chosen = self._options.text_columns or self._options.id_column
-        if record.get("text") is not None and not is_chosen:
-            return _parse_text(record, default_id)
-        return self._parse_fields(record, default_id)
+        if not is_annotated and (self._options.text_columns or record.get("text") is None):
+            return self._parse_fields(record, default_id)
+        if key := self._options.id_column:
+            _get(record, key, object)
+            record = {other: own for other, own in record.items() if other != key} | {
+                "id": record[key]
+            }
+        return (_parse_annotated if is_annotated else _parse_text)(record, default_id)
 
     def _parse_fields(self, record: dict[str, Any], default_id: str) -> Document:
         """As a table's row, with keys such as "title" and "abstract"."""
@@ -108,7 +127,14 @@ class _Parser:
             )
         if self._options.id_column and columns.id is None:
             raise ValueError(f"there is no key {self._options.id_column!r} for the ID")
-        for i, _ in columns.texts:
+        for name in self._options.text_columns:
+            if not choose_columns(names, ReadOptions(text_columns=(name,))).texts:
+                warnings.warn(f"{self._name}: a record has no key {name!r}.", stacklevel=1)
+        for i, kind in columns.texts:
+            if kind == "title" and isinstance(cells[i], list) and len(cells[i]) > 1:
+                raise ValueError(
+                    "this record has several titles. Write an object for each document"
+                )
             cells[i] = _join_paragraphs(record, names[i])
         if columns.id is not None:
             is_number = type(cells[columns.id]) in (int, float)
@@ -136,7 +162,7 @@ def _parse_text(record: Any, default_id: str, default_text: Any = _REQUIRED) -> 
     key = "id" if "id" in record else "pmid"
     if others := sorted(record.keys() - {key, *_KEYS}):
         warnings.warn(
-            f'JSON Lines: the keys {others} are not read. Put text in "text", mentions in '
+            f'In JSON, the keys {others} are not read. Put text in "text", mentions in '
             '"concepts" and other data in "meta", or choose the text with --text-column.',
             stacklevel=1,
         )

@@ -5,6 +5,7 @@ import math
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, zip_longest
 from operator import itemgetter
 from tempfile import TemporaryFile
@@ -94,24 +95,27 @@ def gather_mentions(table: Table) -> Iterator[Document | InputError]:
             elif simplify(row[1][:3]) != keys[:3] or simplify(row[1]) != keys:
                 cells = [unguard(c.strip(" ")) for _, c in zip_longest(keys, row[1], fillvalue="")]
                 values = dict(zip(keys, cells))
-                name, described = values["document"], None
+                name, described, fault = values["document"], None, None
                 try:
                     attributes = parse_attributes((column, cells[i]) for i, column in others)
                     described = _parse_mention(values), attributes
                 except ValueError as error:
-                    yield InputError(f"{row[0]}, document {name!r}: {error}.")
-                content = json.dumps([name, described])
+                    fault = f"{row[0]}, document {name!r}: {error}."
+                content = json.dumps([name, fault, described, values.get("text", "")])
                 scratch.execute("INSERT INTO rows VALUES (?, ?)", [digest(name), content])
         ordered = scratch.execute(
             "SELECT content FROM rows ORDER BY min(rowid) OVER (PARTITION BY document), rowid"
         )
         for name, own in groupby((json.loads(row[0]) for row in ordered), itemgetter(0)):
-            # A document with a bad row is left out.
-            if all(entries := [described for _, described in own]):
-                yield _make_document(name, entries, table)
+            _, faults, entries, words = zip(*own)
+            if first := next(filter(None, faults), None):
+                n_more = sum(map(bool, faults)) - 1
+                yield InputError(first + f" It has {n_more:,} more bad row(s)." * bool(n_more))
+            else:
+                yield replace(_make_document(name, entries, table), quoted=words)
 
 
-def _make_document(name: str, entries: list[list], table: Table) -> Document:
+def _make_document(name: str, entries: Iterable[list], table: Table) -> Document:
     described: list[Described] = [
         (Mention._make([tuple(map(tuple, fragments)), *fields, tuple(source), ()]), attributes)
         for (fragments, *fields, source, _), attributes in entries

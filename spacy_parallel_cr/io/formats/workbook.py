@@ -20,7 +20,7 @@ MAX_ROWS = 1 << 20
 # A sheet is streamed, but the distinct texts of a workbook are held in memory.
 MAX_TEXTS_SIZE = 512 << 20
 MAX_SIZE = 4 << 30
-N_HEAD_ROWS = 50
+MOST_TITLE_ROWS = 20
 # A place for messages, and the cells there.
 Row = tuple[str, list[str]]
 
@@ -31,9 +31,9 @@ def refuse_other_workbook(path: Path) -> None:
 
 
 def read_sheet(
-    file: IO[bytes], name: Path, wanted: str | None, is_table: Callable[[list[Row]], object]
+    file: IO[bytes], name: Path, wanted: str | None, rate: Callable[[list[Row]], int]
 ) -> Iterator[Row]:
-    """The rows that are not empty: of the sheet `wanted`, or else of the first that is a table."""
+    """The rows that are not empty: of the sheet `wanted`, or else of the best by its top rows."""
     _check_limits(file, name)
     with _naming_damage(name):
         book, values = _open(file, False), cache(lambda: _open(file, True))
@@ -44,9 +44,9 @@ def read_sheet(
             raise InputError(f"{name}: no sheet {wanted!r}. Choose from {book.sheetnames}.")
         titles.sort(key=lambda title: book[title].sheet_state != "visible")
         sheets = {title: _read_rows(book[title], values, name) for title in titles}
-        heads = {title: list(islice(rows, N_HEAD_ROWS)) for title, rows in sheets.items()}
+        heads = {title: list(islice(rows, MOST_TITLE_ROWS)) for title, rows in sheets.items()}
         filled = [title for title in titles if heads[title]]
-        chosen = next(chain((t for t in filled if is_table(heads[t])), filled, titles))
+        chosen = max(filled, key=lambda title: rate(heads[title]), default=titles[0])
         if others := [title for title in filled if title != chosen]:
             warnings.warn(
                 f"{name}: the sheet {chosen!r} is read, and not {', '.join(map(repr, others))}. "

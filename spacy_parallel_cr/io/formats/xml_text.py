@@ -11,6 +11,7 @@ from .sentences import Sentence, join_sentences
 from .xml_records import Element
 
 _XML_SPACE = re.compile(r"[\t\r\n][ \t\r\n]*| [ \t\r\n]+")
+_KEPT_SPACE = "\ufdd0"
 
 
 def collapse_space(text: str) -> str:
@@ -23,7 +24,11 @@ def flatten_formulae(record: Element) -> None:
     # Annotations say the formula again, in TeX.
     etree.strip_elements(record, "{*}annotation", "{*}annotation-xml", with_tail=False)
     for math in list(record.iter("{*}math")):
-        math.text = "".join(text.strip() for text in math.itertext())
+        # These spaces are meant, so they are hidden from what strips the others.
+        for words in math.iter("{*}mtext", "{*}mspace"):
+            text = words.text or " " * words.tag.endswith("mspace")
+            words.text = (text.strip() if "\n" in text else text).replace(" ", _KEPT_SPACE)
+        math.text = "".join(text.strip() for text in math.itertext()).replace(_KEPT_SPACE, " ")
         del math[:]
     for wrapper in record.iter("{*}inline-formula", "{*}alternatives"):
         wrapper.text = _drop_indentation(wrapper.text)
