@@ -355,3 +355,8 @@ def test_conll_as_the_first_release_wrote_it():
 def test_nothing_is_unpacked_beside_an_archive():
     texts(write("in/a.tar", archive("", {"../../b.txt": "Eye", "/c.txt": "Ear"})))
     assert [path.as_posix() for path in sorted(Path().rglob("*"))] == ["in", "in/a.tar"]
+
+
+def test_a_damaged_pipe_is_no_empty_text():
+    status, records, messages = convert("-", stdin=b"\x1f\x8b not gzip at all")
+    assert (status, records) == (1, []) and "stdin: damaged" in messages

@@ -200,11 +200,15 @@ def look_ahead(file: IO[bytes]) -> tuple[bytes, BinaryIO]:
 
 def peek_source(path: Path) -> bytes:
     """The first bytes, unpacked. `open_source` gives them again."""
+    _WAITING.pop(path, None)
     file, stack = _open(path)
     with stack:
-        head, rewound = look_ahead(file)
-        if is_read_once(path):
-            _WAITING[path] = rewound, stack.pop_all()
+        try:
+            head, file = look_ahead(file)
+        finally:
+            # Even after a fault, or the reader would take the pipe for empty.
+            if is_read_once(path):
+                _WAITING[path] = file, stack.pop_all()
         return head
 
 
