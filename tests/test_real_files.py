@@ -164,6 +164,7 @@ def test_a_wrong_encoding_is_named():
 PACKAGE = {
     "PMC1/table.csv": "id,text\n1,A supplement\n",
     "PMC1/figure.jpg": FIGURE,
+    "PMC1/like-gzip.tif": b"\x1f\x8b by chance",
     "PMC1/._a.nxml": b"\0\5\x16\7",
     "PMC1/a.nxml": article(1, "Eye."),
     "PMC1/a.xml": article(1, "Eye."),

@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 from ..errors import InputError, check_extra
+from ..io.atomic import locking
 from ..studies.names import Design, TaggerName
 from .analyses import best_strategies, frequencies, simplification, strategies
 from .messages import Messages, reporting
@@ -138,10 +139,11 @@ def _studying(output: Path) -> Iterator[Messages]:
         check_extra("studies", "This study", *EXTRA_MODULES)
         if output.exists() and not output.is_dir():
             raise InputError(f"{output}: the --output of a study must be a folder.")
-        yield messages
         from ..studies.report import write_report
 
-        typer.echo(write_report(output))
+        with locking(output):
+            yield messages
+            typer.echo(write_report(output))
 
 
 def _read_corpora(

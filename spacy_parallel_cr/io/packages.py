@@ -11,7 +11,7 @@ from .document import Document
 from .members import DAMAGE, describe_damage, read_members
 from .recognition import STANDOFF, infer_format
 from .scratch import open_disk_set
-from .streams import Input, is_read_once, look_ahead, name_source, strip_gzip, unpack
+from .streams import Input, is_read_once, look_ahead, name_source, unpack
 
 # An archive with an article among its first files is a package of articles.
 N_FIRST_FILES = 1_000
@@ -40,10 +40,8 @@ def read_archive(
             member, name, head = entry
             if chosen and not is_package and name in ("", "text") and b"\0" not in head:
                 name = chosen
-            path = strip_gzip(member.path)
             if name not in wanted or name in STANDOFF:
-                if path.suffix.lower() not in _FIGURES:
-                    n_skipped, example = n_skipped + 1, example or member.path
+                n_skipped, example = n_skipped + 1, example or member.path
                 continue
             n_read += 1
             try:
@@ -71,8 +69,10 @@ def read_archive(
 
 
 def _sort_members(archive: Input) -> Iterator[tuple[Input, str, bytes] | InputError]:
-    """Each with its format and its first bytes."""
+    """Each but the pictures, with its format and its first bytes."""
     for relative, contents in read_members(archive):
+        if relative.suffix.lower() in _FIGURES:
+            continue
         path = Path(f"{name_source(archive)}/{relative}")
         try:
             head, file = look_ahead(unpack(contents, path))
