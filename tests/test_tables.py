@@ -93,6 +93,11 @@ def test_a_title_that_is_a_columns_name_is_no_header():
     assert texts("a.xlsx") == [("1", "Eye")]
 
 
+def test_a_row_that_has_columns_names_is_no_header():
+    write("a.csv", "patient,kind,text\nP1,visit,Eye\nP2,note,Summary\n")
+    assert texts("a.csv") == [("a-1", "Eye"), ("a-2", "Summary")]
+
+
 def test_web_of_sciences_export():
     write("a.txt", "PT\tTI\tID\tAB\tUT\nJ\tEye.\tCELLS; LENS\tLens.\tWOS:1\n", "utf-16")
     assert texts("a.txt") == [("WOS:1", "Eye.\nLens.")]

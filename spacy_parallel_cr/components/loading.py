@@ -1,6 +1,7 @@
 """Open a pipeline and choose the annotation sets that it reports."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -54,7 +55,8 @@ def load_pipeline(
     files = UserFiles.of(ontologies, synonyms, block, encoding)
     wanted = None if sets in (None, ALL) else [*to_list(sets), *(ontologies or ())]
     try:
-        with opening_pipeline(Path(name)):
+        # spaCy's own error says best what is wrong with an override.
+        with nullcontext() if spacy_options.get("config") else opening_pipeline(Path(name)):
             nlp = util.load_model(name, **spacy_options)
     except OSError as error:
         raise InputError(

@@ -97,20 +97,17 @@ def opening_pipeline(folder: Path) -> Iterator[None]:
     except Exception as error:
         if not (folder / CONFIG).is_file() or isinstance(error, MemoryError):
             raise
+        is_named = isinstance(error, InputError)
         changed = (file for file in find_changed(folder) if file.exists())
-        if file := next((f for f in changed if f.name == CONFIG or not _is_ours(error)), None):
+        if file := next((f for f in changed if f.name == CONFIG or not is_named), None):
             raise describe_change(file, folder) from None
-        if _is_ours(error):
+        if is_named:
             raise
         for name, read in _SPACY_READERS.items():
             if (folder / name).exists():
                 with naming_damage(folder / name):
                     read(folder / name)
-        if (folder / CHECKSUMS).exists() or isinstance(error, OSError):
-            raise
-        with naming_damage(folder / CONFIG):
-            raise
-
-
-def _is_ours(error: Exception) -> bool:
-    return isinstance(error, InputError)
+        reason = " ".join(str(error).split())
+        raise InputError(
+            f"{folder / CONFIG}: its pipeline cannot be loaded: {reason:.500}"
+        ) from error

@@ -18,13 +18,21 @@ class ChunkReader(io.RawIOBase):
 
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks, self._chunk = filter(None, chunks), io.BytesIO()
+        self._fault: InputError | None = None
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         if not (size := self._chunk.readinto(buffer)):
-            self._chunk = io.BytesIO(next(self._chunks, b""))
+            # Asked again, a generator that has failed would seem to have ended.
+            if self._fault:
+                raise self._fault
+            try:
+                self._chunk = io.BytesIO(next(self._chunks, b""))
+            except InputError as error:
+                self._fault = error
+                raise
             return self._chunk.readinto(buffer)
         return size
 

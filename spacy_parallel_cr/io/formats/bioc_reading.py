@@ -1,17 +1,15 @@
 """Make a document from a BioC record, given in the shape that it has in BioC JSON."""
 
 import json
-import math
 import re
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import accumulate, product
+from itertools import accumulate
 from typing import Any, NamedTuple
 
-from ...mentions import Mention
-from ..document import Described, Document, Passage
-from .attributes import parse_attributes
+from ..document import Document, Passage
+from .bioc_annotations import find_unread, fits, parse_annotation
 from .bioc_fields import (
     Record,
     find_infon,
@@ -20,36 +18,16 @@ from .bioc_fields import (
     get_list,
     get_object,
     get_text,
-    list_locations,
     list_text_holders,
-    simplify_key,
     to_text,
 )
-from .bioc_layout import agrees, lay_end_to_end
-from .labels import split_ids
+from .bioc_layout import lay_end_to_end
 from .wording import MOST_MISPLACED
 
 # The infon that holds, as JSON, whatever BioC has no place for.
 EXTRAS = "parallel_cr"
 # Tells other tools that PubMed has withdrawn the record.
 DELETED = "deleted"
-# Infon keys in order of preference, in lower case and without punctuation.
-_ID_KEYS = [
-    *("identifier", "conceptid", "cui", "id", "identifiers", "nativeid", "normalizedid", "curie"),
-    *("concept", "kbid", "dbid", "mesh", "meshid", "omim", "umls", "chebi", "go", "goid", "hpo"),
-    *("ncbigene", "geneid", "entrezgene", "entrezid", "uniprot", "ncbitaxonomy", "taxid"),
-]
-_TYPE_KEYS = ["type", "entitytype", "category", "label"]
-_NAME_KEYS = ["name", "conceptname", "preferredform", "preferredname"]
-_SCORE_KEYS = ["score", "confidence"]
-_KNOWN_KEYS = {
-    *_ID_KEYS,
-    *_TYPE_KEYS,
-    *_NAME_KEYS,
-    *_SCORE_KEYS,
-    "components",
-    "verbatimidentifier",
-}
 _OTHER_UNITS: dict[str, Callable[[str], int]] = {
     "UTF-8 bytes": lambda text: len(text.encode("utf-8", "surrogatepass")),
     "UTF-16 units": lambda text: len(text.encode("utf-16-le", "surrogatepass")) // 2,
@@ -91,7 +69,7 @@ def _parse_document(document_id: str, record: Record, place: str, texts_only: bo
     if texts_only:
         document = document.with_mentions([])
     else:
-        for fault in _find_unread(annotations):
+        for fault in find_unread(annotations):
             warnings.warn(f"{source}: {fault}.", stacklevel=1)
     document.meta = _find_article_ids(document_id, record) | get_infons(record)
     if EXTRAS in document.meta:
@@ -133,9 +111,9 @@ def _repair(
     # Unless new places for the passages explain more, they stay where they are.
     with suppress(ValueError):
         text = _place(document_id, passages, [], len).text
-        fitting = [annotation for annotation in annotations if _fits(annotation, text)]
+        fitting = [annotation for annotation in annotations if fits(annotation, text)]
         if len(fitting) >= n_annotations - len(misplaced):
-            repaired, misplaced = record, [item for item in annotations if not _fits(item, text)]
+            repaired, misplaced = record, [item for item in annotations if not fits(item, text)]
             annotations = fitting
     if not texts_only and len(misplaced) > MOST_MISPLACED * n_annotations:
         raise fault
@@ -153,14 +131,6 @@ def _repair(
             stacklevel=1,
         )
     return _place(document_id, passages, [] if texts_only else annotations, len)
-
-
-def _fits(annotation: Record, text: str) -> bool:
-    try:
-        _parse_annotation(annotation, text, None)
-    except ValueError:
-        return False
-    return True
 
 
 def fill_gap(length: int, before_passage: bool = True) -> str:
@@ -220,7 +190,7 @@ def _place(
     index = None
     if measure is not len:
         index = {at: i for i, at in enumerate(accumulate(map(measure, text), initial=0))}
-    described = [pair for item in annotations for pair in _parse_annotation(item, text, index)]
+    described = [pair for item in annotations for pair in parse_annotation(item, text, index)]
     document = Document(document_id, text, passages=drop_sole_passage(spans, text))
     return document.with_mentions(described)
 
@@ -233,96 +203,6 @@ def drop_sole_passage(passages: list[Passage], text: str) -> list[Passage]:
 def _list_stretches(passage: Record) -> list[_Stretch]:
     found = sorted((get_count(one, "offset"), get_text(one)) for one in list_text_holders(passage))
     return [_Stretch(offset, text, i == 0) for i, (offset, text) in enumerate(found)]
-
-
-def _parse_annotation(
-    annotation: Record, text: str, index: dict[int, int] | None
-) -> list[Described]:
-    fragments = list_locations(annotation)
-    if not fragments:
-        return []
-    if index is not None:
-        if not all(offset in index for fragment in fragments for offset in fragment):
-            raise ValueError("an offset is inside a character")
-        fragments = [(index[start], index[end]) for start, end in fragments]
-    if text:
-        _check_text(annotation, fragments, text)
-    field = _find_id(annotation)
-    # PubTator writes a missing ID as Python prints it.
-    ids = split_ids("" if field == "None" else field)
-    verbatim = find_infon(annotation, ["verbatimidentifier"])
-    components = find_infon(annotation, ["components"])
-    mentions = [
-        Mention(
-            tuple(fragments),
-            find_infon(annotation, _TYPE_KEYS).strip(),
-            concept_id,
-            find_infon(annotation, _NAME_KEYS),
-            _parse_score(annotation),
-            tuple(components.split(",")) if components else (),
-        )
-        for concept_id in ([verbatim] if verbatim else ids)
-    ]
-    return list(product(mentions, [_find_attributes(annotation)]))
-
-
-def is_known_infon(key: str) -> bool:
-    return simplify_key(key) in _KNOWN_KEYS
-
-
-def _find_attributes(annotation: Record) -> dict[str, Any]:
-    """The infons that give none of a mention's fields."""
-    has_id = find_infon(annotation, _ID_KEYS)
-    id_key = None if has_id else simplify_key(find_infon(annotation, _TYPE_KEYS))
-    return parse_attributes(
-        (key, value if isinstance(value, str) else json.dumps(value))
-        for key, value in get_infons(annotation).items()
-        if value is not None and not is_known_infon(key) and simplify_key(key) != id_key
-    )
-
-
-def _find_id(annotation: Record) -> str:
-    # Some of NCBI's corpora name the infon after the entity type.
-    own_key = simplify_key(find_infon(annotation, _TYPE_KEYS))
-    return find_infon(annotation, _ID_KEYS if own_key in _KNOWN_KEYS else [*_ID_KEYS, own_key])
-
-
-def _check_text(annotation: Record, fragments: list[tuple[int, int]], text: str) -> None:
-    offsets = ",".join(f"{start}-{end}" for start, end in fragments)
-    if max(end for _, end in fragments) > len(text):
-        raise ValueError(
-            f"the annotation at {offsets} ends after the text, which has {len(text)} characters"
-        )
-    stated, found = get_text(annotation), [text[start:end] for start, end in fragments]
-    if not agrees(stated, found):
-        raise ValueError(
-            f"the annotation at {offsets} says {stated!r:.80}, but the text there is "
-            f"{' ... '.join(found)!r:.80}"
-        )
-
-
-def _parse_score(annotation: Record) -> float:
-    value = find_infon(annotation, _SCORE_KEYS)
-    try:
-        score = float(value)
-    except ValueError:
-        # Curated corpora have grades here, such as "high".
-        return 1.0
-    return score if math.isfinite(score) else 1.0
-
-
-def _find_unread(annotations: list[Record]) -> list[str]:
-    faults = []
-    if not all(map(list_locations, annotations)):
-        faults.append("annotations that mark no text are left out")
-    if not any(map(_find_id, annotations)):
-        keys = {key for annotation in annotations for key in get_infons(annotation)}
-        if unknown := sorted(key for key in keys if not is_known_infon(key)):
-            faults.append(
-                f"annotations have no concept ID. If it is in the infon {' or '.join(unknown)}, "
-                'rename that to "identifier"'
-            )
-    return faults
 
 
 def _apply_extras(document: Document, extras: Record) -> None:

@@ -8,8 +8,9 @@ from itertools import pairwise
 from ...mentions import Mention
 from ..document import Document, Passage
 from .attributes import escape_name, render_attributes
+from .bioc_annotations import is_known_infon
 from .bioc_fields import Record
-from .bioc_reading import DELETED, EXTRAS, drop_sole_passage, fill_gap, is_known_infon
+from .bioc_reading import DELETED, EXTRAS, drop_sole_passage, fill_gap
 from .labels import split_ids
 
 SOURCE = "spacy-parallel-cr"

@@ -46,7 +46,7 @@ def open_separated(source: Readable, rate: Rate) -> Table | None:
     line = decode(head[start][1], head[start][0])
     is_spaced = line.count(f"{separator} ") == len(rows[start][1]) - 1 > 0
     rest = parse_rows(chain(head[start + 1 :], lines), separator, is_spaced)
-    return _open_named(rows[: start + 1], rest, rate, separator)
+    return _open_named(rows[: start + 1], rest, separator)
 
 
 def open_workbook(source: Readable, rate: Rate) -> Table | None:
@@ -66,7 +66,7 @@ def open_workbook(source: Readable, rate: Rate) -> Table | None:
     rest = ((place, cells + [""] * (width - len(cells))) for place, cells in chain(head, rows))
     if (start := _find_header(head, rate)) is None:
         return _open_unnamed(rest)
-    return _open_named(list(islice(rest, start + 1)), rest, rate, None)
+    return _open_named(list(islice(rest, start + 1)), rest, None)
 
 
 def _take_head(items: Iterator[Item]) -> tuple[list[Item], Iterator[Item]]:
@@ -97,8 +97,12 @@ def _find_header(rows: list[Row], rate: Rate) -> int | None:
     if not any(ratings) or (ratings[0] < 2 and is_keyed_list(cells for _, cells in rows)):
         return None
     first = next(i for i, rating in enumerate(ratings) if rating)
-    # A title may be a word such as "Summary".
-    return next((i for i, rating in enumerate(ratings) if rating > 1), first)
+    if ratings[first] > 1:
+        return first
+    # A title may have a word such as "Summary", but so may a row below the header.
+    widths = list(map(_count_filled, rows))
+    plainer = (i for i, rating in enumerate(ratings) if rating > 1)
+    return next((i for i in plainer if widths[i] > widths[first] or widths[i] == ratings[i]), first)
 
 
 def _rank_named(rows: list[Row], rate: Rate) -> tuple[int, ...]:
@@ -121,11 +125,9 @@ def _count_filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row[1])
 
 
-def _open_named(
-    top: list[Row], rows: Iterable[Row | InputError], rate: Rate, separator: str | None
-) -> Table:
+def _open_named(top: list[Row], rows: Iterable[Row | InputError], separator: str | None) -> Table:
     *above, (place, names) = top
-    if rate(names) == 1 and any(_count_filled(row) >= _count_filled(top[-1]) for row in above):
+    if any(_count_filled(row) >= _count_filled(top[-1]) for row in above):
         warnings.warn(f"{place} is taken for the header. What is above is not read.", stacklevel=1)
     names = [name.strip() for name in names]
     return Table(place, names, True, (_fit(row, len(names), separator) for row in rows))
