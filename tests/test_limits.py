@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import tracemalloc
 import zipfile
 import zlib
 
@@ -10,8 +11,10 @@ import files
 import pytest
 from typer.testing import CliRunner
 
+from spacy_parallel_cr import InputError, load
 from spacy_parallel_cr.cli.main import app
 from spacy_parallel_cr.io import streams, zips
+from spacy_parallel_cr.io.archives import open_files
 from spacy_parallel_cr.io.formats import workbook
 from spacy_parallel_cr.ontology import packed
 
@@ -143,3 +146,21 @@ def test_an_ontology_past_a_limit_is_refused(
         monkeypatch.setattr(packed, limit, size * LIMIT)
     result = files.run("info", "--ontology", f"X={files.write(tmp_path / name, content)}")
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_corpus_archive_has_the_same_limit(small_limit, tmp_path):
+    for name, kind in ("a.tar.gz", "gz"), ("a.zip", "zip"):
+        path = files.write(tmp_path / name, files.archive(kind, {"a.txt": bytes(20 * LIMIT)}))
+        with pytest.raises(InputError, match="200 times"), open_files(path, ["*.txt"]):
+            pass
+
+
+def test_a_word_of_very_many_tokens_takes_bounded_memory():
+    nlp = load()
+    tracemalloc.start()
+    try:
+        doc = nlp("α" * 100_000)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(doc) == 100_000 and peak < 600e6

@@ -191,6 +191,50 @@ def test_a_table_of_mentions_may_be_in_any_order(mentions):
     ]
 
 
+@quick
+@pytest.mark.parametrize("suffix", ["conll", "pubtator", "bioc.xml", "ann"])
+@given(papers, st.sampled_from(["utf-8-sig", "utf-16"]), st.data())
+def test_an_annotated_file_reads_the_same_or_its_damage_is_named(suffix, rows, encoding, data):
+    name, title, abstract = rows[0]
+    concept = {"start": 0, "end": len(title), "set": "X", "id": "X:1"}
+    record = {"id": name, "text": f"{title}\n{abstract}", "concepts": [concept]}
+    with TemporaryDirectory() as folder:
+        path = Path(folder, f"{name}.{suffix}")
+        output = ["--to", "brat", "--output", folder] if suffix == "ann" else ["--output", path]
+        run("convert", write(Path(folder, "in.jsonl"), json.dumps(record)), *output)
+        clean, content = convert(path), path.read_text("utf-8")
+        assert clean[0] == 0 and clean[1][0]["concepts"]
+        # XML declares its encoding.
+        resaved = content.encode("utf-8-sig" if suffix == "bioc.xml" else encoding)
+        assert convert(write(path, resaved)) == clean
+        status, _, messages = convert(write(path, damage(content, data)))
+        assert status == 0 or path.name in messages
+
+
+@quick
+@pytest.mark.parametrize("name", ["a.obo", "a.json", "a.jsonl", "a.owl"])
+@given(
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([bytes, gzip.compress]),
+    st.data(),
+)
+def test_an_ontology_reads_the_same_or_its_damage_is_named(name, encoding, pack, data):
+    content = {
+        "a.obo": "[Term]\nid: X:1\nname: β cell\n",
+        "a.json": '{"graphs": [{"nodes": [{"id": "X:1", "lbl": "β cell"}]}]}',
+        "a.jsonl": '{"concept_id": "X:1", "canonical_name": "β cell"}\n',
+        "a.owl": '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<Class r:about="X:1"><label>β cell</label></Class></r:RDF>',
+    }[name]
+    with TemporaryDirectory() as folder:
+        path = write(Path(folder, name), saved := pack(content.encode(encoding)))
+        assert read_ontology(path).terms["X:1"].name == "β cell"
+        try:
+            read_ontology(write(path, damage(saved, data)))
+        except InputError as error:
+            assert str(error).startswith(str(path))
+
+
 def test_a_docbin_written_in_parts_is_what_spacy_writes(monkeypatch, tmp_path):
     monkeypatch.setattr(docbin, "PART_TOKENS", 50)
     mention = Mention(((0, 3),), "X", "X:1")

@@ -4,6 +4,7 @@ import datetime
 import json
 
 import pytest
+import xlsxwriter
 from files import convert, passages, read, run, table, texts, workbook, write
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
@@ -146,6 +147,18 @@ def test_the_sheets_that_are_not_read_are_named():
 def test_a_formula_without_its_value_is_not_lost():
     _, [record], messages = convert(write("a.xlsx", workbook(A=[["text"], ["=> lens"]])))
     assert record["text"] == "=> lens" and "formula" in messages
+
+
+def test_a_workbook_with_shared_texts_and_saved_values_as_excel_writes_them():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["id", "text"], [1, "Eye\r\nEar"], [2], [3, "Eye"], [4]]):
+            sheet.write_row(number, 0, row)
+        sheet.write_formula("B3", "=LOWER(B4)", value="eye")
+        sheet.write_formula("B5", "=UPPER(B4)", value="EYE")
+    status, records, messages = convert("a.xlsx")
+    assert (status, messages) == (0, "")
+    assert [record["text"] for record in records] == ["Eye\r\nEar", "eye", "Eye", "EYE"]
 
 
 def test_a_table_of_mentions_comes_back_from_a_workbook():

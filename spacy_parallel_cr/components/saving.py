@@ -39,10 +39,10 @@ def seal(folder: Path, name: str, vocab: Vocab | None) -> None:
     files = (file for file in folder.iterdir() if file.is_file() and file.name != CHECKSUMS)
     write_checksums(folder, sum_files(folder, (f for f in files if not f.name.startswith("."))))
     if _is_in_pipeline(folder, name):
-        seal_pipeline(folder.parent, vocab)
+        _seal_pipeline(folder.parent, vocab)
 
 
-def seal_pipeline(folder: Path, vocab: Vocab | None = None) -> None:
+def _seal_pipeline(folder: Path, vocab: Vocab | None) -> None:
     """spaCy writes the vocabulary after the components, so it is written aside to be summed."""
     sums = sum_files(folder, filter(Path.is_file, [folder / CONFIG, folder / META]))
     if vocab is None:

@@ -3,27 +3,16 @@
 import shutil
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from lzma import LZMAError
 from pathlib import Path, PurePath, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
 from ..errors import InputError
 from .inputs import list_files
-
-# An encrypted zip file raises RuntimeError.
-_DAMAGE = (
-    tarfile.TarError,
-    zipfile.BadZipFile,
-    zlib.error,
-    LZMAError,
-    EOFError,
-    OSError,
-    RuntimeError,
-)
+from .members import DAMAGE
+from .streams import check_expansion
 
 
 def match_files(files: Iterable[Path], patterns: Collection[str]) -> list[Path]:
@@ -46,7 +35,7 @@ def open_files(source: Path, patterns: Collection[str]) -> Iterator[list[Path]]:
         folder = Path(temporary)
         try:
             files = sorted(set(_unpack(source, patterns, folder)))
-        except _DAMAGE as error:
+        except (OSError, *DAMAGE) as error:
             reason = str(error).partition("\n")[0].rstrip(":")
             raise InputError(
                 f"{source} cannot be unpacked as a tar or zip archive ({reason}). "
@@ -62,12 +51,18 @@ def _unpack(archive: Path, patterns: Collection[str], folder: Path) -> Iterator[
     """Only the contents of regular files are copied: no links, devices, owners or modes."""
     if archive.suffix.lower() == ".zip":
         with zipfile.ZipFile(archive) as zipped:
+            size = sum(member.file_size for member in zipped.infolist())
+            check_expansion(archive.stat().st_size, size, archive)
             names = [member.filename for member in zipped.infolist() if not member.is_dir()]
             for name in _choose(names, patterns):
                 yield copy_member(zipped.open(name), folder / name)
     else:
         with tarfile.open(archive) as tar:
-            members = {member.name: member for member in tar if member.isfile()}
+            members, size = {}, 0
+            for member in tar:
+                check_expansion(archive.stat().st_size, size := size + member.size, archive)
+                if member.isfile():
+                    members[member.name] = member
             for name in _choose(members, patterns):
                 if contents := tar.extractfile(members[name]):
                     yield copy_member(contents, folder / name)

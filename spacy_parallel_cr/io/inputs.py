@@ -164,10 +164,9 @@ def read_annotated(
     format_name: str | None,
     warn: Callable[[str], None],
     fail: Callable[[str], None],
-    options: ReadOptions = NO_OPTIONS,
 ) -> Iterator[Document]:
     """Documents with their mentions, from any annotated format. Deleted records are left out."""
-    sources = find_sources(paths, format_name, MENTION_READERS, warn, options)
+    sources = find_sources(paths, format_name, MENTION_READERS, warn)
     documents = read_sources(sources, MENTION_READERS, fail)
     return (document for document in documents if not document.deleted)
 

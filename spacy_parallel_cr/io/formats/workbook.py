@@ -1,15 +1,15 @@
 """The sheets of an Excel workbook, as rows of the text that the same table has in CSV."""
 
 import datetime
+import re
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
-from ...errors import InputError
+from ...errors import InputError, naming_damage
 from ..streams import check_record_size
 from ..zips import open_zip
 
@@ -21,6 +21,8 @@ MAX_ROWS = 1 << 20
 MAX_TEXTS_SIZE = 512 << 20
 MAX_SIZE = 4 << 30
 MOST_TITLE_ROWS = 20
+# How Excel writes a carriage return, for one.
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 # A place for messages, and the cells there.
 Row = tuple[str, list[str]]
 
@@ -35,7 +37,7 @@ def read_sheet(
 ) -> Iterator[Row]:
     """The rows that are not empty: of the sheet `wanted`, or else of the best by its top rows."""
     _check_limits(file, name)
-    with _naming_damage(name):
+    with naming_damage(name):
         book, values = _open(file, False), cache(lambda: _open(file, True))
         titles = [sheet.title for sheet in book.worksheets]
         if wanted is not None:
@@ -68,19 +70,6 @@ def _check_limits(file: IO[bytes], name: Path) -> None:
         for part, size in parts.items():
             if part.endswith((".xml", ".rels")) and "worksheets/" not in part:
                 check_record_size(0 if "sharedstrings" in part else size, f"{name}, {part}")
-
-
-@contextmanager
-def _naming_damage(name: Path) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:
-        # openpyxl has no error of its own for a part that is missing or garbled.
-        raise InputError(
-            f"{name}: damaged, or no workbook ({str(error):.100}). Save it again, or as CSV."
-        ) from None
 
 
 def _open(file: IO[bytes], values_only: bool) -> Any:
@@ -124,12 +113,10 @@ def _read_formula(formula: Any, result: Any, name: Path) -> Any:
 
 
 def _to_text(value: Any) -> str:
-    from openpyxl.utils.escape import unescape
-
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
-    return "" if value is None else unescape(str(value))
+    return "" if value is None else _ESCAPE.sub(lambda found: chr(int(found[1], 16)), str(value))
