@@ -20,9 +20,9 @@ vars:
   folds: 6
   workers: 2
   mesh_year: 2026
-  # The pipeline that `base` adds to. With spacy_parallel_cr/bundled, no tagger needs training.
+  # The pipeline that `base` and `renew` start from. With spacy_parallel_cr/bundled, no tagger needs training.
   trained: training/trained
-  # What `hold-out` scores: train (with BioRED's development split) or test.
+  # What `hold-out` and `score-grounding` score: train (with development splits) or test.
   split: train
   # The pipelines that each leave some corpora out learn less, and so are smaller.
   leave_out:
@@ -148,7 +148,7 @@ assets:
 
 workflows:
   train: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, base, cross-validate, develop, evaluate]
-  rebuild: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, base, develop, bundle]
+  rebuild: [verify, convert, aggregate, vocabularies, merge, pretrain, taggers, calibrate, base, develop, bundle, ranker]
   paper: [verify, convert, lexicons, paper-taggers, paper-evaluate]
   grid: [verify, convert, lexicons, grid-search]
   analyses: [simplification, best-strategies, strategies, frequencies]
@@ -234,6 +234,30 @@ commands:
         ${vars.step} base "${vars.trained}" ${vars.workers}
     deps: [assets/vocabularies.yml, corpus/craft, corpus/train.spacy, "${vars.trained}"]
     outputs: [training/pipeline]
+
+  - name: renew
+    help: Give a trained pipeline the current vocabularies, without training it again
+    no_skip: true
+    script:
+      - >-
+        ${vars.step} renew "${vars.trained}"
+    deps: [assets/vocabularies.yml, corpus/vocabularies, "${vars.trained}"]
+    outputs: [training/pipeline]
+
+  - name: ranker
+    help: Train the ranker that `parallel-cr ground` uses, and make it the package's
+    no_skip: true
+    script:
+      - "${vars.step} ranker ${vars.workers}"
+    deps: [assets/vocabularies.yml, corpus/craft, corpus/vocabularies, corpus/sources.spacy]
+
+  - name: score-grounding
+    help: Ground unseen wordings and hidden synonyms, beside TF-IDF on character trigrams
+    no_skip: true
+    script:
+      - "${vars.step} score-grounding ${vars.split} ${vars.workers}"
+    deps: [assets/vocabularies.yml, corpus/craft, corpus/vocabularies, corpus/sources.spacy]
+    outputs: ["metrics/grounding-${vars.split}.json"]
 
   - name: cross-validate
     help: Score each fold with a harmoniser that was trained on the others

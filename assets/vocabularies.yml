@@ -141,8 +141,8 @@ twins: {CHEBI: Chemical, MONDO: Disease, PR: Gene}
 untrained:
   HP:
     source: hp
-    # Phenotypic abnormalities. No cross-reference is kept, since some are UMLS's and SNOMED CT's.
-    selection: {branches: ['HP:0000118'], xrefs: '(?!)'}
+    # Phenotypic abnormalities. References to UMLS, SNOMED CT and MedDRA are left out for their licences.
+    selection: {branches: ['HP:0000118'], xrefs: '^(MESH|NCIT):'}
 
 # The base scorer, which serves them.
 base:
@@ -162,3 +162,15 @@ base:
     - {scored: [CL], hidden: [CL, cl]}
     - {scored: [UBERON], hidden: [UBERON]}
     - {scored: [GO_CC], hidden: [GO_CC, GO_BP, go]}
+
+# The ranker, which grounds whole strings. Each set's number of questions follows its weight.
+grounding:
+  # It is asked for these sets' synonyms, and knows words from no source that is `hidden`.
+  ontologies:
+    phenotypes: {sets: {HP: 4, MONDO: 3}, hidden: [hp, mondo]}
+    mesh: {sets: {Disease: 2, CHEBI: 1}, hidden: [descriptors]}
+    biology: {sets: {UBERON: 3, GO_BP: 1.5, GO_CC: 1, CL: 1, SO: 1}, hidden: [UBERON, go, cl]}
+  # It is asked for the corpora's wordings in these sets of the bundle.
+  corpora: {Gene: 3, Disease: 3, Chemical: 2, Species: 0.7, CellLine: 0.4, MONDO: 0.5, CHEBI: 0.5, UBERON: 0.4, CL: 0.2, PR: 0.4, NCBITaxon: 0.2}
+  # The step `score-grounding` scores each of these groups with a ranker that did not learn from it.
+  hold_out: [phenotypes, biology]

@@ -9,16 +9,22 @@ from spacy.language import Language
 from spacy.vocab import Vocab
 
 from .components import factories as _factories  # noqa: F401 (registers the components)
+from .components.concepts import Concept, Concepts
 from .components.loading import BUNDLED as _BUNDLED
 from .components.loading import load_pipeline as _load_pipeline
 from .errors import InputError
 from .evaluation.metric import score_mentions
+from .grounding.engine import Match
 from .io.displacy import to_displacy
+from .io.frames import to_dataframe
 from .io.spans import get_attributes, get_mentions, realign_mentions, set_mentions
 from .mentions import Mention
 
 __all__ = [
+    "Concept",
+    "Concepts",
     "InputError",
+    "Match",
     "Mention",
     "get_attributes",
     "get_mentions",
@@ -26,6 +32,7 @@ __all__ = [
     "realign_mentions",
     "score_mentions",
     "set_mentions",
+    "to_dataframe",
     "to_displacy",
 ]
 __version__ = version("spacy-parallel-cr")
@@ -52,6 +59,8 @@ def load(
     context: bool = False,
     cues: str | Path | Iterable[str | Path] | None = None,
     encoding: str | None = None,
+    xrefs: str | Iterable[str] | None = None,
+    sentences: bool = False,
 ) -> Language:
     """Load the bundled pipeline.
 
@@ -69,10 +78,13 @@ def load(
     context: Also say whether each mention is negated, uncertain or said of a relative.
     cues: Files of further cues for that. They imply `context`.
     encoding: That of the files that are tables, if it is not UTF-8. A byte-order mark wins.
+    xrefs: Prefixes such as "MESH". Each mention gets its concept's equivalent IDs with these.
+    sentences: Also give each mention the offsets of its sentence, and its section.
     """
     for_spacy = {"disable": disable, "enable": enable, "exclude": exclude, "config": config}
     given: dict[str, Any] = {key: value for key, value in for_spacy.items() if value}
     given |= {"vocab": vocab, "synonyms": synonyms, "block": block, "classes": classes}
     given |= {"conventions": conventions, "nested": nested, "under": under, "not_under": not_under}
     given |= {"context": context, "cues": cues, "encoding": encoding}
+    given |= {"xrefs": xrefs, "sentences": sentences}
     return _load_pipeline(_BUNDLED, sets, ontologies, strategy, threshold, **given)

@@ -11,6 +11,13 @@ class InputError(ValueError):
     """A file, option or pipeline cannot be used. The message says where and what to do."""
 
 
+class UnknownConcept(InputError, KeyError):
+    """No ontology has the ID."""
+
+    # A KeyError's would put the message in quotation marks.
+    __str__ = ValueError.__str__
+
+
 class Note(UserWarning):
     """How something was read, where a user may have meant it otherwise. It is no fault."""
 

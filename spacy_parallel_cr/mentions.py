@@ -14,6 +14,8 @@ HARMONISER = "harmoniser"
 SOURCES = MATCHER, SPAN_TAGGER, ID_TAGGER
 # The last source of a name that is reported because it lies inside a mention of its set.
 NESTED = "nested"
+# Attributes that tables and summaries read.
+XREFS, SENTENCE, SECTION = "xrefs", "sentence", "section"
 
 Fragments = tuple[tuple[int, int], ...]
 MentionKey = tuple[Fragments, str, str]
@@ -64,6 +66,13 @@ def carry_attributes(
 ) -> Attributes:
     """The attributes under their new keys. A change is a mention as it was, and as it is."""
     return {new.key: attributes[old.key] for old, new in changes if old.key in attributes}
+
+
+def merge_attributes(*parts: Attributes) -> Attributes:
+    merged: dict[MentionKey, Mapping[str, Any]] = {}
+    for part in parts:
+        merged |= {key: {**merged.get(key, {}), **own} for key, own in part.items()}
+    return merged
 
 
 def group_by_set(mentions: Iterable[Mention]) -> defaultdict[str, list[Mention]]:

@@ -188,12 +188,12 @@ def test_a_table_has_a_column_for_an_attribute_that_only_a_later_document_has():
     write([Document("b", TEXT, [DISEASE]), DOCUMENT], "a.jsonl")
     rows = [line.split("\t")[9:] for line in run("convert a.jsonl --to tsv").splitlines()]
     assert rows == [
-        ["fragments", "taxon", "gene", "negated", "sentence"],
-        ["14..28", "", "", "", ""],
-        ["0..4", "NCBITaxon:10090", "", "", ""],
-        ["0..4", "NCBITaxon:9606", "", "", ""],
-        ["5..10", "", "NCBIGene:673", "false", "[0,28]"],
-        ["14..28", "", "", "", ""],
+        ["fragments", "taxon", "gene", "negated", "sentence", "sentence_start", "sentence_end"],
+        ["14..28", "", "", "", "", "", ""],
+        ["0..4", "NCBITaxon:10090", "", "", "", "", ""],
+        ["0..4", "NCBITaxon:9606", "", "", "", "", ""],
+        ["5..10", "", "NCBIGene:673", "false", TEXT[:28], "0", "28"],
+        ["14..28", "", "", "", "", "", ""],
     ]
 
 
@@ -216,7 +216,7 @@ def test_other_programs_see_attributes_in_each_format_s_own_way():
     run("convert a.jsonl --to brat --output brat")
     assert "A2\ttaxon T2 NCBITaxon:9606\n" in Path("brat/a.ann").read_text()
     _, header, *rows = run("convert a.jsonl").splitlines()
-    assert rows[2][header.index("gene") :].split() == ["NCBIGene:673", "false", "[0,28]"]
+    assert rows[2][header.index("gene") :].split() == f"NCBIGene:673 false {TEXT[:28]} 0 28".split()
     titles = lxml.html.fromstring(run("convert a.jsonl --to html")).xpath("//@title")
     assert sum(title.endswith("\ntaxon: NCBITaxon:9606") for title in titles) == 1
 

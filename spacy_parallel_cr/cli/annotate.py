@@ -26,20 +26,31 @@ from ..io.streams import STANDARD_STREAM, ReadOptions
 from ..jobs.identity import fingerprint
 from ..jobs.recipe import Recipe
 from ..jobs.shards import Shards
-from ..jobs.stream import Item, annotate_items, keep_documents, read_items
+from ..jobs.stream import Item, add_sentences, annotate_items, keep_documents, read_items
 from ..jobs.workers import OwnProcess, Workers, start_processes
+from ..mentions import SECTION, SENTENCE
 from .explain import EXPLAINED_FORMATS, explain
 from .messages import reporting
 from .options import (
+    Block,
+    Conventions,
     Encoding,
     IdColumn,
     Model,
+    NotUnder,
+    Ontologies,
     OutputFormat,
     Overwrite,
+    ReportedSets,
     Sheet,
+    Synonyms,
     TextColumns,
+    Under,
+    Xrefs,
     parse_ontologies,
+    parse_reported_sets,
     parse_sets,
+    parse_xrefs,
 )
 
 MAX_WORKERS = 1024
@@ -61,28 +72,14 @@ def annotate(
         Option("--output", metavar="PATH", help="A file, or a folder/ for a shard for each input."),
     ] = "-",
     model: Model = None,
-    sets: Annotated[
-        str | None,
-        Option(metavar="A,B", help="Annotation sets, or the groups default, pubmed and all."),
-    ] = None,
+    sets: ReportedSets = None,
     classes: Annotated[
         bool, Option("--classes", help="Also report GeneProtein, Chemical and Variant, with no ID.")
     ] = False,
-    conventions: Annotated[
-        str | None, Option(metavar="craft", help="Report only the concepts that CRAFT uses.")
-    ] = None,
-    ontology: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
-    ] = None,
-    synonyms: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A table of further names for concepts. Repeatable."),
-    ] = None,
-    block: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A table of wordings or IDs never to report. Repeatable."),
-    ] = None,
+    conventions: Conventions = None,
+    ontology: Ontologies = None,
+    synonyms: Synonyms = None,
+    block: Block = None,
     strategy: Annotated[
         str | None, Option(metavar="NAME", help="The harmoniser's strategy. Default: learned.")
     ] = None,
@@ -108,14 +105,8 @@ def annotate(
     nested: Annotated[
         bool, Option("--nested", help="Also report names inside a longer mention of their set.")
     ] = False,
-    under: Annotated[
-        list[str] | None,
-        Option(metavar="ID", help="In its set, keep only this concept's branch. Repeatable."),
-    ] = None,
-    not_under: Annotated[
-        list[str] | None,
-        Option(metavar="ID", help="Drop this concept and all below it. Repeatable."),
-    ] = None,
+    under: Under = None,
+    not_under: NotUnder = None,
     context: Annotated[
         bool, Option("--context", help="Say which mentions are negated, uncertain or a relative's.")
     ] = False,
@@ -123,6 +114,10 @@ def annotate(
         list[Path] | None,
         Option(metavar="FILE", help="A table of further cues. Implies --context. Repeatable."),
     ] = None,
+    xrefs: Xrefs = None,
+    sentences: Annotated[
+        bool, Option("--sentences", help="Add each mention's sentence and section.")
+    ] = False,
     encoding: Encoding = None,
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
@@ -139,10 +134,9 @@ def annotate(
             check_extra("dask", "--scheduler", "distributed")
         names, ontologies = parse_sets(sets), parse_ontologies(ontology)
         files = ontologies, synonyms or [], block or []
-        chosen = "all" if names == ["all"] else names
         recipe = Recipe(
             model,
-            chosen,
+            parse_reported_sets(sets),
             *files,
             strategy,
             threshold,
@@ -154,6 +148,7 @@ def annotate(
             context=context or bool(cues),
             cues=cues or [],
             encoding=encoding,
+            xrefs=parse_xrefs(xrefs),
         )
         inputs = inputs or []
         options = ReadOptions(encoding, tuple(text_columns or ()), id_column, sheet)
@@ -178,8 +173,16 @@ def annotate(
             read_files = [file for source in sources for file in source.files]
             read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block, *recipe.cues]
             output = Output(path, output_format, read_files, overwrite)
+        written = output.format if isinstance(output, Output) else FORMATS[str(shard_format)]
+        if (recipe.xrefs or sentences or recipe.context) and not written.has_attributes:
+            messages.warn(
+                "This format has no place for what --xrefs, --sentences and --context add. "
+                "Write JSON Lines, a table, BioC, brat or a DocBin."
+            )
         nlp = recipe.load()
-        attribute_names = list_attribute_names(nlp)
+        attribute_names = list(
+            dict.fromkeys(list_attribute_names(nlp) + [SENTENCE, SECTION] * sentences)
+        )
         identify = cache(lambda: fingerprint(nlp))
         if isinstance(output, Shards):
             job = {
@@ -202,6 +205,8 @@ def annotate(
                 "--text-column": ",".join(options.text_columns),
                 "--id-column": id_column,
                 "--sheet": sheet,
+                "--xrefs": ",".join(recipe.xrefs),
+                "--sentences": sentences,
             }
             job |= {option: value for option, value in later.items() if value}
             stack.enter_context(locking(path))
@@ -210,6 +215,7 @@ def annotate(
                 messages.tell(f"{n_finished:,} of {len(output):,} shard(s) are finished already.")
         with _start_workers(nlp, recipe, identify, n_workers, scheduler) as workers:
             items = annotate_items(chain(typed, read_items(sources)), workers, nlp.max_length)
+            items = add_sentences(items) if sentences else items
             if sys.stderr.isatty() and not (path == STANDARD_STREAM and sys.stdout.isatty()):
                 items = _show_progress(items, len(sources))
             # What failed before may well fail again, and must not keep the rest from being tried.

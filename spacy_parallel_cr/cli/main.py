@@ -9,8 +9,10 @@ import typer
 from .. import __version__
 from ..processes import collect_rarely, reuse_freed_memory
 from .annotate import annotate
+from .concept import concept
 from .convert import convert
 from .evaluate import evaluate
+from .ground import ground
 from .info import info
 from .study import app as study
 from .summarise import summarise
@@ -24,6 +26,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(annotate)
+app.command()(ground)
+app.command()(concept)
 app.command()(evaluate)
 app.command()(train)
 app.command()(convert)

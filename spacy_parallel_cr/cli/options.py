@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
+from ..components.cross_references import parse_prefixes
 from ..components.loading import ALL, expand_groups
 from ..errors import InputError
 from ..io.format_table import WRITABLE
@@ -34,6 +35,36 @@ IdColumn = Annotated[
     str | None, Option(metavar="NAME", help="The column or JSON key with the documents' IDs.")
 ]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet to read.")]
+# What chooses the sets and their concepts.
+ReportedSets = Annotated[
+    str | None,
+    Option(metavar="A,B", help="Annotation sets, or the groups default, pubmed and all."),
+]
+Ontologies = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=FILE", help="Also report this ontology as set NAME. Repeatable."),
+]
+Synonyms = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A table of further names for concepts. Repeatable."),
+]
+Block = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A table of wordings or IDs never to report. Repeatable."),
+]
+Conventions = Annotated[
+    str | None, Option(metavar="craft", help="Report only the concepts that CRAFT uses.")
+]
+Under = Annotated[
+    list[str] | None,
+    Option(metavar="ID", help="In its set, keep only this concept's branch. Repeatable."),
+]
+NotUnder = Annotated[
+    list[str] | None, Option(metavar="ID", help="Drop this concept and all below it. Repeatable.")
+]
+Xrefs = Annotated[
+    str | None, Option(metavar="A,B", help="Add equivalent IDs with these prefixes, as MESH,OMIM.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace brat files that were edited, or are not ours.")
 ]
@@ -46,6 +77,17 @@ def parse_sets(value: str | None) -> list[str] | None:
     if not names:
         raise InputError("--sets is empty. Name annotation sets, as in --sets CL,UBERON.")
     return list(dict.fromkeys(names))
+
+
+def parse_reported_sets(value: str | None) -> str | list[str] | None:
+    """As `load` takes them."""
+    return ALL if (names := parse_sets(value)) == [ALL] else names
+
+
+def parse_xrefs(value: str | None) -> list[str]:
+    if not (prefixes := parse_prefixes(value)) and value is not None:
+        raise InputError("--xrefs is empty. Name prefixes, as in --xrefs MESH,OMIM.")
+    return prefixes
 
 
 def parse_chosen_sets(value: str | None, ontologies: Iterable[str] | None) -> list[str] | None:

@@ -28,6 +28,7 @@ from ..corpora.vocabularies import Vocabularies
 from ..errors import InputError, check_sets
 from ..evaluation.linked import add_twin_spans, report_linked, report_systems
 from ..evaluation.reporter import Reporter
+from ..grounding.ranker import PACKAGED
 from ..io.atomic import replacing, write_file
 from ..io.docbin import read_documents, render_docbin, to_doc, write_docs
 from ..io.document import Document
@@ -39,7 +40,15 @@ from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
 from ..training.assembly import save_pipeline
 from ..training.base_recipe import BaseRecipe
-from ..training.bundle import add_pubmed, add_untrained, credit_sources, write_lexicons
+from ..training.bundle import (
+    add_pubmed,
+    add_untrained,
+    credit_sources,
+    renew_lexicons,
+    write_lexicons,
+)
+from ..training.grounding_recipe import GroundingRecipe
+from ..training.grounding_scores import STEERING_SEED, TEST_SEED, report_grounding
 from ..training.hold_out import score_held_out
 from ..training.leave_out import predict_left_out
 from ..training.options import Options, set_strategy, write_config
@@ -199,8 +208,12 @@ def calibrate(steps: int, folds: Folds, workers: int, gpu: Gpu = -1) -> None:
     """Train the harmoniser on held-out predictions, and save the pipeline."""
     nlp = _make_recipe(steps, folds, workers, gpu).train_pipeline()
     add_pubmed(nlp, _craft().manifest["ontologies"])
-    nlp.meta |= credit_sources(_craft(), read_manifest(AGGREGATE), _linked(), _vocabularies())
+    nlp.meta |= _credit_sources()
     save_pipeline(nlp, TRAINED)
+
+
+def _credit_sources() -> dict[str, Any]:
+    return credit_sources(_craft(), read_manifest(AGGREGATE), _linked(), _vocabularies())
 
 
 @app.command()
@@ -268,6 +281,15 @@ def base(source: Path, workers: int) -> None:
     save_pipeline(nlp, PIPELINE)
 
 
+@app.command()
+def renew(source: Path) -> None:
+    """Save the pipeline with the current vocabularies, and with all that it learned as it is."""
+    nlp = load_pipeline(source)
+    nlp.meta |= _credit_sources()
+    renew_lexicons(nlp, read_lexicons(CURRENT), _craft(), _vocabularies())
+    save_pipeline(nlp, PIPELINE)
+
+
 def _make_base_recipe(workers: int) -> BaseRecipe:
     corpora = read_documents(TRAIN), _read_linked_training()
     return BaseRecipe(_craft(), _vocabularies(), *corpora, BASE, workers)
@@ -283,6 +305,28 @@ def hold_out(split: Split, workers: int) -> None:
         gold = [*read_documents(TRAIN), *biored.train, *biored.dev]
     scores = score_held_out(_make_base_recipe(workers), gold)
     report_systems(scores, METRICS / f"hold-out-{split}")
+
+
+@app.command()
+def ranker(workers: int) -> None:
+    """Train the ranker that grounds strings, and make it the package's."""
+    write_file([_make_grounding_recipe(workers).train().to_bytes()], PACKAGED)
+
+
+def _make_grounding_recipe(workers: int) -> GroundingRecipe:
+    return GroundingRecipe(_make_base_recipe(workers), CURRENT, SOURCES, TRAINING / "grounding")
+
+
+@app.command()
+def score_grounding(split: Split, workers: int) -> None:
+    """Ground the wordings that training did not see, and synonyms that are hidden.
+
+    To steer by, the wordings are the development splits'. The test hides other synonyms.
+    """
+    is_test = split == Split.TEST
+    documents = _linked().list_scored("test" if is_test else "dev")
+    recipe, path = _make_grounding_recipe(workers), METRICS / f"grounding-{split}"
+    report_grounding(recipe, documents, TEST_SEED if is_test else STEERING_SEED, path)
 
 
 @app.command()

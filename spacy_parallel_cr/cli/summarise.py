@@ -1,7 +1,6 @@
 """`parallel-cr summarise`"""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -22,8 +21,9 @@ from ..components.loading import (
 from ..components.matcher import OntologyMatcher, find_matcher
 from ..components.span_tagger import SpanTagger
 from ..errors import InputError
-from ..evaluation.summary import count_concepts, find_unlinked, find_unlisted, list_wordings
-from ..io.atomic import write_chunks, write_file
+from ..evaluation.lineages import Lineages
+from ..evaluation.pairs import count_pairings, find_pairings, list_pairings
+from ..evaluation.summary import Row, count_concepts, find_unlinked, find_unlisted, list_wordings
 from ..io.document import Document
 from ..io.format_table import MENTION_READERS
 from ..io.formats.rows import render_row
@@ -36,6 +36,7 @@ from ..mentions import HARMONISER, ID_TAGGER, MATCHER, SPAN_TAGGER, Mention
 from ..text.tokenizer import TidyTokens
 from .messages import Messages, reporting
 from .options import Encoding, Model, Sets, parse_chosen_sets, parse_ontologies
+from .output import check_output, write_output
 
 
 def summarise(
@@ -49,8 +50,19 @@ def summarise(
     roll_up: Annotated[
         bool, Option("--roll-up", help="Count a mention for its concept's ancestors too.")
     ] = False,
+    roll_up_to: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="In its set, count mentions for this ancestor only. Repeatable."),
+    ] = None,
+    pairs: Annotated[
+        str | None,
+        Option(metavar="A,B", help="Count these two sets' concepts that share a sentence."),
+    ] = None,
+    sentences: Annotated[
+        bool, Option("--sentences", help="With --pairs, list every sentence and do not count.")
+    ] = False,
     min_count: Annotated[
-        int, Option(min=1, metavar="N", help="Leave out rows with fewer mentions.")
+        int, Option(min=1, metavar="N", help="Leave out rows with a lower count.")
     ] = 1,
     sets: Sets = None,
     input_format: Annotated[
@@ -72,14 +84,20 @@ def summarise(
     ] = None,
     encoding: Encoding = None,
 ) -> None:
-    """Count the concepts of annotated documents, or list wordings to curate."""
+    """Count annotated documents' concepts or pairs of them, or list wordings to curate."""
     with reporting() as messages:
         if wordings and roll_up:
             raise InputError("--roll-up is for concepts. Give it without --wordings.")
+        if (roll_up_to or pairs is not None) and (wordings or roll_up):
+            raise InputError("--roll-up-to and --pairs go with neither --wordings nor --roll-up.")
+        if sentences and (pairs is None or min_count > 1):
+            raise InputError("--sentences lists all of --pairs A,B. Give that, and no --min-count.")
         if (synonyms or block) and not wordings:
             raise InputError("--synonyms and --block are for --wordings. Counts follow the input.")
         names, ontologies = parse_chosen_sets(sets, ontology), parse_ontologies(ontology)
-        _check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
+        if pairs is not None:
+            names = _parse_pair(pairs, names)
+        check_output(output, [*inputs, *ontologies.values(), *(synonyms or ()), *(block or ())])
         options = ReadOptions(encoding)
         sources = find_sources(inputs, input_format, MENTION_READERS, messages.warn, options)
         documents = read_latest(sources, messages.tell, messages.fail)
@@ -90,25 +108,40 @@ def summarise(
         matcher = find_matcher(nlp) or OntologyMatcher()
         if names:
             documents = keep_sets(documents, names, messages.warn)
-        if wordings:
+        if roll_up_to:
+            lineages = Lineages(matcher.lexicons)
+            chosen = lineages.choose(roll_up_to)
+            documents = _check_chosen(lineages.lift(documents, chosen), chosen, messages.warn)
+        rows: Iterable[Row]
+        if pairs and names:
+            found = find_pairings(documents, (names[0], names[-1]), messages.warn, messages.fail)
+            rows = list_pairings(found) if sentences else count_pairings(found, min_count)
+        elif wordings:
             rows = list_wordings(_add_unlinked(documents, nlp, messages), matcher, min_count)
         else:
             rows = count_concepts(documents, matcher.lexicons, roll_up, min_count, messages.warn)
         lines = (render_row(row, "," if output.suffix.lower() == ".csv" else "\t") for row in rows)
-        if output == STANDARD_STREAM:
-            write_chunks(lines, sys.stdout.buffer)
-        else:
-            write_file(lines, output)
+        write_output(lines, output)
 
 
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    if output == STANDARD_STREAM:
-        return
-    if output.is_dir():
-        raise InputError(f"{output}: the --output must be a file.")
-    for path in filter(Path.exists, inputs) if output.exists() else ():
-        if output.samefile(path) or output.resolve().is_relative_to(path.resolve()):
-            raise InputError(f"{output} is also an input, and will not be overwritten.")
+def _parse_pair(value: str, sets: list[str] | None) -> list[str]:
+    names = [name.strip() for name in value.split(",")]
+    if sets or len(names) > 2 or not all(names):
+        raise InputError("--pairs takes two sets, as in --pairs Gene,Disease, and needs no --sets.")
+    return list(dict.fromkeys(names))
+
+
+def _check_chosen(
+    documents: Iterable[Document],
+    chosen: Mapping[str, Mapping[str, str]],
+    warn: Callable[[str], None],
+) -> Iterator[Document]:
+    seen: set[str] = set()
+    for document in documents:
+        seen.update(mention.id for mention in document.mentions if mention.set in chosen)
+        yield document
+    if not seen:
+        warn(f"No mention lies below --roll-up-to. Its concepts are of {', '.join(chosen)}.")
 
 
 def keep_sets(

@@ -30,6 +30,8 @@ LATER_SETTINGS = {
     "under": None,
     "not_under": None,
     "encoding": None,
+    "xrefs": None,
+    "sentences": False,
 }
 _NO_FILES = {"ontologies": None, "synonyms": None, "block": None}
 
@@ -152,6 +154,8 @@ def make_harmoniser(
     under: str | list[str] | None,
     not_under: str | list[str] | None,
     encoding: str | None = None,
+    xrefs: str | list[str] | None = None,
+    sentences: bool = False,
 ) -> Harmoniser:
     files = UserFiles.of(ontologies, synonyms, block, encoding)
     return Harmoniser(
@@ -169,6 +173,8 @@ def make_harmoniser(
         nested=nested,
         under=under,
         not_under=not_under,
+        xrefs=xrefs,
+        sentences=sentences,
     )
 
 

@@ -23,7 +23,10 @@ from ..linking.strategies import (
 from ..mentions import (
     CONCEPTS,
     HARMONISER,
+    SECTION,
+    SENTENCE,
     SOURCES,
+    XREFS,
     Found,
 )
 from ..text.tokenizer import get_tokens
@@ -77,6 +80,8 @@ class Harmoniser(Merger):
         nested: bool = False,
         under: Ids = None,
         not_under: Ids = None,
+        xrefs: Ids = None,
+        sentences: bool = False,
     ) -> None:
         super().__init__(
             nlp,
@@ -90,6 +95,8 @@ class Harmoniser(Merger):
             nested=nested,
             under=under,
             not_under=not_under,
+            xrefs=xrefs,
+            sentences=sentences,
         )
         self.overwrite = overwrite
         self.scorer = scorer
@@ -120,7 +127,8 @@ class Harmoniser(Merger):
         working = self._get_working()
         matcher = find_matcher(working.nlp) or OntologyMatcher()
         sets = list_default_sets(working.nlp) if self.sets is None else self.sets
-        return working.roles.list_attributes(expand_groups(working.nlp, sets), matcher.lexicons)
+        names = working.roles.list_attributes(expand_groups(working.nlp, sets), matcher.lexicons)
+        return names + [XREFS] * bool(self.xrefs) + [SENTENCE, SECTION] * self.sentences
 
     def _get_working(self) -> "Harmoniser":
         if not self.stands_alone():
@@ -201,7 +209,8 @@ class Harmoniser(Merger):
 
     def _find_curator(self) -> OntologyMatcher | None:
         matcher = find_matcher(self.nlp)
-        needs_ontologies = (self.nested or self.under or self.not_under) and self.stands_alone()
+        settings = self.nested, self.under, self.not_under, self.xrefs
+        needs_ontologies = any(settings) and self.stands_alone()
         if matcher is None and (self._files or self._inner or needs_ontologies):
             return find_matcher(self.get_inner())
         return matcher
@@ -223,6 +232,7 @@ class Harmoniser(Merger):
                 pipe.strategy, pipe.threshold = self.strategy, self.threshold
                 pipe.classes, pipe.conventions = self.classes, self.conventions
                 pipe.nested, pipe.under, pipe.not_under = self.nested, self.under, self.not_under
+                pipe.xrefs, pipe.sentences = self.xrefs, self.sentences
                 pipe.check_settings()
 
     def stands_alone(self) -> bool:
@@ -235,7 +245,7 @@ class Harmoniser(Merger):
         if not self.stands_alone() and not any(self.strategy == name for name in STRATEGIES):
             self._get_calibration()
             matcher = find_matcher(self.nlp) or OntologyMatcher()
-            if self._get_learned().spec.is_adapter or any(map(self.is_untrained, matcher.labels)):
+            if self.get_learned().spec.is_adapter or any(map(self.is_untrained, matcher.labels)):
                 self.get_base()
         cfg = {"format_version": FORMAT_VERSION, "calibration": self.calibration}
         if self.roles != Roles():

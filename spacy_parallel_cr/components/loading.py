@@ -18,6 +18,7 @@ from ..linking.scorer import BASE, CandidateScorer
 from ..mentions import ENCODER, HARMONISER, ID_TAGGER, MATCHER, SOURCES, SPAN_TAGGER
 from ..resolve.variants import VARIANT
 from .context import CONTEXT
+from .cross_references import parse_prefixes
 from .files import Paths, UserFiles, list_paths
 from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
@@ -49,6 +50,8 @@ def load_pipeline(
     context: bool = False,
     cues: Paths = None,
     encoding: str | None = None,
+    xrefs: Ids = None,
+    sentences: bool = False,
     **spacy_options: Any,
 ) -> Language:
     """Load a pipeline by path or package name. The arguments are those of `load`."""
@@ -69,10 +72,11 @@ def load_pipeline(
         nlp.max_length = MAX_LENGTH
     settings = {"strategy": strategy, "threshold": threshold, "conventions": conventions}
     choices = {"nested": bool(nested), "under": to_list(under), "not_under": to_list(not_under)}
+    choices |= {"xrefs": parse_prefixes(xrefs), "sentences": bool(sentences)}
     if any(choices.values()) and not list_harmonisers(nlp):
         raise InputError(
-            "`nested`, `under` and `not_under` are settings of the harmoniser, which this "
-            "pipeline lacks."
+            "`nested`, `under`, `not_under`, `xrefs` and `sentences` are settings of the "
+            "harmoniser, which this pipeline lacks."
         )
     given = {key: value for key, value in settings.items() if value is not None}
     _configure_harmonisers(nlp, given | {key: value for key, value in choices.items() if value})
@@ -113,6 +117,12 @@ def list_default_sets(nlp: Language | None) -> list[str]:
     pipes = [_find_pipes(nlp, factory).values() for factory in (MATCHER, ID_TAGGER)]
     sets = [s for pipe in chain(*pipes) for s in pipe.labels if pipe.sets is None or s in pipe.sets]
     return sets + [VARIANT] * any(name in sets for name in _list_needs(nlp, [VARIANT]))
+
+
+def list_reported_sets(nlp: Language) -> list[str]:
+    """Those of its harmonisers, or without any those of its matcher."""
+    sets = [name for pipe in list_harmonisers(nlp) for name in pipe.labels]
+    return list(dict.fromkeys(sets)) or list_default_sets(nlp)
 
 
 def expand_groups(nlp: Language | None, names: Iterable[str]) -> list[str]:

@@ -35,17 +35,20 @@ from ..mentions import (
     Found,
     Mention,
     group_by_set,
+    merge_attributes,
 )
 from ..ontology.branches import Branches, keep_wanted
+from ..resolve.sentences import locate_mentions
 from ..resolve.variants import VARIANT
 from ..text.tokenizer import get_tokens
 from .batch_pipe import BatchPipe
+from .cross_references import find_xrefs, parse_prefixes, warn_of_absent
 from .evidence import read_tagged
 from .loading import (
     BUNDLED,
     expand_groups,
     list_classes,
-    list_harmonisers,
+    list_reported_sets,
     read_bundled_base,
     read_bundled_roles,
     read_bundled_scorer,
@@ -73,6 +76,8 @@ class Merger(BatchPipe):
         nested: bool,
         under: Ids,
         not_under: Ids,
+        xrefs: Ids,
+        sentences: bool,
     ) -> None:
         self.nlp = nlp
         self.name = name
@@ -84,6 +89,8 @@ class Merger(BatchPipe):
         self.conventions = conventions
         self.nested = nested
         self.under, self.not_under = under, not_under
+        self.xrefs, self.sentences = xrefs, sentences
+        self._checked_prefixes: list[str] = []
         self._narrowing = Narrowing()
         self.check_settings()
         # Until these are trained, the bundled pipeline's are used.
@@ -104,6 +111,7 @@ class Merger(BatchPipe):
             raise InputError(f"The threshold is {self.threshold!r}. Give a number from 0 to 1.")
         if self.spans_key in ("", *SOURCES):
             raise InputError(f"The spans_key {self.spans_key!r} is not free. Choose another.")
+        parse_prefixes(self.xrefs)
         if self.conventions is not None and (matcher := find_matcher(self.nlp)):
             matcher.follow(self.conventions)
 
@@ -133,8 +141,13 @@ class Merger(BatchPipe):
                     f"`nested`, `under` and `not_under` need an ontology. Put an {MATCHER!r} "
                     f"before {self.name!r}."
                 )
-            sets = [name for pipe in list_harmonisers(self.nlp) for name in pipe.labels]
+            sets = list_reported_sets(self.nlp)
             branches = self._narrowing.choose(self.under, self.not_under, matcher, sets)
+        if (prefixes := parse_prefixes(self.xrefs)) not in ([], self._checked_prefixes):
+            self._checked_prefixes = prefixes
+            lexicons = (self._find_curator() or OntologyMatcher()).lexicons
+            sets = list_reported_sets(self.nlp)
+            warn_of_absent(prefixes, (lexicons[name] for name in sets if name in lexicons))
         announce_files(self._find_curator(), branches)
         return branches
 
@@ -173,7 +186,12 @@ class Merger(BatchPipe):
             mentions = self._curate(doc, mentions, sets, branches)
             if matches:
                 mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
-            attributes = {**attributes, **find_taxa(mentions, matcher.lexicons)}
+            attributes = merge_attributes(
+                attributes,
+                find_taxa(mentions, matcher.lexicons),
+                find_xrefs(mentions, lexicons, parse_prefixes(self.xrefs)) if self.xrefs else {},
+                locate_mentions(get_tokens(doc).text, mentions) if self.sentences else {},
+            )
             yield Found(mentions, sets + classes, attributes, yielding)
 
     def _link(
@@ -189,7 +207,7 @@ class Merger(BatchPipe):
         untrained = [name for name in sets if name not in tagged and self.is_untrained(name)]
         by_doc: list[list[Mention]] = [[] for _ in docs]
         if trained := [name for name in sets if name not in untrained]:
-            scorer = self._get_learned()
+            scorer = self.get_learned()
             base = self.get_base() if scorer.spec.is_adapter else None
             engine = Engine(scorer, dictionary, trained, self.threshold, base)
             by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
@@ -203,7 +221,7 @@ class Merger(BatchPipe):
         """Whether the base scorer serves it. A lexicon of the first release has no phrasebook."""
         lexicon = (find_matcher(self.nlp) or OntologyMatcher()).lexicons.get(set_name)
         has_phrasebook = lexicon is not None and lexicon.phrasebook is not None
-        return has_phrasebook and set_name not in self._get_learned().memory.concepts
+        return has_phrasebook and set_name not in self.get_learned().memory.concepts
 
     def _keep_likely(self, mentions: Iterable[Mention]) -> list[Mention]:
         return [mention for mention in mentions if mention.score >= (self.threshold or 0)]
@@ -298,7 +316,7 @@ class Merger(BatchPipe):
             ]
         return self.calibration or {}
 
-    def _get_learned(self) -> CandidateScorer:
+    def get_learned(self) -> CandidateScorer:
         if self.learned is None:
             self.learned = read_bundled_scorer(LEARNED)
         return self.learned

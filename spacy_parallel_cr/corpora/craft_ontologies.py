@@ -114,7 +114,7 @@ def compile_craft_lexicon(
 
     # The extended set stays CRAFT's. The proper one gets all that is current and says something.
     general = _list_general(ontology, unused, entry.get("too_general", ()))
-    current = conventional | {name: SetRules(excluded=sets[name].excluded | general)}
+    current = conventional | {name: SetRules(excluded=sets[name].excluded, general=general)}
     current |= dict.fromkeys(entry.get("also", ()), current[name])
     current = {n: replace(r, excluded=r.excluded | retired.keys()) for n, r in current.items()}
     conventional |= {other: current[other] for other in entry.get("also", ())}
@@ -139,11 +139,13 @@ def _update(ontology: Ontology, current: Ontology) -> dict[str, str]:
     return retired
 
 
-def _list_general(ontology: Ontology, unused: Collection[str], listed: Collection[str]) -> set[str]:
+def _list_general(
+    ontology: Ontology, unused: Collection[str], listed: Collection[str]
+) -> frozenset[str]:
     """The unused classes that have a listed name, or lie below a listed ID."""
     below = ontology.descendants([item for item in listed if item in ontology.terms])
     terms = (ontology.terms[i] for i in unused if i in ontology.terms)
-    return {term.id for term in terms if term.id in below or term.name in listed}
+    return frozenset(term.id for term in terms if term.id in below or term.name in listed)
 
 
 def _make_extension_class(ontology: Ontology, concept_id: str, label: str) -> Term:

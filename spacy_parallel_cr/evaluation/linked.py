@@ -48,7 +48,7 @@ def report_linked(annotated: Iterable[Annotated], path: Path) -> None:
         "F1",
         *(f"F1, {m}" for m in others),
     ]
-    _write_report(markdown_table(header, sorted(rows)), scores, path)
+    write_report(markdown_table(header, sorted(rows)), scores, path)
 
 
 def report_systems(scores: Mapping[str, Scores], path: Path) -> None:
@@ -57,10 +57,10 @@ def report_systems(scores: Mapping[str, Scores], path: Path) -> None:
     columns = [[own[n][strict][rate] for n in names] for own in scores.values() for rate in _RATES]
     header = ["Set", *(f"{label}, {system}" for system in scores for label in ("P", "R", "F1"))]
     rows = [*zip(names, *columns), ("Mean", *map(fmean, columns))]
-    _write_report(markdown_table(header, rows), scores, path)
+    write_report(markdown_table(header, rows), scores, path)
 
 
-def _write_report(table: str, scores: Mapping[str, Scores], path: Path) -> None:
+def write_report(table: str, scores: Mapping[str, object], path: Path) -> None:
     print(table)
     write_file([table], path.with_suffix(".md"))
     write_file([srsly.json_dumps(scores, indent=2)], path.with_suffix(".json"))

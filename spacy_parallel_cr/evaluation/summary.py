@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from ..components.matcher import OntologyMatcher
@@ -13,8 +12,8 @@ from ..linking.curation import spell
 from ..mentions import Mention
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
-from ..ontology.terms import find_reachable
 from ..text.tokenizer import Tokens
+from .lineages import Lineages
 
 Row = list[Any]
 
@@ -46,17 +45,7 @@ def count_concepts(
     warn: Callable[[str], None],
 ) -> list[Row]:
     """A header and a row for each concept. Rolled up, a mention counts for its ancestors too."""
-
-    @cache
-    def find_lineage(set_name: str, concept_id: str) -> set[str]:
-        lexicon = lexicons.get(set_name)
-        if lexicon is None or (first := lexicon.find_current(concept_id)) < 0:
-            return {concept_id}
-        found = find_reachable(
-            [first], lambda n: set(map(lexicon.find_current, lexicon.concept(n).parents)) - {-1}
-        )
-        return {concept_id} | {lexicon.label(set_name, number)[0] for number in found}
-
+    lineages = Lineages(lexicons)
     own: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
     rolled: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
     for number, document in enumerate(documents):
@@ -64,7 +53,7 @@ def count_concepts(
             if not mention.id:
                 continue
             own[mention.set, mention.id].add(number, mention.name)
-            for ancestor in find_lineage(mention.set, mention.id) if roll_up else ():
+            for ancestor in lineages.find(mention.set, mention.id) if roll_up else ():
                 rolled[mention.set, ancestor].add(number, "")
     if roll_up and (flat := sorted({name for name, _ in own} - lexicons.keys())):
         warn(f"No hierarchy for the sets {flat}. Give --ontology NAME=FILE to roll them up.")

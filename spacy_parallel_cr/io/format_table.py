@@ -54,6 +54,7 @@ class Format:
     needs_text: bool = True
     has_deletions: bool = False
     has_header: bool = False
+    has_attributes: bool = True
     # Whether whoever reads it takes two documents with one ID for one.
     is_keyed: bool = False
 
@@ -135,6 +136,7 @@ FORMATS = {
         pubtator.read_pubtator,
         read_texts=partial(pubtator.read_pubtator, check_words=False),
         render_stream=pubtator.render_pubtator,
+        has_attributes=False,
         is_keyed=True,
     ),
     "brat": Format(
@@ -148,12 +150,14 @@ FORMATS = {
         standoff.read_standoff,
         read_texts=standoff.read_standoff_text,
         render_files=bionlp.render_bionlp,
+        has_attributes=False,
         needs_text=False,
     ),
     "conll": Format(
         (".conll", ".iob", ".iob2", ".bio"),
         conll.read_conll,
         render_stream=conll_writer.render_conll,
+        has_attributes=False,
         is_keyed=True,
     ),
     "docbin": Format((".spacy",), read_docbin, render_stream=render_docbin),

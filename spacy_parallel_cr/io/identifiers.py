@@ -13,6 +13,41 @@ _BARE_ID = re.compile(r"(?:CVCL[:_])?(\w+)")
 _OBO_IRI = re.compile(r"https?://purl\.obolibrary\.org/obo/(\w+?)_([^_/]+)")
 _NUMBERED_IRI = re.compile(r"https?://\S+[/#]([A-Za-z]+)_(\d+)")
 
+OBO = "http://purl.obolibrary.org/obo/"
+# The vocabularies whose IRIs are not the OBO Foundry's, by prefix.
+NAMESPACES = {
+    "MESH": "http://id.nlm.nih.gov/mesh/",
+    "NCBIGene": "https://www.ncbi.nlm.nih.gov/gene/",
+    "OMIM": "https://omim.org/entry/",
+    "CVCL": "https://www.cellosaurus.org/CVCL_",
+    "dbSNP": "https://www.ncbi.nlm.nih.gov/snp/",
+    "HGNC": "https://identifiers.org/hgnc:",
+    "HGVS": "https://identifiers.org/hgvs:",
+    "EFO": "http://www.ebi.ac.uk/efo/EFO_",
+    "Orphanet": "http://www.orpha.net/ORDO/Orphanet_",
+}
+_RESOLVER = re.compile(
+    r"(?:identifiers\.org|bioregistry\.io|purl\.bioontology\.org/ontology)/(\w+)[:/](?:\1:)?(.+)"
+)
+
+
+def list_spellings(given: str) -> list[str]:
+    """The IDs that a user may mean by a CURIE, an IRI, or a form such as MONDO_0005148."""
+    given = given.strip().removeprefix("<").removesuffix(">")
+    spellings, address = [to_curie(given)], given.partition("://")[2]
+    for prefix, namespace in NAMESPACES.items():
+        if address.startswith(start := namespace.partition("://")[2]):
+            spellings.append(f"{prefix}:{address.removeprefix(start)}")
+    if found := _RESOLVER.fullmatch(address):
+        spellings.append(":".join(found.groups()))
+    if ":" not in given:
+        spellings.append(":".join(given.rsplit("_", 1)))
+    # Cellosaurus's IDs have no colon.
+    spellings += [
+        re.sub(r"(?i)^(cellosaurus:)?(cvcl[:_])?(?<=.)", "CVCL_", own) for own in spellings
+    ]
+    return list(dict.fromkeys(spellings))
+
 
 def to_curie(iri: str) -> str:
     """Shorten an IRI of the OBO Foundry, or one that ends like EFO_0000400. Others stay."""

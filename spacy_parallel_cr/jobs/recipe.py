@@ -41,6 +41,7 @@ class Recipe:
     context: bool = False
     cues: list[Path] = field(default_factory=list)
     encoding: str | None = None
+    xrefs: list[str] = field(default_factory=list)
 
     def load(self) -> Language:
         settings = self.sets, self.ontologies, self.strategy, self.threshold
@@ -48,7 +49,7 @@ class Recipe:
         options |= {"classes": self.classes, "conventions": self.conventions}
         options |= {"nested": self.nested, "under": self.under, "not_under": self.not_under}
         options |= {"context": self.context, "cues": self.cues, "encoding": self.encoding}
-        return load_pipeline(self.model or BUNDLED, *settings, **options)
+        return load_pipeline(self.model or BUNDLED, *settings, xrefs=self.xrefs, **options)
 
     def anchor(self) -> "Recipe":
         """The same, for a process in another folder."""

@@ -9,7 +9,8 @@ from ..components.annotating import find_fault
 from ..io.document import Document
 from ..io.format_table import TEXT_READERS, Reader
 from ..io.inputs import Source, read_source
-from ..mentions import Found
+from ..mentions import Found, merge_attributes
+from ..resolve.sentences import locate_mentions
 from .workers import WorkerDied, Workers
 
 # About one batch of the components'.
@@ -48,6 +49,15 @@ def annotate_items(items: Iterable[Item], workers: Workers, max_length: int) -> 
             yield from _finish(workers, *pending.popleft())
     while pending:
         yield from _finish(workers, *pending.popleft())
+
+
+def add_sentences(items: Iterable[Item]) -> Iterator[Item]:
+    """Here and not in the pipeline, which is given no passages."""
+    for item in items:
+        if isinstance(item, Document):
+            located = locate_mentions(item.text, item.mentions, item.passages)
+            item = replace(item, attributes=merge_attributes(item.attributes, located))
+        yield item
 
 
 def keep_documents(

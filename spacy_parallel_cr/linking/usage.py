@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, find_sorted, join_sorted
 from ..ontology.phrasebook import BYTE_SCALE, Swaps
 from ..text.content import shorten
+from ..text.hashing import hash_string
 from ..text.keys import WORD_CACHE, TextKeys, hash_stem
 from ..text.normalise import fold, stem, uninflect
 
@@ -46,7 +47,14 @@ class Usage:
 
     def read_habits(self, keys: TextKeys) -> Habits:
         """Of each token."""
-        rows = find_sorted(self._words, shorten(keys.word_plain))
+        return self._look_up(keys.word_plain)
+
+    def find_habits(self, words: Sequence[str]) -> Habits:
+        """Of words in lower case."""
+        return self._look_up(np.fromiter(map(hash_string, words), np.uint64, len(words)))
+
+    def _look_up(self, hashes: Array) -> Habits:
+        rows = find_sorted(self._words, shorten(hashes))
         return Habits(*self._habits[rows].T / np.float32(BYTE_SCALE))
 
     def derive(self, words: Sequence[str]) -> Swaps:

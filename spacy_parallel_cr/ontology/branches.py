@@ -1,6 +1,5 @@
 """The branches of a set that a user keeps with `under`, or drops with `not_under`."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
@@ -10,6 +9,7 @@ from ..arrays import Array
 from ..errors import InputError
 from ..io.identifiers import to_curie
 from ..mentions import Mention
+from .hierarchy import Hierarchy
 from .lexicon import Lexicon
 from .terms import find_reachable
 
@@ -88,13 +88,14 @@ def choose_branches(
 class _Finder:
     def __init__(self, lexicons: Mapping[str, Lexicon], added: Collection[tuple[str, str]]) -> None:
         self._lexicons, self._added = lexicons, added
-        self._list_children = cache(_list_children)
+        self._get_hierarchy = cache(Hierarchy)
 
     def find_owners(self, given: str, keeps: bool) -> dict[str, str]:
         """The sets that have this concept, each with the ID as its lexicon writes it."""
-        numbers = {name: _find_loosely(given, own) for name, own in self._lexicons.items()}
+        hierarchies = {name: self._get_hierarchy(own) for name, own in self._lexicons.items()}
+        numbers = {name: own.find_current(given) for name, own in hierarchies.items()}
         known = {s: self._lexicons[s].concept(n).id for s, n in numbers.items() if n >= 0}
-        owners = {name: i for name, i in known.items() if self._reports_any(name, numbers[name])}
+        owners = {s: i for s, i in known.items() if hierarchies[s].reports_any(s, numbers[s])}
         owners |= {s: i for s, i in self._added if s in self._lexicons and i == to_curie(given)}
         if owners:
             return owners
@@ -113,34 +114,3 @@ class _Finder:
                 f"branches, give the ontology's file under another set name: --ontology NAME=FILE."
             )
         return outside
-
-    def _reports_any(self, set_name: str, number: int) -> bool:
-        """A set may not look for a root such as "cell", and still have all that is below it."""
-        lexicon = self._lexicons[set_name]
-        if lexicon.in_set(set_name, np.array(number)):
-            return True
-        ids, children = self._list_children(lexicon)
-        below = find_reachable([number], lambda parent: children.get(ids[parent], ()))
-        # A set that only imports the concept is left alone.
-        prefix = ids[number].rpartition(":")[0]
-        own = [each for each in below if ids[each].rpartition(":")[0] == prefix]
-        return bool(lexicon.in_set(set_name, np.array(own)).any())
-
-
-def _list_children(lexicon: Lexicon) -> tuple[list[str], dict[str, list[int]]]:
-    """The concepts' IDs, and for each ID the numbers of its children."""
-    hierarchy, children = lexicon.read_hierarchy(), defaultdict(list)
-    for number, parents in enumerate(hierarchy.values()):
-        for parent in parents:
-            children[parent].append(number)
-    return list(hierarchy), children
-
-
-def _find_loosely(given: str, lexicon: Lexicon) -> int:
-    """The live concept of an ID or IRI whose prefix may be in any letter case, or -1."""
-    concept_id = to_curie(given.strip())
-    prefix, colon, local = concept_id.partition(":")
-    prefixes = lexicon.sample_prefixes().union(*(s.values() for s in lexicon.meta["sets"].values()))
-    usual = [own for own in sorted(prefixes) if own.lower() == prefix.lower()]
-    spellings = (own + colon + local for own in [prefix, *usual, prefix.upper()])
-    return next((number for number in map(lexicon.find_current, spellings) if number >= 0), -1)

@@ -4,7 +4,7 @@ import gc
 import re
 import warnings
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -17,10 +17,11 @@ from spacy.util import minibatch
 from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError, check_sets
 from ..io import arrayfile
+from ..io.planes import split_planes
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
-from .blocks import BLOCK_SIZE, pack_lines
+from .blocks import BLOCK_SIZE, TIGHT, pack_lines
 from .cache import open_cached
 from .conventions import select_names
 from .extent import keep_branches, restrict
@@ -34,6 +35,7 @@ from .lexicon import (
     SUFFIX,
     UNUSED,
     Lexicon,
+    pack_synonyms,
     pack_values,
 )
 from .matching import shapes
@@ -41,7 +43,7 @@ from .paraphrasing import PhrasebookWriter
 from .readers import read_ontology
 from .selection import Selection
 from .survey import survey_file
-from .terms import Ontology, Scope, find_reachable
+from .terms import Ontology, Scope, Term, find_reachable
 from .vocabulary import Vocabulary
 
 MAX_RESPACED_LENGTH = 16
@@ -60,6 +62,8 @@ class SetRules:
     excluded: frozenset[str] = frozenset()
     # ID prefixes that it writes differently.
     prefixes: Mapping[str, str] = field(default_factory=dict)
+    # Its own concepts that say too little to be looked for in text, such as "cell".
+    general: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -155,7 +159,8 @@ def compile_lexicon(
     """Compile the selected names. Concepts in `keep` get a record even if none of theirs is."""
     selection = selection or Selection()
     all_rules = [*sets.values(), *(conventions.sets.values() if conventions else ())]
-    names = list(_collect_names(ontology, all_rules, selection))
+    selected = set[str]()
+    names = list(_collect_names(ontology, all_rules, selection, selected))
     vocabulary, writer = Vocabulary(), PhrasebookWriter() if selection.has_phrasebook else None
     batches = minibatch(names, 50_000)
     parts = [_make_entries(batch, selection, vocabulary, writer) for batch in batches]
@@ -166,9 +171,10 @@ def compile_lexicon(
         raise InputError(f"{ontology.meta.get('file')}: no live term has a name to look for.")
     entries = {column: np.concatenate([part[column] for part in parts]) for column in parts[0]}
     named = set(entries["ids"].tolist())
-    recorded = named | set(keep) if selection.compact else set(ontology.terms)
+    recorded = named | selected | set(keep) if selection.compact else set(ontology.terms)
     retired = conventions.retired if conventions else {}
     recorded |= {retired[concept_id] for concept_id in recorded & retired.keys()}
+    recorded |= _list_predecessors(ontology, selected)
     records = _make_records(ontology, find_reachable(recorded, ontology.parents), retired)
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
@@ -197,10 +203,14 @@ def compile_lexicon(
         meta["survey"] = survey
     # These have few distinct values.
     facts["concept_sets"] = concept_sets
+    with_general = {name: replace(rules, general=frozenset()) for name, rules in sets.items()}
+    facts["named_sets"] = _mark_sets(numbers, selected, with_general)
     if writer:
         facts |= writer.to_arrays(ontology, numbers)
     meta["deflated"] = {name: values.dtype.str for name, values in facts.items()}
     arrays = {
+        **split_planes("keys", entries.pop("keys")),
+        **split_planes("values", entries.pop("values")),
         **entries,
         **vocabulary.to_arrays(),
         **_make_blocks(ontology, ids, records, selection),
@@ -209,22 +219,34 @@ def compile_lexicon(
     return Lexicon(arrayfile.pack(meta, arrays))
 
 
+def _list_predecessors(ontology: Ontology, concept_ids: set[str]) -> set[str]:
+    """The obsolete terms that lead to these."""
+    replaced = defaultdict(list)
+    for term in ontology.terms.values():
+        if term.replaced_by:
+            replaced[term.replaced_by].append(term.id)
+    return find_reachable(replaced.keys() & concept_ids, lambda new: replaced.get(new, ()))
+
+
 def _mark_sets(numbers: Mapping[str, int], named: set[str], sets: Mapping[str, SetRules]) -> Array:
     marks = np.zeros(len(numbers), np.uint8)
     for bit, rules in enumerate(sets.values()):
-        used = named - rules.excluded - rules.substitutes.keys()
+        used = named - rules.excluded - rules.general - rules.substitutes.keys()
         marks[[numbers[concept_id] for concept_id in used]] |= 1 << bit
     return marks
 
 
 def _collect_names(
-    ontology: Ontology, all_rules: Sequence[SetRules], selection: Selection
+    ontology: Ontology, all_rules: Sequence[SetRules], selection: Selection, selected: set[str]
 ) -> Iterator[Name]:
+    """`selected` is given the IDs of the terms that have a name worth keeping."""
     for term, names in selection.apply(ontology):
+        if (names or not selection.compact) and any(term.id not in r.excluded for r in all_rules):
+            selected.add(term.id)
         targets = {
             target
             for rules in all_rules
-            if term.id not in rules.excluded
+            if term.id not in rules.excluded and term.id not in rules.general
             for target in rules.substitutes.get(term.id, (term.id,))
             if target in ontology.terms
         }
@@ -312,4 +334,7 @@ def _make_blocks(
     xrefs = [" ".join(filter(is_wanted, terms[i].xrefs)) if i in terms else "" for i in ids]
     if any(xrefs):
         arrays["xref_blocks"], arrays["xref_block_offsets"] = pack_lines(xrefs)
+    live = (terms[i] if i in terms and not terms[i].obsolete else Term(i) for i in ids)
+    synonyms = (pack_synonyms(selection.keep_synonyms(term)) for term in live)
+    arrays["synonym_blocks"], arrays["synonym_offsets"] = pack_lines(synonyms, TIGHT)
     return arrays

@@ -4,8 +4,9 @@ import hashlib
 import re
 import zlib
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import compress
+from itertools import compress, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,12 +16,14 @@ from ..arrays import Array, expand_ranges, search_hashes
 from ..errors import check_format_version, naming_damage
 from ..io import arrayfile
 from ..io.atomic import write_file
+from ..io.planes import join_planes
 from ..text.keys import stem_key
-from .blocks import BLOCK_SIZE, Blocks
+from .blocks import BLOCK_SIZE, TIGHT, Blocks
 from .phrasebook import PREFIX, Phrasebook
+from .terms import Scope, Term
 
-# Version 1 has none of the optional arrays, and version 2 no phrasebook.
-FORMAT_VERSION = 3
+# Version 1 has none of the optional arrays, 2 no phrasebook, and 3 no synonyms as text.
+FORMAT_VERSION = 4
 SUFFIX = ".lexicon"
 # A concept's byte has a bit for each set, and above them the logarithm of its number of children.
 MAX_SETS = 4
@@ -32,6 +35,7 @@ PRIOR_SCALE = 8
 # the corpus could use the concept, and it could not although its annotators knew it.
 IN_EXTENT, UNUSED = 1 << MAX_SETS, 2 << MAX_SETS
 _LIVE_FIELDS = 3
+_SCOPES = {f"{scope:d}": scope for scope in Scope}
 
 
 class Concept(NamedTuple):
@@ -50,6 +54,14 @@ def unpack_values(values: Array) -> tuple[Array, Array, Array]:
     """Each entry's concept, and its name's scope and shape."""
     values = values.astype(np.int64)
     return values >> 5, values >> 2 & 7, values & 3
+
+
+def pack_synonyms(synonyms: Iterable[tuple[str, Scope]]) -> str:
+    return "\t".join(f"{scope:d}{text}" for text, scope in synonyms)
+
+
+def _unpack_synonyms(line: str) -> tuple[tuple[str, Scope], ...]:
+    return tuple((field[1:], _SCOPES[field[0]]) for field in line.split("\t") if field)
 
 
 class Probe(NamedTuple):
@@ -85,8 +97,7 @@ class Lexicon:
         self.max_words: int = self.meta["max_words"]
         # If there are any, it has names only for these concepts and those below them.
         self.declared_branches: list[str] = self.meta.get("declared_branches", [])
-        self.keys = arrays["keys"]
-        self.values = arrays["values"]
+        self._arrays = arrays
         # The stems that most names have, for looking up a name that lacks one of them.
         self.common_stems = arrays["common_stems"]
         # A sorted row of stems, and a row of stems that names have in their place.
@@ -100,6 +111,7 @@ class Lexicon:
         self.taxa, self.families = arrays.get("taxa"), arrays.get("families")
         self._conventional_sets = arrays.get("conventional_sets")
         self._members = arrays["conventional_sets"] if conventions else self.concept_sets
+        self._named_sets = arrays.get("named_sets")
         # Version 1 saved it.
         self._saved_filter = arrays.get("filter")
         self.phrasebook = Phrasebook(arrays) if f"{PREFIX}stems" in arrays else None
@@ -107,6 +119,11 @@ class Lexicon:
         self._xrefs = None
         if "xref_blocks" in arrays:
             self._xrefs = Blocks(arrays["xref_blocks"], arrays["xref_block_offsets"], source)
+        self._synonyms = None
+        if "synonym_blocks" in arrays:
+            self._synonyms = Blocks(
+                arrays["synonym_blocks"], arrays["synonym_offsets"], source, TIGHT
+            )
         self._block_ids = arrays["block_ids"]
         self._block = lru_cache(maxsize=4)(self._records.read_block)
         self.concept = lru_cache(maxsize=4_000)(self._read_concept)
@@ -135,6 +152,21 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.concept_sets)
 
+    @cached_property
+    def keys(self) -> Array:
+        return self._read_entries("keys", "<u8")
+
+    @cached_property
+    def values(self) -> Array:
+        return self._read_entries("values", "<u4")
+
+    def _read_entries(self, name: str, dtype: str) -> Array:
+        """Before version 4 they were saved whole."""
+        if name in self._arrays:
+            return self._arrays[name]
+        with naming_damage(self._source):
+            return join_planes(name, self._arrays, dtype, len(self.plain_checks))
+
     def look_up(self, probe: Probe) -> tuple[Array, Array]:
         """Every (position in the probe, entry) pair whose keys agree."""
         # A Bloom filter turns most keys away before the binary search.
@@ -158,6 +190,13 @@ class Lexicon:
     def in_set(self, set_name: str, concepts: Array) -> Array:
         return (self._members[concepts] & (1 << self.sets.index(set_name))) != 0
 
+    def has_concepts(self, set_name: str) -> Array:
+        """For each concept, whether it is the set's, even if text is not searched for it."""
+        is_own = self.in_set(set_name, np.arange(len(self)))
+        if self._named_sets is None or self.conventions:
+            return is_own
+        return is_own | ((self._named_sets & (1 << self.sets.index(set_name))) != 0)
+
     def is_allowed(self, concepts: Array) -> Array:
         """Whether the conventions that it follows have these concepts."""
         return ((self._members[concepts] & IN_EXTENT) != 0) | (self.conventions is None)
@@ -174,16 +213,34 @@ class Lexicon:
     def xrefs(self, concept: int) -> list[str]:
         return self._xrefs.read_line(concept).split() if self._xrefs else []
 
+    @cached_property
+    def xref_prefixes(self) -> set[str]:
+        return {xref.partition(":")[0] for line in self._xrefs or () for xref in line.split()}
+
+    def synonyms(self, concept: int) -> tuple[tuple[str, Scope], ...]:
+        return _unpack_synonyms(self._synonyms.read_line(concept)) if self._synonyms else ()
+
+    def read_terms(self) -> Iterator[Term]:
+        """Every record's ID, name, synonyms and parents, in the order of their numbers."""
+        for record, line in zip(self._records, self._synonyms or repeat("")):
+            concept_id, name, parents, *_ = record.split("\t")
+            synonyms = _unpack_synonyms(line) if line else ()
+            yield Term(concept_id, name, synonyms=synonyms, parents=tuple(parents.split()))
+
     def list_ids(self, set_name: str) -> set[str]:
         """The IDs of the concepts that the set looks for."""
-        blocks = map(self._records.read_block, range(len(self._first_ids)))
-        ids = (line.partition("\t")[0] for block in blocks for line in block)
+        ids = (line.partition("\t")[0] for line in self._records)
         return set(compress(ids, self.in_set(set_name, np.arange(len(self))).tolist()))
+
+    def list_retired(self) -> set[str]:
+        """The IDs that are obsolete or replaced."""
+        lines = (line for line in self._records if line.count("\t") >= _LIVE_FIELDS)
+        ids = (line.partition("\t")[0] for line in lines)
+        return {i for i in ids if self.find_current(i) != self._find(i)}
 
     def read_hierarchy(self) -> dict[str, list[str]]:
         """Every record's ID with its parents, in the order of their numbers."""
-        blocks = map(self._records.read_block, range(len(self._first_ids)))
-        records = (line.split("\t") for block in blocks for line in block)
+        records = (line.split("\t") for line in self._records)
         return {fields[0]: fields[2].split() for fields in records}
 
     def sample_prefixes(self) -> set[str]:
@@ -195,7 +252,7 @@ class Lexicon:
     def describe(self, set_name: str) -> dict[str, Any]:
         """The ontology's file, version and date, and the set's number of concepts."""
         # A corpus's own list of concepts has no name to look for.
-        used = self.in_set(set_name, np.arange(len(self))) | (not len(self.keys))
+        used = self.in_set(set_name, np.arange(len(self))) | (not len(self.plain_checks))
         source = self.meta["source"]
         # OBO writes 23:04:2015, and many ontologies have a date in their version alone.
         dated = re.sub(r"^(\d\d):(\d\d):(\d{4})", r"\3-\2-\1", source.get("date", ""))
@@ -216,9 +273,12 @@ class Lexicon:
     def label(self, set_name: str, concept: int) -> tuple[str, str]:
         """A concept's ID as the set writes it, and its name."""
         concept_id, name, _, _ = self.concept(concept)
+        return self.rename(set_name, concept_id), name
+
+    def rename(self, set_name: str, concept_id: str) -> str:
         prefix, _, local = concept_id.partition(":")
         renamed = self.meta["sets"][set_name].get(prefix)
-        return f"{renamed}:{local}" if renamed else concept_id, name
+        return f"{renamed}:{local}" if renamed else concept_id
 
     def find(self, concept_id: str) -> int | None:
         """The number of the concept with this ID, as the ontology or any of the sets writes it."""

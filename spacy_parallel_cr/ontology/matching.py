@@ -101,12 +101,22 @@ def _find_suspects(
     phrases = keys.phrases(max(lexicon.max_words for lexicon in lexicons))
     rows = np.flatnonzero(sift(phrases.stems, lexicons) | sift(phrases.spellings, lexicons))
     starts, ends = take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
+    columns, is_possible = _describe(tokens, starts, ends)
+    kept = np.flatnonzero(is_possible)
+    kept = kept[np.argsort((starts[kept] << 32) + ends[kept], kind="stable")]
+    _, firsts, numbers = np.unique(combine(*columns)[kept], return_index=True, return_inverse=True)
+    return starts[kept], ends[kept], numbers, _Wordings(*(c[kept[firsts]] for c in columns))
+
+
+def _describe(tokens: TokenTable, starts: Array, ends: Array) -> tuple[_Wordings, Array]:
+    """With whether each range can be a name in running text."""
+    keys = tokens.keys
     n_words = keys.count_words(starts, ends)
     is_possible, is_loose = _judge_form(keys, starts, ends, n_words)
     lengths = tokens.ends[ends - 1] - tokens.starts[starts]
-    columns = _Wordings(
-        phrases.stems[rows],
-        phrases.spellings[rows],
+    wordings = _Wordings(
+        keys.stems(starts, ends),
+        keys.spelling(starts, ends),
         keys.plain(starts, ends).astype(np.uint8),
         keys.cased(starts, ends).astype(np.uint8),
         n_words,
@@ -115,10 +125,15 @@ def _find_suspects(
         lengths <= 4,
         (lengths <= 2) | keys.joined[starts] | keys.joined[ends],
     )
-    kept = np.flatnonzero(is_possible)
-    kept = kept[np.argsort((starts[kept] << 32) + ends[kept], kind="stable")]
-    _, firsts, numbers = np.unique(combine(*columns)[kept], return_index=True, return_inverse=True)
-    return starts[kept], ends[kept], numbers, _Wordings(*(c[kept[firsts]] for c in columns))
+    return wordings, is_possible
+
+
+def find_whole(tokens: TokenTable, starts: Array, ends: Array, lexicon: Lexicon) -> Hits:
+    """The names that are all of one of these ranges, whatever its punctuation."""
+    wordings = _describe(tokens, starts, ends)[0]._replace(is_loose=np.zeros(len(starts), bool))
+    probe = Probe.of(np.append(wordings.stems, wordings.spellings))
+    owners, *columns = _grade(wordings, lexicon, *lexicon.look_up(probe))
+    return Hits(starts[owners], ends[owners], *columns)
 
 
 def sift(keys: Array, lexicons: Sequence[Lexicon]) -> Array:

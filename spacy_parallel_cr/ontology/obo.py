@@ -47,8 +47,12 @@ def parse_obo(file: IO[bytes], path: Path) -> Ontology:
         elif term and tag == "xref":
             target, rest = _XREF.findall(value)[0]
             xrefs.add(term.id, _unescape(target), _SOURCE.findall(rest))
+        elif term and tag == "property_value" and len(words := value.split()) > 1:
+            xrefs.add_match(term.id, words[0], _unescape(words[1].strip('"')))
         elif in_header and tag in _HEADER_TAGS:
             meta[_HEADER_TAGS[tag]] = value.strip()
+        elif in_header:
+            xrefs.declare(tag, value)
     if not stanzas:
         raise InputError(f"{path}: no [Term] stanza found. Give an ontology in OBO format.")
     default_namespace = meta.pop("namespace", "")

@@ -8,7 +8,7 @@ from typing import IO, Any
 from ..errors import InputError
 from ..io.identifiers import local_name, tidy, to_curie
 from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
-from .xrefs import MONDO_EQUIVALENT, XrefCollector
+from .xrefs import EXACT_MATCH, MONDO_EQUIVALENT, XrefCollector
 
 _IS_A = {"is_a", "subClassOf"}
 # What stands before the code in an IRI. OMIM puts "PS" before that of a phenotypic series.
@@ -50,6 +50,9 @@ def _read_graph(graph: dict[str, Any], ontology: Ontology, xrefs: XrefCollector)
     for key, values in {"version": version, "date": properties.get("date")}.items():
         if values:
             ontology.meta.setdefault(key, tidy(values[0]))
+    for tag, declared in properties.items():
+        for value in declared:
+            xrefs.declare(tag, value)
     for node in graph.get("nodes") or ():
         if node.get("type", "CLASS") == "CLASS":
             term = _read_node(node)
@@ -89,8 +92,12 @@ def _read_node(node: dict[str, Any]) -> Term:
 
 
 def _read_xrefs(concept_id: str, meta: dict[str, Any], xrefs: XrefCollector) -> None:
+    properties = _read_properties(meta)
+    for relation, targets in properties.items():
+        for target in targets:
+            xrefs.add_match(concept_id, relation, target)
     # Mondo's JSON may lack the qualifiers, but it repeats each equivalent as an exact match.
-    matches = _read_properties(meta).get("exactMatch", ())
+    matches = properties.get(EXACT_MATCH, ())
     codes = {_BEFORE_CODE.sub("", iri) for iri in matches if concept_id.startswith("MONDO:")}
     for xref in meta.get("xrefs") or ():
         target = tidy(xref.get("val") or "")

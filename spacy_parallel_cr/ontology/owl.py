@@ -13,7 +13,7 @@ from lxml import etree
 from ..errors import InputError
 from ..io.identifiers import local_name, tidy, to_curie
 from .terms import SYNONYM_PROPERTIES, Ontology, Scope, Term
-from .xrefs import XrefCollector
+from .xrefs import MATCHES, TREAT_XREFS, XrefCollector
 
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 _OWL = "{http://www.w3.org/2002/07/owl#}"
@@ -29,7 +29,7 @@ _SYNONYMS = SYNONYM_PROPERTIES | dict.fromkeys(
 _REPLACED_BY = "IAO_0100001"
 _TEXTS = {"prefLabel", "label", "comment", *_SYNONYMS}
 _VALUES = {"type", "subClassOf", "broader", "hasOBONamespace", "hasAlternativeId", "deprecated"}
-_VALUES |= {_REPLACED_BY, "versionIRI", "versionInfo", "date", "hasDbXref"}
+_VALUES |= {_REPLACED_BY, "versionIRI", "versionInfo", "date", "hasDbXref", *MATCHES}
 
 Statements = list[tuple[str, str]]
 
@@ -60,11 +60,16 @@ def parse_owl(file: IO[bytes], path: Path) -> Ontology:
             for key, found in {"version": versions, "date": values["date"]}.items():
                 if found:
                     ontology.meta.setdefault(key, found[0])
+            for statement in statements:
+                xrefs.declare(*statement)
         elif iri != THING and (types & _CLASSES or values["subClassOf"]):
             term = _make_term(iri, values)
             ontology.terms[term.id] = term
             for target in values["hasDbXref"]:
                 xrefs.add(term.id, target)
+            for relation in MATCHES:
+                for target in values[relation]:
+                    xrefs.add_match(term.id, relation, target)
     if not ontology.terms:
         raise InputError(f"{path}: no owl:Class found. Save the ontology as RDF/XML or as OBO.")
     xrefs.assign(ontology.terms)
@@ -86,7 +91,7 @@ def _collect(node: etree._Element, subjects: defaultdict[str, Statements]) -> No
         elif name in _TEXTS and child.text and not child.text.isspace():
             is_english = child.get(_LANGUAGE, "en").lower().partition("-")[0] in ("en", "")
             statements.append((name if is_english else f"foreign {name}", tidy(child.text)))
-        elif name in _VALUES:
+        elif name in _VALUES or name.startswith(TREAT_XREFS):
             objects = map(_identify, [child, *child.iterchildren(etree.Element)])
             if value := next(filter(None, objects), tidy(child.text or "")):
                 statements.append((name, value))

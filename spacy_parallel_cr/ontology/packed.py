@@ -121,7 +121,7 @@ def _render_sheet(file: IO[bytes], path: Path) -> Iterator[str]:
     previous = 0
     for place, cells in workbook.read_sheet(file, path, None, has_ids):
         number = int(place.rpartition(" ")[2])
-        yield "\n" * (number - previous - 1) + render_row(map(tidy, cells), "\t", guards=False)
+        yield "\n" * (number - previous - 1) + render_row(map(tidy, cells), "\t", is_safe=bool)
         previous = number
 
 

@@ -1,6 +1,6 @@
 """Make a phrasebook, and learn from an ontology's own synonyms how its names are paraphrased."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -65,20 +65,21 @@ class PhrasebookWriter:
             return {}
         bags = Bags(*map(np.concatenate, zip(*self._bags)))
         concepts = np.array([numbers[concept_id] for concept_id in self._ids])
-        names = _Names(bags, concepts, np.array(self._scopes))
+        names = Names(bags.names, bags.stems, concepts, np.array(self._scopes))
         arrays = _arrange(bags, names, _measure_generality(ontology, numbers))
         return {PREFIX + name: values for name, values in arrays.items()}
 
 
-class _Names:
+class Names:
     """Each concept's distinct bags of words."""
 
-    def __init__(self, bags: Bags, concepts: Array, scopes: Array) -> None:
-        self.stems, words = np.unique(bags.stems, return_inverse=True)
+    def __init__(self, names: Array, stems: Array, concepts: Array, scopes: Array) -> None:
+        """`names` and `stems` have a row for each word, and the others one for each name."""
+        self.stems, words = np.unique(stems, return_inverse=True)
         self.hashes = scramble(self.stems.astype(np.uint64) + np.uint64(1))
-        firsts = np.flatnonzero(first_of_runs(bags.names))
+        firsts = np.flatnonzero(first_of_runs(names))
         keys = np.add.reduceat(self.hashes[words], firsts)
-        concepts, scopes = concepts[bags.names[firsts]], scopes[bags.names[firsts]]
+        concepts, scopes = concepts[names[firsts]], scopes[names[firsts]]
         kept = np.lexsort([scopes, concepts, keys])
         kept = kept[first_of_runs(keys[kept], concepts[kept])]
         # For each name, sorted by key.
@@ -101,15 +102,16 @@ class _Names:
         return np.bincount(np.unique((groups << 32) + concepts) >> 32, minlength=n_groups)
 
 
-def _arrange(bags: Bags, names: _Names, generality: Array) -> dict[str, Array]:
+def rate_words(names: Names) -> Iterator[Array]:
+    """How often a name without each word names the same concept, and then how often another."""
+    for rows in names.look_up(names.frames, names.owners):
+        counts = names.count_concepts(names.words[rows], names.owners[rows], len(names.stems))
+        yield _to_bytes(counts / (names.frequencies + 3))
+
+
+def _arrange(bags: Bags, names: Names, generality: Array) -> dict[str, Array]:
     n_words = len(names.stems)
-    optional, decisive = (
-        _to_bytes(
-            names.count_concepts(names.words[rows], names.owners[rows], n_words)
-            / (names.frequencies + 3)
-        )
-        for rows in names.look_up(names.frames, names.owners)
-    )
+    optional, decisive = rate_words(names)
     weights = weigh_words(names.frequencies, optional / BYTE_SCALE, len(generality))
     by_weight = np.lexsort([-weights[names.words], names.names])
     lengths = np.bincount(names.names)
@@ -117,7 +119,7 @@ def _arrange(bags: Bags, names: _Names, generality: Array) -> dict[str, Array]:
     order = np.lexsort([names.concepts, lengths, names.words[by_weight[offsets[:-1]]]])
     rows = by_weight[expand_ranges(offsets[order], offsets[order + 1])[1]]
     spellings, spelt = np.unique(bags.spellings[bags.is_plain], return_index=True)
-    swaps, word_type = _find_swaps(names), np.min_scalar_type(n_words)
+    swaps, word_type = find_swaps(names), np.min_scalar_type(n_words)
     return {
         "stems": names.stems,
         "frequencies": names.frequencies.astype(np.uint32),
@@ -137,7 +139,7 @@ def _arrange(bags: Bags, names: _Names, generality: Array) -> dict[str, Array]:
     }
 
 
-def _find_swaps(names: _Names) -> Swaps:
+def find_swaps(names: Names) -> Swaps:
     """Two names of a concept that differ in one word show that these words mean the same.
 
     Two names of different concepts show that they do not: "upper limb" and "lower limb".

@@ -78,6 +78,12 @@ class Selection:
                 names = _taxon_names(term, names, term.id in parents)
             yield term, [(text, scope) for text, scope in names if text and not skip_name(text)]
 
+    def keep_synonyms(self, term: Term) -> list[tuple[str, Scope]]:
+        """Those to keep as text. Only a compact lexicon leaves any out."""
+        if not self.compact or not self.skip_names:
+            return list(term.synonyms)
+        return [pair for pair in term.synonyms if not re.search(self.skip_names, pair[0])]
+
 
 def _lower(found: re.Match[str]) -> str:
     return found[0].lower()

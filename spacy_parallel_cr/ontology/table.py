@@ -10,10 +10,12 @@ from ..io.identifiers import to_curie
 from .owl import THING
 from .rows import ID_HEADINGS, Row, Table, looks_like_id, read_table
 from .terms import Ontology
+from .xrefs import normalize_xrefs
 
 _HEADINGS = {
     "parents": r"(parent|superclass)(e?s| ?ids?)?|is ?a|sub ?class ?of|broader",
     "alt_ids": r"alt(ernative)? ?\w* ?ids?",
+    "xrefs": r"(db ?)?x ?refs?|cross ?references?",
     "id": ID_HEADINGS,
     "name": r"((concept|term|class|pref|preferred|canonical) ?)?(name|label|term)|text|wording",
     "synonyms": r"((exact|mesh|ctd ?curated|external) ?)?"
@@ -47,6 +49,7 @@ def parse_table(file: IO[bytes], path: Path, encoding: str | None) -> Ontology:
         term = ontology.add_names(ids[0], names)
         term.parents = _add_ids(term.parents, table.pick(row, "parents"))
         term.alt_ids = _add_ids(term.alt_ids, table.pick(row, "alt_ids"))
+        term.xrefs = normalize_xrefs(_add_ids(term.xrefs, table.pick(row, "xrefs")))
         term.obsolete |= any(cell.lower() in _TRUE for cell in table.pick(row, "obsolete"))
     if not ontology.terms:
         raise InputError(f"{path}: no row with an ID and a name.")

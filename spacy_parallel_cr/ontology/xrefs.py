@@ -3,10 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+from ..io.identifiers import local_name, to_curie
 from .terms import Term
 
 MONDO_EQUIVALENT = "MONDO:equivalentTo"
-_INEXACT = {"skos:broadMatch", "skos:narrowMatch", "skos:relatedMatch", "skos:closeMatch"}
+EXACT_MATCH = "exactMatch"
+TREAT_XREFS = "treat-xrefs-as-"
+MATCHES = {EXACT_MATCH, "broadMatch", "narrowMatch", "relatedMatch", "closeMatch"}
+# By local name. Other ontologies copy Mondo's qualifiers with its references.
+_INEXACT = MATCHES - {EXACT_MATCH} | {"relatedTo", "subClassOf", "superClassOf", "directSiblingOf"}
+_INEXACT |= {"mondoIsNarrowerThanSource", "mondoIsBroaderThanSource", "otherHierarchy"}
 _USUAL = ["MESH", "OMIM", "OMIMPS", "HGNC", "MGI", "RGD", "NCBIGene", "UniProtKB", "NCBITaxon"]
 _USUAL += ["NCIT", "Orphanet", "UMLS", "CAS"]
 _PREFIXES = {prefix.lower(): prefix for prefix in _USUAL} | {
@@ -18,10 +24,12 @@ _PREFIXES = {prefix.lower(): prefix for prefix in _USUAL} | {
     "uniprotkb/swiss-prot": "UniProtKB",
     "nci": "NCIT",
     "ordo": "Orphanet",
+    "orpha": "Orphanet",
     "umls_cui": "UMLS",
 }
 # These name something written about the concept, or a taxon's genetic code.
 _NO_CONCEPTS = {"http", "https", "url", "pmid", "pubmed", "pmcid", "doi", "isbn", "patent", "gc_id"}
+_NO_CONCEPTS |= {"wikipedia"}
 _CELL_LINE_SPECIES = "NCBI_TaxID:"
 # Cellosaurus also refers to a line's diseases, samples and catalogue entries.
 _CELL_LINE_VOCABULARIES = ("MESH:", "BTO:", "CLO:", "EFO:", "MCCL:")
@@ -32,15 +40,18 @@ def normalize_xrefs(targets: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_normalize, targets))))
 
 
+def normalize_prefix(prefix: str) -> str:
+    return _PREFIXES.get(prefix.lower(), prefix)
+
+
 def _normalize(target: str) -> str:
     prefix, _, local = target.strip().partition(":")
-    key = prefix.lower()
-    if not local or key in _NO_CONCEPTS:
+    if not local or prefix.lower() in _NO_CONCEPTS:
         return ""
     # NCBI writes "HGNC:HGNC:5", and Cellosaurus "CLO:CLO_0003684".
     if local.startswith((f"{prefix}:", f"{prefix}_")):
         local = local[len(prefix) + 1 :]
-    return f"{_PREFIXES.get(key, prefix)}:{local}"
+    return f"{normalize_prefix(prefix)}:{local}"
 
 
 class XrefCollector:
@@ -50,6 +61,7 @@ class XrefCollector:
         self._targets: defaultdict[str, list[str]] = defaultdict(list)
         self._equivalent: set[tuple[str, str]] = set()
         self._inexact: set[tuple[str, str]] = set()
+        self._inexact_prefixes: set[str] = set()
 
     def add(self, concept_id: str, target: str, sources: Collection[str] = ()) -> None:
         """`sources` qualify the reference. It may be added again with further ones."""
@@ -58,8 +70,18 @@ class XrefCollector:
         self._targets[concept_id].append(target)
         if MONDO_EQUIVALENT in sources:
             self._equivalent.add((concept_id, target))
-        elif not _INEXACT.isdisjoint(sources):
+        elif not _INEXACT.isdisjoint(map(local_name, sources)):
             self._inexact.add((concept_id, target))
+
+    def add_match(self, concept_id: str, relation: str, target: str) -> None:
+        """A statement of SKOS, such as closeMatch. Other relations are ignored."""
+        if local_name(relation) in MATCHES:
+            self.add(concept_id, to_curie(target), [relation])
+
+    def declare(self, tag: str, value: str) -> None:
+        """A file's header may say what its references with one prefix mean."""
+        if tag.startswith(TREAT_XREFS) and tag != f"{TREAT_XREFS}equivalent" and value.split():
+            self._inexact_prefixes.add(normalize_prefix(value.split()[0]))
 
     def assign(self, terms: Mapping[str, Term]) -> None:
         """Give each term its equivalents, and a cell line its species."""
@@ -67,6 +89,8 @@ class XrefCollector:
             if not (term := terms.get(concept_id)):
                 continue
             kept = [t for t in sorted(set(targets)) if (concept_id, t) not in self._inexact]
+            if self._inexact_prefixes:
+                kept = [t for t in kept if t.partition(":")[0] not in self._inexact_prefixes]
             if self._equivalent and concept_id.startswith("MONDO:"):
                 kept = [t for t in kept if (concept_id, t) in self._equivalent]
             elif concept_id.startswith("CVCL"):

@@ -67,12 +67,12 @@ class BaseRecipe:
 
         def fill(folder: Path) -> None:
             with use_one_thread():
-                scorer = course.train(lessons, self._weigh_sets(hidden), self._learn_usage(hidden))
+                scorer = course.train(lessons, self._weigh_sets(hidden), self.learn_words(hidden))
             (folder / BASE).write_bytes(scorer.to_bytes())
 
         code = find_code(*_USAGE_CODE, *_COURSE_CODE, "training/networks.py")
         folder = self._name_stage("scorer", hidden)
-        run_stage(folder, fingerprint(self._inputs, self._settings, hidden, *code), fill)
+        run_stage(folder, fingerprint(self.inputs, self._settings, hidden, *code), fill)
         return CandidateScorer((folder / BASE).read_bytes())
 
     def write_course(self) -> BaseCourse:
@@ -81,9 +81,9 @@ class BaseRecipe:
         planted = map(read_docbin, sorted((self.folder / "lexicons").glob("*.spacy")))
         documents = merge_sources(self.articles, self.linked, self.lexicons, {})
         documents += [document for some in planted for document in some]
-        course = BaseCourse(documents, self.lexicons, self._learn_usage(()), unmarked)
+        course = BaseCourse(documents, self.lexicons, self.learn_words(()), unmarked)
         code = find_code(*_USAGE_CODE, *_COURSE_CODE)
-        inputs = fingerprint(self._inputs, self._settings["synonyms"], *code)
+        inputs = fingerprint(self.inputs, self._settings["synonyms"], *code)
         with use_one_thread():
             run_stage(self.folder / "course", inputs, course.write)
         return course
@@ -96,19 +96,19 @@ class BaseRecipe:
             compile_set = partial(BaseRecipe._compile, replace(self), folder)
             list(run_tasks(compile_set, names, self.workers))
 
-        run_stage(self.folder / "lexicons", fingerprint(self._inputs, names), fill)
+        run_stage(self.folder / "lexicons", fingerprint(self.inputs, names), fill)
         return read_lexicons(self.folder / "lexicons")
 
     def _compile(self, folder: Path, name: str) -> None:
         with pause_collection():
             if name.startswith(_PLANTED):
-                planter = Planter(name, self._read(name.removeprefix(_PLANTED)))
+                planter = Planter(name, self.read(name.removeprefix(_PLANTED)))
                 planted = planter.plant_all(self.linked, self._settings["carrier"])
                 write_file(render_docbin(planted), folder / f"{name}.spacy")
                 lexicon = planter.lexicon
             elif name.startswith(LISTED):
                 ids = {m.id for d in (*self.articles, *self.linked) for m in d.mentions}
-                lexicon = compile_short_list(name, self._read(name.removeprefix(LISTED)), ids)
+                lexicon = compile_short_list(name, self.read(name.removeprefix(LISTED)), ids)
             else:
                 lexicon = compile_raw_lexicon(self.craft, self.vocabularies, name)
         lexicon.to_disk(folder / f"{name}{SUFFIX}")
@@ -121,20 +121,20 @@ class BaseRecipe:
             if name not in hidden
         }
 
-    def _learn_usage(self, hidden: Sequence[str]) -> Usage:
+    def learn_words(self, hidden: Sequence[str]) -> Usage:
         sources = [name for name in self._settings["synonyms"] if name not in hidden]
 
         def fill(folder: Path) -> None:
             texts = (document.text for document in (*self.articles, *self.linked))
             with pause_collection():
-                usage = learn_usage(map(self._read, sources), texts)
+                usage = learn_usage(map(self.read, sources), texts)
             (folder / "usage").write_bytes(arrayfile.pack(*usage.describe()))
 
         folder = self._name_stage("usage", hidden)
-        run_stage(folder, fingerprint(self._inputs, sources, *find_code(*_USAGE_CODE)), fill)
+        run_stage(folder, fingerprint(self.inputs, sources, *find_code(*_USAGE_CODE)), fill)
         return Usage.restore(*arrayfile.unpack((folder / "usage").read_bytes(), folder))
 
-    def _read(self, name: str) -> Ontology:
+    def read(self, name: str) -> Ontology:
         """A source's whole file, or a set's part of one."""
         if name in self.vocabularies.manifest["sources"]:
             return self.vocabularies.read(name)
@@ -148,7 +148,7 @@ class BaseRecipe:
         return self.vocabularies.manifest["base"]
 
     @cached_property
-    def _inputs(self) -> str:
+    def inputs(self) -> str:
         manifest, code = self.vocabularies.manifest, find_code(*_LEXICON_CODE)
         files = [path for name in manifest["sources"] for path in self.vocabularies.find(name)]
         settings = manifest["sets"], manifest["untrained"], self._settings["carrier"]

@@ -19,7 +19,7 @@ from ..corpora.vocabularies import Vocabularies
 from ..io.document import Document
 from ..mentions import Mention
 from ..ontology.compiler import pause_collection
-from ..ontology.lexicon import SUFFIX
+from ..ontology.lexicon import SUFFIX, Lexicon
 from ..processes import run_tasks
 from ..resolve.variants import VARIANT
 from .base_recipe import BaseRecipe
@@ -86,15 +86,23 @@ def add_pubmed(nlp: Language, default_sets: Sequence[str]) -> None:
     select_sets(nlp, default_sets)
 
 
+def renew_lexicons(
+    nlp: Language, trained: Mapping[str, Lexicon], craft: Craft, vocabularies: Vocabularies
+) -> None:
+    """Give the pipeline these lexicons, and new ones for the sets that no corpus teaches."""
+    lexicons = dict(trained)
+    for name, entry in vocabularies.manifest["untrained"].items():
+        lexicons[name] = compile_raw_lexicon(craft, vocabularies, name)
+        version = lexicons[name].meta["source"]["version"]
+        nlp.meta["vocabularies"][entry["source"]] = vocabularies.describe(entry["source"], version)
+    get_matcher(nlp).lexicons |= lexicons
+    nlp.meta["ontologies"] |= {name: lexicon.meta["source"] for name, lexicon in lexicons.items()}
+
+
 def add_untrained(nlp: Language, recipe: BaseRecipe) -> None:
     """Give the pipeline the base scorer, and the sets that it alone serves."""
-    vocabularies, untrained = recipe.vocabularies, recipe.vocabularies.manifest["untrained"]
-    for name, entry in untrained.items():
-        lexicon = compile_raw_lexicon(recipe.craft, vocabularies, name)
-        get_matcher(nlp).lexicons[name] = lexicon
-        nlp.meta["ontologies"][name] = lexicon.meta["source"]
-        described = vocabularies.describe(entry["source"], lexicon.meta["source"]["version"])
-        nlp.meta["vocabularies"][entry["source"]] = described
+    untrained = recipe.vocabularies.manifest["untrained"]
+    renew_lexicons(nlp, {}, recipe.craft, recipe.vocabularies)
     for harmoniser in list_harmonisers(nlp):
         harmoniser.base, roles = recipe.train(), harmoniser.roles
         harmoniser.roles = replace(

@@ -60,7 +60,7 @@ def train_networks(
 ) -> list[Network]:
     """The first on these rows, and the others on what `list_likely` says that it lets through."""
     fix_random_seed(0)
-    networks = [_fit(examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)]
+    networks = [fit_network(examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)]
     with TemporaryDirectory(dir=scratch) as folder:
         for some in list_likely(networks[0]):
             some.append_to(Path(folder))
@@ -77,13 +77,20 @@ def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network)
 
 def _fit_second(examples: Examples, widths: Sequence[int]) -> list[Network]:
     rows = np.arange(len(examples.weights))
-    return [_fit(examples, rows, widths, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
+    return [fit_network(examples, rows, widths, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
 
 
-def _fit(examples: Examples, rows: Array, widths: Sequence[int], epochs: int) -> Network:
+def fit_network(
+    examples: Examples,
+    rows: Array,
+    widths: Sequence[int],
+    epochs: int,
+    dropouts: tuple[float, float] = (INPUT_DROPOUT, HIDDEN_DROPOUT),
+) -> Network:
     """Minimise the cross-entropy on batches of these rows, drawn in proportion to their weights."""
-    hidden = (Relu(width, init_W=lecun_normal_init, dropout=HIDDEN_DROPOUT) for width in widths)
-    model: Any = chain(Dropout(INPUT_DROPOUT), *hidden, Linear(init_W=lecun_normal_init))
+    of_inputs, of_hidden = dropouts
+    hidden = (Relu(width, init_W=lecun_normal_init, dropout=of_hidden) for width in widths)
+    model: Any = chain(Dropout(of_inputs), *hidden, Linear(init_W=lecun_normal_init))
     for node in model.walk():
         # numpy's matrix product is two to three times as fast as thinc's default.
         node.ops = _QuickOps(use_blis=False)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote, unquote
 
-from ...mentions import Mention
+from ...mentions import XREFS, Mention
 from ..document import Document
+from .table_attributes import to_cells
 
 _CONTROLS = "\0-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff"
 _NEEDS_QUOTES = re.compile(rf"^$|^\s|\s$|[{_CONTROLS}\ud800-\udfff]")
@@ -17,6 +18,15 @@ _NEEDS_ESCAPE = re.compile(rf"^\s|\s$|[{_CONTROLS}]|%(?=[\dA-Fa-f]{{2}})")
 def render_attributes(mention: Mention, document: Document) -> dict[str, str]:
     attributes = document.attributes.get(mention.key, {})
     return {name: _render_value(value) for name, value in attributes.items()}
+
+
+def render_cells(mention: Mention, document: Document) -> dict[str, str]:
+    """As `render_attributes`, for a table."""
+    cells = to_cells(document.attributes.get(mention.key, {}), document.text)
+    return {
+        name: "" if (name, own) == (XREFS, "") else _render_value(own)
+        for name, own in cells.items()
+    }
 
 
 def _render_value(value: Any) -> str:

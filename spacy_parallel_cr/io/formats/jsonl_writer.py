@@ -17,21 +17,21 @@ _PIECE_SIZE = 10_000
 def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
     for document in documents:
         if document.deleted:
-            yield _render({"id": document.id, "deleted": True}) + "\n"
+            yield render_json({"id": document.id, "deleted": True}) + "\n"
             continue
         passages = [passage._asdict() for passage in document.passages]
         record = {"id": document.id, "text": document.text, "meta": document.meta}
-        piece = _render(record | {"passages": passages})[:-1] + ', "concepts": ['
+        piece = render_json(record | {"passages": passages})[:-1] + ', "concepts": ['
         for start in range(0, len(document.mentions), _PIECE_SIZE):
             if start:
                 yield piece
                 piece = ", "
             some = document.mentions[start : start + _PIECE_SIZE]
-            piece += _render([_describe(mention, document) for mention in some])[1:-1]
+            piece += render_json([_describe(mention, document) for mention in some])[1:-1]
         yield piece + "]}\n"
 
 
-def _render(value: Any) -> str:
+def render_json(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False)
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 

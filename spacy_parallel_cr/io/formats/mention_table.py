@@ -14,10 +14,11 @@ from ...errors import InputError
 from ...mentions import Mention
 from ..document import Described, Document
 from ..scratch import digest, open_scratch
-from .attributes import escape_name, parse_attributes, render_attributes
+from .attributes import escape_name, parse_attributes, render_cells
 from .columns import simplify
 from .headers import Table
 from .rows import render_row, unguard
+from .table_attributes import from_cells, name_columns
 from .wording import OFFSET, flatten, parse_fragments
 
 COLUMNS = ("document", "start", "end", "text", "set", "id", "name", "score", "source", "fragments")
@@ -31,11 +32,11 @@ def render_mentions(
 ) -> Iterator[str]:
     """Without the names of the attributes, the rows wait on disk until the header is known."""
     described = (
-        [(_describe(m, document), render_attributes(m, document)) for m in document.mentions]
+        [(_describe(m, document), render_cells(m, document)) for m in document.mentions]
         for document in documents
     )
     if attribute_names is not None:
-        yield from _render_table(described, attribute_names, separator)
+        yield from _render_table(described, name_columns(attribute_names), separator)
         return
     with TemporaryFile("w+", encoding="ascii") as waiting:
         names: dict[str, None] = {}
@@ -98,7 +99,7 @@ def gather_mentions(table: Table) -> Iterator[Document | InputError]:
                 name, described, fault = values["document"], None, None
                 try:
                     attributes = parse_attributes((column, cells[i]) for i, column in others)
-                    described = _parse_mention(values), attributes
+                    described = _parse_mention(values), from_cells(attributes)
                 except ValueError as error:
                     fault = f"{row[0]}, document {name!r}: {error}."
                 content = json.dumps([name, fault, described, values.get("text", "")])

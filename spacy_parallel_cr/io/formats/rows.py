@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ...errors import InputError
@@ -23,9 +23,12 @@ _MOST_LINES_LIKE_ROWS = 1_000
 csv.field_size_limit(MAX_RECORD_SIZE)
 
 
-def render_row(cells: Iterable[object], separator: str, guards: bool = True) -> str:
-    line = io.StringIO()
-    guarded = (f"'{cell}" if guards and _FORMULA.match(str(cell)) else cell for cell in cells)
+def render_row(
+    cells: Iterable[object], separator: str, is_safe: Callable[[str], object] = lambda _: False
+) -> str:
+    """A cell that a spreadsheet would take for a formula is guarded, unless it is safe."""
+    line, texts = io.StringIO(), ("" if cell is None else str(cell) for cell in cells)
+    guarded = (f"'{text}" if _FORMULA.match(text) and not is_safe(text) else text for text in texts)
     csv.writer(line, delimiter=separator).writerow(guarded)
     return line.getvalue().removesuffix("\r\n") + "\n"
 

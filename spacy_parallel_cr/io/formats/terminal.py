@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from ...mentions import Fragments, Mention
 from ..document import Document
-from .attributes import render_attributes
+from .attributes import render_cells
 
 # Control characters, line separators, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -31,7 +31,7 @@ def render_table(rows: Iterable[Sequence[str]], right_aligned: Collection[int] =
 
 def render_terminal(documents: Iterable[Document]) -> Iterator[str]:
     for position, document in enumerate(documents):
-        attributes = [render_attributes(mention, document) for mention in document.mentions]
+        attributes = [render_cells(mention, document) for mention in document.mentions]
         names = list(dict.fromkeys(name for own in attributes for name in own))
         rows = [
             (*_describe(mention, document.text), *(own.get(name, "") for name in names))

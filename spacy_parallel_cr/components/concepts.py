@@ -1,0 +1,167 @@
+"""A pipeline's concepts: find them by a string or an ID, and see how they are related."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+
+from ..errors import InputError, UnknownConcept
+from ..grounding.engine import Match
+from ..io.identifiers import list_spellings
+from ..ontology.hierarchy import Hierarchy
+from .grounder import Grounder
+from .loading import get_matcher, list_reported_sets
+
+
+class Concept(NamedTuple):
+    id: str
+    name: str
+    set: str
+    # The closest first, with a scope for each: "exact", "narrow", "related" or "broad".
+    synonyms: list[str]
+    scopes: list[str]
+    parents: list[str]
+    xrefs: list[str]
+    # The species of a gene or cell line, or "".
+    taxon: str
+    # Only if it has no successor, which is given in its place.
+    obsolete: bool
+
+
+class _Place(NamedTuple):
+    set: str
+    # Below 0 for a concept that the user's synonyms added.
+    number: int
+    id: str
+
+
+class Concepts:
+    """Strings are grounded in the sets that the pipeline reports. IDs may be of any that it has.
+
+    An ID is a CURIE or an IRI. One that was replaced stands for its successor.
+    """
+
+    def __init__(self, nlp: Language) -> None:
+        self._matcher = get_matcher(nlp)
+        self._matcher.read_files()
+        self._grounder = Grounder(nlp)
+        lexicons = self._matcher.lexicons
+        hierarchies = {lexicon: Hierarchy(lexicon) for lexicon in lexicons.values()}
+        names = (name for name in chain(list_reported_sets(nlp), lexicons) if name in lexicons)
+        self._hierarchies = {name: hierarchies[lexicons[name]] for name in names}
+        self._has_concepts = cache(lambda name: lexicons[name].has_concepts(name))
+
+    def ground(
+        self, text: str, *, top: int = 5, threshold: float | None = None, species: str | None = None
+    ) -> list[Match]:
+        """The concepts that the whole string may mean, the likeliest first.
+
+        top: The most matches to give.
+        threshold: The lowest score to give.
+        species: That of genes and cell lines, as "NCBITaxon:10090" or "mouse".
+        """
+        return self.ground_all([text], top=top, threshold=threshold, species=species)[0]
+
+    def ground_all(
+        self,
+        texts: Iterable[str],
+        *,
+        top: int = 5,
+        threshold: float | None = None,
+        species: str | None = None,
+    ) -> list[list[Match]]:
+        """As `ground` for each, but much faster. None and NaN have no match."""
+        if isinstance(texts, str):
+            raise InputError("ground_all takes several strings. For one, call ground.")
+        return self._grounder.ground(list(map(_to_text, texts)), top, threshold, species)
+
+    def __getitem__(self, concept_id: str) -> Concept:
+        name, number, own_id = place = self._find(concept_id)
+        lexicon, curation = self._hierarchies[name].lexicon, self._matcher.curation
+        rules = (rule for rule in curation.synonyms if rule.set == name)
+        added = [rule.wording for rule in rules if self._find(rule.id).id == own_id]
+        if number < 0:
+            label = curation.added[name, own_id]
+            added = [wording for wording in added if wording != label]
+            return Concept(own_id, label, name, added, ["exact"] * len(added), [], [], "", False)
+        record, scopes = lexicon.concept(number), dict.fromkeys(added, "exact")
+        for text, scope in sorted(lexicon.synonyms(number), key=lambda pair: pair[1]):
+            scopes.setdefault(text, scope.name.lower())
+        scopes.pop(record.name, None)
+        return Concept(
+            self._rename(name, [own_id])[0],
+            record.name,
+            name,
+            list(scopes),
+            list(scopes.values()),
+            self._rename(name, self._hierarchies[name].parents(place.id)),
+            lexicon.xrefs(number),
+            lexicon.taxon(number),
+            record.current_id != record.id,
+        )
+
+    def __contains__(self, concept_id: object) -> bool:
+        return isinstance(concept_id, str) and any(self._list_places(concept_id))
+
+    # Without this, Python would iterate by asking for the IDs 0, 1 and so on.
+    __iter__ = None
+
+    def ancestors(self, concept_id: str) -> list[str]:
+        """The IDs of all concepts above it, the nearest first."""
+        name, _, own_id = self._find(concept_id)
+        return self._rename(name, self._hierarchies[name].ancestors(own_id))
+
+    def descendants(self, concept_id: str) -> list[str]:
+        """The IDs of all concepts below it, the nearest first."""
+        name, _, own_id = self._find(concept_id)
+        return self._rename(name, self._hierarchies[name].descendants(own_id))
+
+    def is_a(self, concept_id: str, other: str) -> bool:
+        """Whether the concept is the other, or lies below it."""
+        name, _, own_id = self._find(concept_id)
+        lineage = [own_id, *self._hierarchies[name].ancestors(own_id)]
+        # An ontology may name a parent that it does not describe.
+        return (
+            any(own in lineage for own in list_spellings(other)) or self._find(other).id in lineage
+        )
+
+    def _find(self, concept_id: str) -> _Place:
+        places = list(self._list_places(concept_id)) if isinstance(concept_id, str) else []
+        if not places:
+            raise UnknownConcept(
+                f"No ontology of this pipeline has {concept_id!r:.200}. The bundled ones lack "
+                "obsolete and seldom named concepts: give the whole file as an ontology."
+            )
+        return max(places, key=lambda place: self._rate(place, concept_id))
+
+    def _list_places(self, given: str) -> Iterator[_Place]:
+        for name, hierarchy in self._hierarchies.items():
+            if (number := hierarchy.find(given)) is not None:
+                current = hierarchy.find_current(given)
+                number = number if current < 0 else current
+                yield _Place(name, number, hierarchy.lexicon.concept(number).id)
+        spellings = list_spellings(given)
+        yield from (_Place(s, -1, i) for s, i in self._matcher.curation.added if i in spellings)
+
+    def _rate(self, place: _Place, given: str) -> tuple[bool, ...]:
+        """An ontology also has records of what it imports, and of its concepts' ancestors."""
+        is_own = place.number < 0 or bool(self._has_concepts(place.set)[place.number])
+        is_reported = place.set in self._grounder.sets
+        # PR_EXT writes PR's concepts with a prefix of its own.
+        is_renamed = given.strip().startswith(f"{place.set}:") and self._rename(
+            place.set, [place.id]
+        ) != [place.id]
+        return is_renamed, is_own and is_reported, place.id.startswith(f"{place.set}:"), is_own
+
+    def _rename(self, set_name: str, ids: Sequence[str]) -> list[str]:
+        lexicon = self._hierarchies[set_name].lexicon
+        return [lexicon.rename(set_name, concept_id) for concept_id in ids]
+
+
+def _to_text(value: object) -> str:
+    """A DataFrame's column has None, NaN or NA for an empty cell."""
+    is_missing = value is None or (isinstance(value, float) and np.isnan(value))
+    return "" if is_missing or type(value).__name__ == "NAType" else str(value)

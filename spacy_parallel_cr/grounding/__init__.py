@@ -1,0 +1,1 @@
+"""Find the concept of a whole string, such as a spreadsheet's cell."""
