@@ -24,6 +24,7 @@ EYE = {
     "EYE:5": "old retina\nis_obsolete: true\nreplaced_by: EYE:6",
     "EYE:6": "older retina\nis_obsolete: true\nreplaced_by: EYE:3",
     "EYE:7": "third eyelid\nis_obsolete: true\nis_a: EYE:2",
+    "EYE:10": "cone\nis_obsolete: true\nreplaced_by: CL:0000573",
 }
 
 
@@ -53,7 +54,7 @@ def bundled():
 )
 def test_an_id_in_any_form_or_a_replaced_one_gives_the_concept(eye, given):
     synonyms = ["tunica nervosa", "net"], ["exact", "broad"]
-    facts = ["EYE:2"], ["MESH:D1", "NCIT:C1"], "", False
+    facts = ["EYE:2"], ["MESH:D1", "NCIT:C1"], "", False, ""
     assert eye[given] == Concept("EYE:3", "retina", "EYE", *synonyms, *facts)
 
 
@@ -62,14 +63,14 @@ def test_the_hierarchy_follows_replacements_and_leaves_out_what_is_obsolete(eye)
     assert eye.descendants("EYE:2") == ["EYE:3", "EYE:4"]
     assert eye.is_a("EYE:4", "EYE:30") and eye.is_a("EYE:4", "EYE:4") and eye.is_a("EYE:4", "BFO:9")
     assert not eye.is_a("EYE:3", "EYE:4")
-    assert eye["EYE:7"].obsolete
+    assert (eye["EYE:7"][-2:], eye["EYE:10"][-2:]) == ((True, ""), (True, "CL:0000573"))
 
 
 @pytest.mark.parametrize("error", [InputError, KeyError])
 def test_an_unknown_id_is_named(eye, error):
     assert "EYE:3" in eye and "EYE:8" not in eye and None not in eye
     for ask in eye.__getitem__, eye.ancestors, lambda other: eye.is_a("EYE:3", other):
-        with pytest.raises(error, match="^No ontology of this pipeline has 'EYE:8'"):
+        with pytest.raises(error, match="^No set of this pipeline has 'EYE:8'"):
             ask("EYE:8")
 
 
@@ -139,6 +140,7 @@ def test_a_users_synonyms_and_concepts_are_shown(ontology):
         concepts = Concepts(load(sets="EYE", ontologies={"EYE": ontology}, synonyms="synonyms.csv"))
     assert concepts["EYE:3"].synonyms == ["eye film", "tunica nervosa", "net"]
     assert concepts["EYE:9"][:4] == ("EYE:9", "lens", "EYE", ["lenses"])
+    assert concepts["EYE:10"].id == "CL:0000573"
     assert concepts.ancestors("EYE:9") == concepts.descendants("EYE:9") == []
 
 
@@ -149,6 +151,10 @@ def test_a_users_synonyms_and_concepts_are_shown(ontology):
         ("https://id.nlm.nih.gov/mesh/D003924", "MESH:D003924", "Disease"),
         ("https://identifiers.org/mesh:D001241", "MESH:D001241", "Chemical"),
         ("<http://identifiers.org/ncbigene/7157>", "NCBIGene:7157", "Gene"),
+        ("http://purl.bioontology.org/ontology/MSH/D003924", "MESH:D003924", "Disease"),
+        ("D003924", "MESH:D003924", "Disease"),
+        ("https://www.ncbi.nlm.nih.gov/gene/7157/", "NCBIGene:7157", "Gene"),
+        ("RRID:CVCL_0030", "CVCL_0030", "CellLine"),
         ("cellosaurus:CVCL_0030", "CVCL_0030", "CellLine"),
         ("GO:0005634", "GO:0005634", "GO_CC"),
         ("ncbitaxon:9606", "NCBITaxon:9606", "NCBITaxon"),
@@ -185,6 +191,6 @@ def test_the_command_shows_what_it_finds_and_names_the_rest(ontology, matching_m
         ["EYE:4"],
     )
     assert second["name"] == "organ"
-    assert "EYE:5 is now EYE:3" in result.stderr and "'EYE:8'" in result.stderr
+    assert "EYE:5 leads to EYE:3" in result.stderr and "'EYE:8'" in result.stderr
     lines = [line.split() for line in run("concept", "eye_3", *options).stdout.splitlines()]
     assert ["Broad", "synonyms", "net"] in lines and ["Descendants", "EYE:4", "fovea"] in lines

@@ -80,8 +80,8 @@ def read_rows(result, separator=","):
         ("fin rot (disorder)", 2, "variant"),
         ("FR (fin rot)", 2, "variant"),
         ("scale loss type II", 7, "variant"),
-        ("swim bladdre edema", 4, "approximate"),
-        ("velvt disease", 8, "approximate"),
+        ("swim bladdre edema", 4, "misspelt"),
+        ("velvt disease", 8, "misspelt"),
         (LONG_NAME, 10, "name"),
         ("Unknown", 12, "name"),
     ],
@@ -94,10 +94,48 @@ def test_a_string_finds_its_concept(fish, text, number, kind):
 
 
 @pytest.mark.parametrize(
-    "text", ["", " ", "N/A", "-", "12", "purple bicycle", "qwzx", "no fin rot", "😀", "\ud800"]
+    "text",
+    [
+        "",
+        " ",
+        "N/A",
+        "-",
+        "12",
+        "purple bicycle",
+        "qwzx",
+        "no fin rot",
+        "fin rot (ruled out)",
+        "😀",
+        "\ud800",
+    ],
 )
 def test_a_string_that_means_nothing_gets_no_match_or_a_low_score(fish, text):
     assert [match for match in fish.ground(text) if match.score >= 0.3] == []
+
+
+@pytest.mark.parametrize("text", ["fin rat", "velvet diseate", "fin rot (of the mother)"])
+def test_a_guess_is_never_sure(fish, text):
+    assert fish.ground(text)[0].score <= 0.8
+
+
+def test_a_remark_that_completes_a_name_is_not_dropped(fish):
+    assert fish.ground("fin rot (tail)")[0].id == "FISH:5"
+
+
+def test_letter_case_tells_names_apart_and_a_word_from_a_symbol():
+    rows = "id,name,synonyms\nX:1,Turkey,\nX:2,turkey,\nX:3,nitric oxide,NO|NA|MALE\nX:4,LUNG,\n"
+    nlp = toy.blank()
+    nlp.add_pipe("ontology_matcher").add_ontology("X", write("x.csv", rows))
+    *found, male = Concepts(nlp).ground_all(["Turkey", "turkey", "lung", "NO", "no", "NA", "male"])
+    assert [[m.id for m in own[:1]] for own in found] == [
+        ["X:1"],
+        ["X:2"],
+        ["X:4"],
+        ["X:3"],
+        [],
+        [],
+    ]
+    assert all(own[0].score >= 0.9 for own in found[:3]) and male[0].score <= 0.5
 
 
 def test_an_obsolete_concept_is_never_given(fish):
@@ -126,6 +164,8 @@ def test_empty_cells_of_a_data_frame_have_no_match(fish):
     pandas = pytest.importorskip("pandas")
     found = fish.ground_all(pandas.Series(["fin rot", None, float("nan"), pandas.NA]))
     assert list(map(bool, found)) == [True, False, False, False]
+    with pytest.raises(InputError, match="one column"):
+        fish.ground_all(pandas.DataFrame({"fin rot": ["gill tumor"]}))
 
 
 WORDS = st.sampled_from(["fin", "rot", "gill", "Tumour", "type", "2", "of", "(", ")", "β", "NOS"])
@@ -155,6 +195,8 @@ def test_synonyms_blocked_terms_and_branches_apply(ontology):
         ("FISH:99", "bubble eye", 1, "synonym"),
     ]
     assert [[match.id for match in own] for own in found[2:]] == [["FISH:5"], []]
+    padded = Concepts(nlp).ground_all(["the big G, NOS", "fin rot sample"])
+    assert [own[0].id for own in padded] == ["FISH:3", "FISH:5"]
 
 
 def test_a_pipeline_of_the_first_release_grounds_its_synonyms_by_their_keys(repository):
@@ -206,6 +248,10 @@ def test_the_bundled_sets(bundled, text, concept_id):
 def test_a_species_chooses_the_orthologue(bundled, species):
     first = bundled.ground("tumor protein p53", species=species)[0]
     assert (first.id, first.score > 0.9) == ("NCBIGene:22059", True)
+
+
+def test_a_species_may_have_its_latin_name(bundled):
+    assert bundled[bundled.ground("pax6a", species="Danio rerio")[0].id].taxon == "NCBITaxon:7955"
 
 
 def test_every_name_of_a_bundled_set_matches():
@@ -304,6 +350,19 @@ def test_a_table_with_no_header_loses_no_row(ground):
     ]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", '2020\n\n"fin\nrot"\n""\nx\n\n'),
+        ("a.xlsx", workbook(A=[[2020], [], ["fin\nrot"], [], ["x"]])),
+    ],
+    ids=["csv", "workbook"],
+)
+def test_a_lone_column_keeps_its_missing_values(ground, name, content):
+    rows = read_rows(ground("--table", write(name, content), "--column", 2020, "--to", "csv"))
+    assert [row[:2] for row in rows[1:]] == [["", ""], ["fin\nrot", "FISH:2"], ["", ""], ["x", ""]]
+
+
 def test_json_lines_keep_the_row(ground):
     write("a.csv", "x,name,x\n1,fin rot,2\n")
     line = json.loads(ground("--table", "a.csv", "--column", "name", "--to", "jsonl").stdout)
@@ -329,6 +388,8 @@ def test_cells_stay_text(ground):
         ("a,b\n1,2\n", ["--column", "c"], "line 1: no header has the column 'c'. This row has 'a'"),
         ("a,b\n1,2\n", [], "--column NAME"),
         ("a,b\n1,2\n", ["--column", "3"], "no header has the column '3'"),
+        ("a,3,1\n1,2,3\n", ["--column", "3"], "a heading or a column's number"),
+        ("rot, fin\nrot\n", ["--column", "1"], "If each line is one name"),
         ("a,a\n1,2\n", ["--column", "a"], "two columns 'a'"),
         ("a,b\n1,2\n3,4,5\n", ["--column", "a"], "a.csv, line 3: 3 cells"),
         (b"a,b\n1,caf\xe9\n", ["--column", "a"], "--encoding"),

@@ -11,6 +11,7 @@ import toy
 from files import citation, pubmed, read, run, write
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
 from spacy_parallel_cr import InputError, Mention, load, set_mentions, to_dataframe
 from spacy_parallel_cr.io.document import Passage
@@ -127,6 +128,7 @@ def test_the_section_is_a_passages_type_or_its_heading(annotate, name, content, 
     [
         "It grew in E. coli vs. B. subtilis (Fig. 1A).| p53 did not.| β-catenin rose 1.5-fold.",
         "As Wu et al. (2019) showed, it needs NO.| Mice got 5 mg i.p. daily.| 12 died.",
+        "It was lost.[1, 2]| BRCA1 is in cancer.12| TP53 rose 1.2 Gy.",
         "So say Wu et al.| They lack vitamin D.| Is it “true?”| Yes!",
         "A title|\nThe first line of a paragraph that is wrapped at a fixed\nwidth, and in\nBRCA1.",
         "Findings:|\n- rash|\n- fever|\n\n1. Rest well.|\n2. Drink.",
@@ -228,6 +230,13 @@ def test_counts_roll_up_to_chosen_ancestors(summarise):
     assert pick(result, "name", "mentions", "documents") == ["illness 6 3", "eye disease 5 3"]
     result = summarise("--pairs", "GENE,ILL", "--roll-up-to", "ILL:2")
     assert pick(result, *COUNTS) == ["Pax6 eye disease 3 2", "Sox2 eye disease 1 1"]
+
+
+def test_pairs_get_their_names_from_the_ontology_and_fill_a_workbook(summarise):
+    run("convert", "a.jsonl", "--output", "a.pubtator")
+    assert summarise("--pairs", "GENE,ILL", "--output", "p.xlsx", name="a.pubtator").exit_code == 0
+    _, first, *_ = load_workbook("p.xlsx").active.values
+    assert first[:8] == ("GENE", "G:1", "Pax6", "ILL", "ILL:4", "cataract", 2, 2)
 
 
 def test_a_table_without_sentences_cannot_give_pairs(summarise, annotate):

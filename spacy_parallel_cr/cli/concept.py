@@ -52,7 +52,7 @@ def concept(
                 messages.fail(str(error))
                 continue
             if found.id.lower() not in map(str.lower, list_spellings(given)):
-                messages.tell(f"{given} is now {found.id}.")
+                messages.tell(f"{given} leads to {found.id}.")
             above, below = concepts.ancestors(given), concepts.descendants(given)
             if as_json:
                 text = (
@@ -76,6 +76,7 @@ def _list_lines(
     n_more = len(descendants) - _MOST_LISTED
     sections = {
         "ID": [found.id + " (obsolete)" * found.obsolete],
+        "Replaced by": [found.replaced_by] if found.replaced_by else [],
         "Name": [found.name],
         "Set": [found.set],
         "Species": label([found.taxon] if found.taxon else []),

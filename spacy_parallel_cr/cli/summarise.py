@@ -27,6 +27,7 @@ from ..evaluation.summary import Row, count_concepts, find_unlinked, find_unlist
 from ..io.document import Document
 from ..io.format_table import MENTION_READERS
 from ..io.formats.rows import render_row
+from ..io.formats.workbook_writer import render_workbook
 from ..io.inputs import find_sources
 from ..io.revisions import read_latest
 from ..io.spans import get_mentions
@@ -69,7 +70,8 @@ def summarise(
         str | None, Option("--from", metavar="FORMAT", help="Default: recognised from the files.")
     ] = None,
     output: Annotated[
-        Path, Option(metavar="FILE", show_default=False, help="TSV, or .csv. Default: stdout.")
+        Path,
+        Option(metavar="FILE", show_default=False, help="TSV, .csv or .xlsx. Default: stdout."),
     ] = STANDARD_STREAM,
     model: Model = None,
     ontology: Annotated[
@@ -114,14 +116,19 @@ def summarise(
             documents = _check_chosen(lineages.lift(documents, chosen), chosen, messages.warn)
         rows: Iterable[Row]
         if pairs and names:
-            found = find_pairings(documents, (names[0], names[-1]), messages.warn, messages.fail)
+            sides = names[0], names[-1]
+            found = find_pairings(documents, sides, matcher.lexicons, messages.warn, messages.fail)
             rows = list_pairings(found) if sentences else count_pairings(found, min_count)
         elif wordings:
             rows = list_wordings(_add_unlinked(documents, nlp, messages), matcher, min_count)
         else:
             rows = count_concepts(documents, matcher.lexicons, roll_up, min_count, messages.warn)
-        lines = (render_row(row, "," if output.suffix.lower() == ".csv" else "\t") for row in rows)
-        write_output(lines, output)
+        if (suffix := output.suffix.lower()) == ".xlsx":
+            write_output(render_workbook(list(map(str, row)) for row in rows), output)
+        else:
+            write_output(
+                (render_row(row, "," if suffix == ".csv" else "\t") for row in rows), output
+            )
 
 
 def _parse_pair(value: str, sets: list[str] | None) -> list[str]:

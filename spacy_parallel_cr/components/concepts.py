@@ -12,6 +12,7 @@ from ..errors import InputError, UnknownConcept
 from ..grounding.engine import Match
 from ..io.identifiers import list_spellings
 from ..ontology.hierarchy import Hierarchy
+from ..ontology.lexicon import Concept as Record
 from .grounder import Grounder
 from .loading import get_matcher, list_reported_sets
 
@@ -27,8 +28,9 @@ class Concept(NamedTuple):
     xrefs: list[str]
     # The species of a gene or cell line, or "".
     taxon: str
-    # Only if it has no successor, which is given in its place.
+    # Only if the pipeline has no successor to give in its place. It may still name one.
     obsolete: bool
+    replaced_by: str
 
 
 class _Place(NamedTuple):
@@ -74,8 +76,10 @@ class Concepts:
         species: str | None = None,
     ) -> list[list[Match]]:
         """As `ground` for each, but much faster. None and NaN have no match."""
-        if isinstance(texts, str):
-            raise InputError("ground_all takes several strings. For one, call ground.")
+        if isinstance(texts, str) or getattr(texts, "ndim", 1) > 1:
+            raise InputError(
+                "ground_all takes a list of strings, or one column. For one string, call ground."
+            )
         return self._grounder.ground(list(map(_to_text, texts)), top, threshold, species)
 
     def __getitem__(self, concept_id: str) -> Concept:
@@ -86,7 +90,9 @@ class Concepts:
         if number < 0:
             label = curation.added[name, own_id]
             added = [wording for wording in added if wording != label]
-            return Concept(own_id, label, name, added, ["exact"] * len(added), [], [], "", False)
+            return Concept(
+                own_id, label, name, added, ["exact"] * len(added), [], [], "", False, ""
+            )
         record, scopes = lexicon.concept(number), dict.fromkeys(added, "exact")
         for text, scope in sorted(lexicon.synonyms(number), key=lambda pair: pair[1]):
             scopes.setdefault(text, scope.name.lower())
@@ -101,6 +107,7 @@ class Concepts:
             lexicon.xrefs(number),
             lexicon.taxon(number),
             record.current_id != record.id,
+            record.current_id if record.current_id != record.id else "",
         )
 
     def __contains__(self, concept_id: object) -> bool:
@@ -124,18 +131,26 @@ class Concepts:
         name, _, own_id = self._find(concept_id)
         lineage = [own_id, *self._hierarchies[name].ancestors(own_id)]
         # An ontology may name a parent that it does not describe.
-        return (
-            any(own in lineage for own in list_spellings(other)) or self._find(other).id in lineage
-        )
+        return other in lineage or self._find(other).id in lineage
 
     def _find(self, concept_id: str) -> _Place:
         places = list(self._list_places(concept_id)) if isinstance(concept_id, str) else []
         if not places:
             raise UnknownConcept(
-                f"No ontology of this pipeline has {concept_id!r:.200}. The bundled ones lack "
-                "obsolete and seldom named concepts: give the whole file as an ontology."
+                f"No set of this pipeline has {concept_id!r:.200}. Check its prefix. If it is of "
+                "another ontology, or one that the bundle leaves out, give that ontology's file."
             )
-        return max(places, key=lambda place: self._rate(place, concept_id))
+        place = max(places, key=lambda own: self._rate(own, concept_id))
+        # Its successor may be another ontology's.
+        successor = place.id if place.number < 0 else self._get_record(place).current_id
+        others = self._list_places(successor) if successor not in ("", place.id) else ()
+        live = (
+            own for own in others if own.number < 0 or self._get_record(own).current_id == own.id
+        )
+        return max(live, key=lambda own: self._rate(own, successor), default=place)
+
+    def _get_record(self, place: _Place) -> Record:
+        return self._hierarchies[place.set].lexicon.concept(place.number)
 
     def _list_places(self, given: str) -> Iterator[_Place]:
         for name, hierarchy in self._hierarchies.items():
@@ -164,4 +179,4 @@ class Concepts:
 def _to_text(value: object) -> str:
     """A DataFrame's column has None, NaN or NA for an empty cell."""
     is_missing = value is None or (isinstance(value, float) and np.isnan(value))
-    return "" if is_missing or type(value).__name__ == "NAType" else str(value)
+    return "" if is_missing or type(value).__name__ in ("NAType", "NaTType") else str(value)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from numbers import Integral
 
 from spacy.language import Language
 from tqdm import tqdm
@@ -12,6 +13,7 @@ from ..grounding.engine import MAX_LENGTH, Match, ground
 from ..grounding.indexing import open_index
 from ..grounding.kinds import Kind
 from ..grounding.ranker import read_packaged_ranker
+from ..grounding.readings import Trim, is_denied, list_readings
 from ..grounding.target import ANY_SPECIES, Target
 from ..io.identifiers import list_spellings, tidy
 from ..mentions import Mention
@@ -45,7 +47,7 @@ class Grounder:
         self, texts: Sequence[str], top: int, threshold: float | None, species: str | None
     ) -> list[list[Match]]:
         """Each distinct text is looked up once."""
-        if not isinstance(top, int) or not 1 <= top <= MAX_TOP:
+        if not isinstance(top, Integral) or not 1 <= top <= MAX_TOP:
             raise InputError(f"`top` is {top!r}. Give a whole number from 1 to {MAX_TOP}.")
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"The threshold is {threshold!r}. Give a number from 0 to 1.")
@@ -82,15 +84,23 @@ class Grounder:
             yield self._curate(name, text, matches) if is_curated and text else matches
 
     def _curate(self, name: str, text: str, matches: list[Match]) -> list[Match]:
+        """Rules also hold for the text without what adds nothing, unless it is a name already."""
         curation, lexicons = self._matcher.curation, self._matcher.lexicons
-        whole = ((0, len(text)),)
-        synonyms = keep_wanted(
-            curation.find_synonyms(Tokens(text), [name], lexicons), self._branches
-        )
-        own = [Match(*m[1:5], Kind.SYNONYM.label) for m in synonyms if m.fragments == whole]
-        others = [Mention(whole, name, m.id) for m in matches if m.id not in (o.id for o in own)]
-        allowed = {mention.id for mention in curation.drop_blocked(text, others, lexicons)}
-        return own + [match for match in matches if match.id in allowed]
+        is_name = any(match.kind in (Kind.NAME.label, Kind.SYNONYM.label) for match in matches)
+        trimmed = [
+            part for part, trim in list_readings(text, False).items() if trim == Trim.FILLERS
+        ]
+        for part in [text] if is_name else [*trimmed, text]:
+            whole = ((0, len(part)),)
+            synonyms = keep_wanted(
+                curation.find_synonyms(Tokens(part), [name], lexicons), self._branches
+            )
+            kind = Kind.SYNONYM if part == text else Kind.VARIANT
+            own = {m.id: Match(*m[1:5], kind.label) for m in synonyms if m.fragments == whole}
+            others = [Mention(whole, name, match.id) for match in matches if match.id not in own]
+            allowed = {mention.id for mention in curation.drop_blocked(part, others, lexicons)}
+            matches = [*own.values(), *(match for match in matches if match.id in allowed)]
+        return matches
 
     def _find_taxon(self, species: str | None) -> str:
         if not species:
@@ -99,8 +109,8 @@ class Grounder:
         known = {taxon for lexicon in lexicons for taxon in lexicon.meta.get("taxa", ())} - {""}
         if not known:
             raise InputError("The species is for genes and cell lines. Choose Gene or CellLine.")
-        word = "".join(str(species).lower().split()[-1:])
-        named = [organism.taxon for organism in ORGANISMS if word in organism.words.split()]
+        words = set(str(species).lower().split())
+        named = [organism.taxon for organism in ORGANISMS if words & set(organism.words.split())]
         numbers = (own.rpartition(":")[2] for own in list_spellings(str(species)))
         wanted = [*named, *(f"NCBITaxon:{number}" for number in numbers)]
         if taxon := next((own for own in wanted if own in known), None):
@@ -136,7 +146,7 @@ class Grounder:
 def _read_variant(text: str) -> list[Match]:
     """A variant has no names, but a notation. It may follow its gene: "BRAF V600E"."""
     variants = find_variants(_VARIANT_CUE + text)
-    if len(variants) != 1 or not variants[0].id:
+    if len(variants) != 1 or not variants[0].id or is_denied(text):
         return []
     rest = (_VARIANT_CUE + text)[: variants[0].start] + (_VARIANT_CUE + text)[variants[0].end :]
     is_whole = len(rest.split()) <= len(_VARIANT_CUE.split()) + 2

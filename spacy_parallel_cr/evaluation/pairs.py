@@ -1,7 +1,7 @@
 """Which concepts share a sentence?"""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ..io.document import Document
 from ..io.formats.table_attributes import read_sentence, spell_out_sentence
 from ..mentions import SECTION, SENTENCE, Mention, merge_attributes
+from ..ontology.lexicon import Lexicon
 from ..resolve.sentences import locate_mentions
-from .summary import Row
+from .summary import Row, find_name
 
 # More concepts of one set than this are a list or a table, and no statement.
 MAX_CONCEPTS = 100
@@ -34,12 +35,14 @@ class Pairing(NamedTuple):
 def find_pairings(
     documents: Iterable[Document],
     sets: tuple[str, str],
+    lexicons: Mapping[str, Lexicon],
     warn: Callable[[str], None],
     fail: Callable[[str], None],
 ) -> Iterator[Pairing]:
     """Each pair of a concept of the one set and one of the other, once for each sentence."""
     for number, document in enumerate(documents):
         mentions = [m for m in document.mentions if m.id and m.set in sets]
+        mentions = [m._replace(name=m.name or find_name(lexicons, m.set, m.id)) for m in mentions]
         attributes = document.attributes
         if unplaced := [m for m in mentions if not read_sentence(attributes.get(m.key, {}))]:
             if not document.text:

@@ -61,7 +61,7 @@ def count_concepts(
     rows: list[Row] = [header + ["own_mentions", "own_documents"] * roll_up]
     for (set_name, concept_id), tally in _rank(rolled if roll_up else own, min_count):
         direct = own[set_name, concept_id]
-        name = direct.label or _name(lexicons, set_name, concept_id)
+        name = direct.label or find_name(lexicons, set_name, concept_id)
         row = [set_name, concept_id, name, tally.mentions, tally.documents]
         rows.append(row + [direct.mentions, direct.documents] * roll_up)
     return rows
@@ -90,7 +90,7 @@ def list_wordings(
             and matcher.curation.drop_blocked(wording, [mention], matcher.lexicons)
             and not _is_name(wording, mention, matcher)
         ):
-            name = _name(matcher.lexicons, set_name, concept_id)
+            name = find_name(matcher.lexicons, set_name, concept_id)
             rows.append([set_name, concept_id, wording, name, tally.mentions, tally.documents])
     return rows
 
@@ -139,7 +139,7 @@ def _is_name(wording: str, mention: Mention, matcher: OntologyMatcher) -> bool:
     return matcher.lexicons[mention.set].find_current(mention.id) in concepts
 
 
-def _name(lexicons: Mapping[str, Lexicon], set_name: str, concept_id: str) -> str:
+def find_name(lexicons: Mapping[str, Lexicon], set_name: str, concept_id: str) -> str:
     return lexicons[set_name].name(concept_id) if concept_id and set_name in lexicons else ""
 
 

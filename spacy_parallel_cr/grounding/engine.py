@@ -1,18 +1,18 @@
 """Ground strings in one set: search, describe, score and select."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, first_of_runs, rank_in_runs
+from ..arrays import Array, rank_in_runs
 from ..linking.features.encoding import maximum
 from ..linking.species import HUMAN
 from .features import Comparison
 from .kin import keep_best
 from .kinds import Kind
 from .ranker import Candidates, Ranker, describe
-from .readings import is_placeholder
+from .readings import MISSING, is_placeholder
 from .search import Search
 from .target import Target
 
@@ -62,43 +62,47 @@ def ground(
 ) -> list[list[Match]]:
     """Each text's best matches. One that is written just as a name or synonym is never too weak."""
     ranked = []
-    is_empty = np.array([bool(is_placeholder(text)) for text in texts], bool)
-    is_title = np.array([text.istitle() and " " not in text for text in texts], bool)
     for candidates in list_candidates(texts, target, ranker.features, [species] * len(texts)):
         rows, scores = ranker.rank(candidates, top)
-        best = candidates.take(rows)
-        groups = np.cumsum(first_of_runs(best.strings)) - 1
-        is_due = _find_due(best, scores, groups, target, is_title[best.strings])
-        is_first = is_due & (scores == maximum(groups, scores * is_due, len(groups))[groups])
-        scores = np.where(is_first, maximum(groups, scores, len(groups))[groups], scores)
-        if target.genes is None:
-            is_only = is_first & (np.bincount(groups, is_due)[groups] == 1)
-            scores = np.maximum(scores, is_only * NAME_SCORE)
-        is_kept = (best.kinds < Kind.VARIANT) | (scores >= MIN_SCORE)
-        is_kept &= (best.kinds == Kind.NAME) | ~is_empty[best.strings]
-        rows = np.lexsort([best.concepts, -scores.round(3), ~is_first, groups])
-        rows = rows[is_kept[rows]]
-        rows = rows[rank_in_runs(groups[rows]) < top]
-        ranked.append([own[rows] for own in (best.strings, best.concepts, scores, best.kinds)])
+        ranked.append(_select(candidates.take(rows), scores, texts, target, top))
     if not ranked:
         return [[] for _ in texts]
     return _make_matches(target, len(texts), *map(np.concatenate, zip(*ranked)))
 
 
-def _find_due(
-    best: Candidates, scores: Array, groups: Array, target: Target, is_title: Array
-) -> Array:
-    """Which candidates come first whatever their score. This is declared, and not learned.
+def _select(
+    best: Candidates, scores: Array, texts: Sequence[str], target: Target, top: int
+) -> list[Array]:
+    """Apply the rules that are declared, and not learned."""
+    strings, groups = np.unique(best.strings, return_inverse=True)
 
-    Those whose own name the string is do. Of a gene the human orthologue does, since "p53" is the
-    name of the fly's, unless the string is a symbol in the style of the mouse's: "Trp53".
-    """
+    def holds(test: Callable[[str], object]) -> Array:
+        return np.array([bool(test(texts[number])) for number in strings.tolist()])[groups]
+
+    def highest(values: Array) -> Array:
+        return maximum(groups, values, len(strings))[groups]
+
     is_name = best.kinds == Kind.NAME
     if target.genes is None:
-        return is_name
-    leaders = keep_best(groups, scores, 1)[groups]
-    is_human = (target.genes.organisms[best.concepts] == HUMAN) & (best.kinds <= Kind.VARIANT)
-    return is_human & (best.families == best.families[leaders]) & ~(is_title & is_name[leaders])
+        is_favoured = is_name & (best.is_cased >= highest(is_name & best.is_cased))
+        floors = NAME_SCORE * (is_favoured & (np.bincount(groups, is_favoured)[groups] == 1))
+    else:
+        # "p53" is the name of the fly's gene, but "Trp53" is written as only the mouse's is.
+        leaders, floors = keep_best(groups, scores, 1)[groups], np.zeros(len(scores))
+        is_favoured = (target.genes.organisms[best.concepts] == HUMAN) & (
+            best.kinds <= Kind.VARIANT
+        )
+        is_favoured &= best.families == best.families[leaders]
+        is_favoured &= ~(holds(str.istitle) & is_name[leaders])
+    is_first = is_favoured & (scores == highest(scores * is_favoured))
+    scores = np.maximum(np.where(is_first, highest(scores), scores), floors)
+    is_exact = best.kinds < Kind.VARIANT
+    is_meant = ~holds(is_placeholder) | (is_exact & best.is_cased & ~holds(MISSING.__contains__))
+    is_meant |= is_name & (target.genes is None)
+    rows = np.lexsort([best.concepts, -scores.round(3), ~is_first, groups])
+    rows = rows[(is_meant & (is_exact | (scores >= MIN_SCORE)))[rows]]
+    rows = rows[rank_in_runs(groups[rows]) < top]
+    return [column[rows] for column in (best.strings, best.concepts, scores, best.kinds)]
 
 
 def _make_matches(

@@ -14,18 +14,17 @@ from ..linking.species import HUMAN, MOUSE
 from ..ontology.lexicon import MAX_SETS
 from ..ontology.matching import Level
 from ..ontology.terms import Scope
-from ..text.content import NEGATIONS, shorten
+from ..text.content import shorten
 from .kin import MISTYPED, RELATED, RESEMBLING, SAME
 from .readings import Trim
-from .recall import Change
+from .remembered import Change
 from .search import Pairs, Search
 from .target import ANY_SPECIES
-from .words import N_GRAMS, Vocabulary
+from .words import DENIALS, N_GRAMS, Vocabulary
 
 # A word with less support than this counts as lacking.
 MIN_SUPPORT = 0.3
 MAX_CONCEPT_STEMS, MAX_PARENTS = 60, 3
-_DENIALS = *NEGATIONS, "non", "free", "negative", "normal", "absent", "never", "denies"
 
 
 class Comparison:
@@ -99,6 +98,13 @@ class Comparison:
         )
 
     @cached_property
+    def ordinariness(self) -> Array:
+        """How often texts have a word of the reading in lower case. A symbol has 0."""
+        return (
+            self.words(self.kin.habits.is_lower).max(1) * ~self.kin.strings.is_symbol[self.readings]
+        )
+
+    @cached_property
     def key_levels(self) -> Array:
         """How closely the lexicon's keys match, or -1."""
         hits = self.search.hits
@@ -156,7 +162,7 @@ def unmatched(pairs: Comparison) -> Columns:
 def unmatched_kinds(pairs: Comparison) -> Columns:
     """Numbers, single letters, short symbols and denials, which change a name's meaning."""
     kin, index, denials = pairs.kin, pairs.index, Vocabulary()
-    denying = np.array([denials.stems[denials[word]] for word in _DENIALS])
+    denying = np.array([denials.stems[denials[word]] for word in DENIALS.split()])
     sides = (
         (kin.grams, kin.hashes, slice(None)),
         (index.grams, index.stems[pairs.stems], pairs.forms),
@@ -230,8 +236,7 @@ def shape(pairs: Comparison) -> Columns:
     commonness = pairs.words(kin.commonness)
     yield from (commonness.max(1), (commonness * pairs.is_lacking).max(1))
     yield (commonness * (pairs.support[RESEMBLING] - pairs.support[SAME])).max(1)
-    is_ordinary = pairs.words(kin.habits.is_lower).max(1) * ~kin.strings.is_symbol[readings]
-    yield from (is_ordinary, is_ordinary * index.is_symbol[pairs.names])
+    yield from (pairs.ordinariness, pairs.ordinariness * index.is_symbol[pairs.names])
     is_corrected = pairs.support[MISTYPED] > pairs.support[SAME]
     yield (is_corrected * 4 / pairs.words(kin.grams.lengths).clip(4)).max(1)
 

@@ -12,6 +12,7 @@ from ..ontology.compiler import pause_collection
 from ..ontology.lexicon import Lexicon
 from ..ontology.paraphrasing import MAX_WORDS, Names, find_swaps, rate_words
 from ..ontology.phrasebook import BYTE_SCALE, weigh_words
+from ..ontology.selection import restore_acronyms
 from ..ontology.terms import Scope
 from ..text.content import shorten
 from ..text.hashing import hash_string
@@ -73,7 +74,8 @@ class _Builder:
                 self._parents.append(hash_string(parent))
             if is_own:
                 yield term.name, number, Scope.NAME
-                for text, scope in term.synonyms:
+                names = [(term.name, Scope.NAME), *term.synonyms]
+                for text, scope in restore_acronyms(names)[1:] if term.synonyms else ():
                     yield text, number, scope
 
     def describe_words(self) -> Arrays:

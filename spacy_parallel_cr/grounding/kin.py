@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,8 @@ class Kin:
         # By layer, cell and word.
         self.strengths = np.zeros((RELATED + 1, len(pairs) + 1, self.weights.shape[1]), np.float32)
         np.maximum.at(self.strengths, (layers, cells + 1, self._places[words]), strengths)
-        np.maximum.accumulate(self.strengths, out=self.strengths)
+        for lower, higher in pairwise(self.strengths):
+            np.maximum(lower, higher, out=higher)
         # By layer and cell.
         self.best = self.strengths.max(2)
         used, columns = np.unique(self.cell_stems, return_inverse=True)

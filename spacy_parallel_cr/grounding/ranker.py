@@ -12,9 +12,10 @@ from ..errors import check_format_version, naming_damage
 from ..io import arrayfile
 from ..linking.features.encoding import Columns, log_odds, scaled_log, to_matrix
 from ..linking.network import Network
-from .features import FEATURES, Comparison
+from .features import FEATURES, MAX_PARENTS, Comparison
 from .kin import keep_best
-from .kinds import Kind, find_kinds
+from .kinds import Kind, find_ceilings, find_kinds
+from .readings import Trim
 
 FORMAT_VERSION = 1
 PACKAGED = Path(__file__).with_name("ranker")
@@ -32,6 +33,9 @@ class Candidates(NamedTuple):
     # Its first few parents, padded with -1.
     parents: Array
     kinds: Array
+    # Whether the name has the string's letter case too, and the highest score that it may get.
+    is_cased: Array
+    ceilings: Array
     features: Array
 
     def take(self, rows: Array) -> "Candidates":
@@ -40,17 +44,25 @@ class Candidates(NamedTuple):
 
 def describe(pairs: Comparison, features: Sequence[str]) -> Candidates:
     concepts, families = pairs.concepts, pairs.lexicon.families
-    owners, listed = pairs.index.parents.of(concepts, 3)
-    parents = np.full((len(concepts), 3), -1, np.int32)
+    owners, listed = pairs.index.parents.of(concepts, MAX_PARENTS)
+    parents = np.full((len(concepts), MAX_PARENTS), -1, np.int32)
     parents[owners, rank_in_runs(owners)] = listed
+    strings, kinds = pairs.search.strings[pairs.readings], find_kinds(pairs)
+    # "carcinoma (lung)" is lung carcinoma, so a match of all words rules out the other readings.
+    is_whole = pairs.search.trims[pairs.readings] == Trim.NOTHING
+    is_settled = np.isin(
+        strings, strings[is_whole & (kinds <= Kind.VARIANT) & pairs.equalities.any(0)]
+    )
     return Candidates(
-        pairs.search.strings[pairs.readings],
+        strings,
         concepts,
         concepts if families is None else families[concepts].astype(np.int64),
         parents,
-        find_kinds(pairs),
+        kinds,
+        pairs.equalities[0],
+        find_ceilings(pairs, kinds),
         to_matrix(FEATURES[name](pairs) for name in features),
-    )
+    ).take(np.flatnonzero(is_whole | ~is_settled))
 
 
 def shortlist(
@@ -61,7 +73,7 @@ def shortlist(
     _, groups = np.unique(candidates.strings << 32 | candidates.concepts, return_inverse=True)
     # What is written just as a name or synonym is never left out.
     claims = scores + (candidates.kinds < Kind.VARIANT)
-    rows = keep_best(groups, claims + (candidates.kinds == Kind.NAME), 1)
+    rows = keep_best(groups, claims + 2 * (candidates.kinds == Kind.NAME) + candidates.is_cased, 1)
     rows = rows[keep_best(candidates.strings[rows], claims[rows], limit)]
     seconds = np.bincount(groups, scores)[groups[rows]] - scores[rows]
     added = to_matrix([_describe_rivals(candidates.take(rows), scores[rows]), iter([seconds])])
@@ -97,7 +109,7 @@ class Ranker(NamedTuple):
         """Rows as `shortlist` gives them, each with the probability that its concept is meant."""
         rows, features = shortlist(candidates, self.first, max(limit, SHORTLIST))
         scores = np.mean([network.predict(features).probabilities for network in self.second], 0)
-        return rows, scores
+        return rows, np.minimum(scores, candidates.ceilings[rows])
 
     def to_bytes(self) -> bytes:
         networks = self.first, *self.second

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ..io.formats.columns import simplify
 from ..io.formats.jsonl_writer import render_json
-from ..io.formats.name_table import render_separated, render_workbook
+from ..io.formats.name_table import render_separated
 from ..io.formats.table_attributes import SEPARATOR
 from ..io.formats.terminal import render_table
+from ..io.formats.workbook_writer import render_workbook
 from ..io.identifiers import tidy
 from ..mentions import XREFS
 from .engine import Match

@@ -14,7 +14,7 @@ from ..ontology.matching import MAX_CONCEPTS, Hits, find_whole
 from ..text.content import shorten
 from .kin import RELATED, Kin, keep_best
 from .readings import Trim, list_readings
-from .recall import Recalled, recall
+from .remembered import Recalled, recall
 from .target import ANY_SPECIES, Target
 
 # For one reading: the names that are glanced at, and those that are compared with it.

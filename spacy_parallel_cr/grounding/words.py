@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ..arrays import Array, expand_ranges, running_total
 from ..text.content import shorten
 from ..text.hashing import hash_string, scramble
-from ..text.keys import hash_stem
+from ..text.keys import WORD_CACHE, hash_stem
 from ..text.normalise import fold, stem, uninflect
 
 N_GRAMS = 38**3
@@ -17,6 +18,8 @@ _END = "\n"
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[+\n]")
 _GREEK = re.compile("([\u0370-\u03ff\u00b5])")
 _POSSESSIVE = re.compile(r"'s\b")
+_MINUS = re.compile(r"-(?<=[A-Z\d]-)(?=\s)")
+DENIALS = "no not non without free negative normal absent never denies denied excluded ruled"
 _SILENT = ("of", "the")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _CARDINALS = "one two three four five six seven eight nine ten"
@@ -36,12 +39,13 @@ _ALPHABET = b" abcdefghijklmnopqrstuvwxyz0123456789"
 _CODES = np.array([_ALPHABET.find(byte) % 38 for byte in range(256)], np.uint16)
 
 
-def to_form(token: str) -> str:
-    """What a word in lower case shares with its plural and its British spelling."""
+@lru_cache(maxsize=WORD_CACHE)
+def _describe(token: str) -> tuple[str, int]:
+    """The form that a word shares with its plural and its British spelling, and its stem."""
     form = _FORMS.get(token) or uninflect(token)
     if len(form) > 3:
         form = _RESPELT.sub(lambda found: _AMERICAN[found[0]], _BRITISH.sub("", form))
-    return form
+    return form, hash_stem(stem("", form)) >> 32
 
 
 class Vocabulary(dict[str, int]):
@@ -55,10 +59,10 @@ class Vocabulary(dict[str, int]):
         self.tokens: list[str] = []
 
     def __missing__(self, token: str) -> int:
-        form = to_form(token)
+        form, stem_hash = _describe(token)
         if form not in self.forms:
             self.forms[form] = len(self.forms)
-            self.stems.append(hash_stem(stem("", form)) >> 32)
+            self.stems.append(stem_hash)
             self.tokens.append(token)
         self[token] = self.forms[form]
         return self[token]
@@ -86,7 +90,8 @@ class Strings(NamedTuple):
 def read_strings(texts: Sequence[str], vocabulary: Vocabulary) -> Strings:
     """The texts have no line ends."""
     folded = [text if text.isascii() else fold(_GREEK.sub(r" \1 ", text)) for text in texts]
-    tokens = _TOKEN.findall(_POSSESSIVE.sub("", _END.join([*folded, ""]).lower()))
+    joined = _MINUS.sub(" negative", _END.join([*folded, ""]))
+    tokens = _TOKEN.findall(_POSSESSIVE.sub("", joined.lower()))
     numbers = np.fromiter(map(vocabulary.__getitem__, tokens), np.int32, len(tokens))
     ends = np.flatnonzero(numbers == -1)
     # The mark keeps "1,2" apart from "12".

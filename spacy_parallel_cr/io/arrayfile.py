@@ -4,7 +4,8 @@ import json
 import mmap
 import struct
 import zlib
-from functools import reduce
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,13 +32,18 @@ class _Arrays(dict[str, Array]):
 
 
 def pack(meta: dict[str, Any], arrays: dict[str, Array]) -> bytes:
+    return b"".join(render(meta, arrays))
+
+
+def render(meta: dict[str, Any], arrays: dict[str, Array]) -> Iterator[bytes]:
+    """In pieces, so that a large file need not be held twice."""
     layout = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
     header = json.dumps({"meta": meta, "arrays": layout, "checksum": True}).encode()
-    parts = [_PREAMBLE.pack(_MAGIC, len(header)) + header]
-    parts += [array.tobytes() for array in arrays.values()]
-    parts = [part.ljust(_aligned(len(part)), b"\0") for part in parts]
-    checksum = reduce(lambda value, part: zlib.crc32(part, value), parts, 0)
-    return b"".join([*parts, _CHECKSUM.pack(checksum)])
+    start, checksum = _PREAMBLE.pack(_MAGIC, len(header)) + header, 0
+    for part in chain([start], (array.tobytes() for array in arrays.values())):
+        yield (padded := part.ljust(_aligned(len(part)), b"\0"))
+        checksum = zlib.crc32(padded, checksum)
+    yield _CHECKSUM.pack(checksum)
 
 
 def unpack(data: Buffer, source: object) -> tuple[dict[str, Any], dict[str, Array]]:

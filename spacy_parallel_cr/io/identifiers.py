@@ -33,13 +33,15 @@ _RESOLVER = re.compile(
 
 def list_spellings(given: str) -> list[str]:
     """The IDs that a user may mean by a CURIE, an IRI, or a form such as MONDO_0005148."""
-    given = given.strip().removeprefix("<").removesuffix(">")
-    spellings, address = [to_curie(given)], given.partition("://")[2]
+    given = given.strip().removeprefix("<").removesuffix(">").removeprefix("RRID:")
+    spellings, address = [to_curie(given)], given.partition("://")[2].rstrip("/")
     for prefix, namespace in NAMESPACES.items():
         if address.startswith(start := namespace.partition("://")[2]):
             spellings.append(f"{prefix}:{address.removeprefix(start)}")
     if found := _RESOLVER.fullmatch(address):
-        spellings.append(":".join(found.groups()))
+        spellings.append(":".join(found.groups()).replace("MSH:", "MESH:"))
+    if re.fullmatch(r"[CD]\d{6}(\d{3})?", given):
+        spellings.append(f"MESH:{given}")
     if ":" not in given:
         spellings.append(":".join(given.rsplit("_", 1)))
     # Cellosaurus's IDs have no colon.

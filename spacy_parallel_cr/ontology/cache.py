@@ -47,7 +47,7 @@ def open_derived(
         return arrayfile.unpack(arrayfile.open_file(entry), entry)[1]
     arrays = build()
     with suppress(OSError):
-        write_file([arrayfile.pack({}, arrays)], entry)
+        write_file(arrayfile.render({}, arrays), entry)
     return arrays
 
 

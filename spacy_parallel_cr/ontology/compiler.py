@@ -176,6 +176,13 @@ def compile_lexicon(
     recorded |= {retired[concept_id] for concept_id in recorded & retired.keys()}
     recorded |= _list_predecessors(ontology, selected)
     records = _make_records(ontology, find_reachable(recorded, ontology.parents), retired)
+    if selection.compact:
+        # A genus has a record for the sake of its species, and so may be asked for.
+        selected |= {
+            i
+            for i in ontology.descendants(selected) & records.keys()
+            if not ontology.terms[i].obsolete
+        }
     ids = sorted(records)
     numbers = {concept_id: number for number, concept_id in enumerate(ids)}
     concepts = np.array([numbers[concept_id] for concept_id in entries.pop("ids")], int)

@@ -67,7 +67,7 @@ class Selection:
             if self.folds_capitals:
                 names = [(CAPITALISED.sub(_lower, text), scope) for text, scope in names]
             if self.restores_acronyms and term.synonyms:
-                names = _restore_acronyms(names)
+                names = restore_acronyms(names)
             names += [
                 (pattern.sub(new, text).strip(), max(scope, Scope.VARIANT))
                 for text, scope in names
@@ -89,7 +89,7 @@ def _lower(found: re.Match[str]) -> str:
     return found[0].lower()
 
 
-def _restore_acronyms(names: list[tuple[str, Scope]]) -> list[tuple[str, Scope]]:
+def restore_acronyms(names: list[tuple[str, Scope]]) -> list[tuple[str, Scope]]:
     """MONDO has "cold" for chronic obstructive lung disease."""
     words = {text for text, _ in names[1:] if len(text) > 1 and text.isalpha() and text.islower()}
     acronyms = words and words & {"".join(_INITIAL.findall(text)).lower() for text, _ in names}

@@ -25,7 +25,10 @@ _HEADING = re.compile(
     r"|(?P<capitals>[A-Z]{4}[A-Z /&]{0,40})|(?P<label>[A-Z][A-Za-z /&]{2,40})(?=:)):? *\r?$"
 )
 # The end of a sentence or a line, with the white space after it.
-_GAP = re.compile(r"(?P<stop>[.?!][\"'’”)\]]{0,3})\s+|[\n\r\u2028\u2029]\s*|[。？！]\s*")
+_CITATIONS = r"(?:\[\d[\d, –-]{0,20}\]|(?<=[a-z]{4}\.)\d[\d,–-]{0,20}(?= [A-Z]))?"
+_GAP = re.compile(
+    rf"(?P<stop>[.?!][\"'’”)\]]{{0,3}}){_CITATIONS}\s+|[\n\r\u2028\u2029]\s*|[。？！]\s*"
+)
 _ABBREVIATION = re.compile(
     r"(?<![\w.])([Ee]\.g|[Ii]\.e|vs|[Cc]f|Dr|Mrs?|Prof|St|[Ff]igs?|Eqs?|[Rr]efs?|approx|incl|subsp"
     r"|var|cv|str|[Ss]uppl|U\.S|(?P<doubtful>al|[Nn]os?|ca|spp?|resp|Inc|i\.[pvm]|s\.c|p\.o))$"
@@ -33,10 +36,11 @@ _ABBREVIATION = re.compile(
 _WORD = re.compile(r"\S{1,20}")
 # "p53", "mRNA" and "β-catenin" start sentences.
 _SYMBOL = re.compile(r"[a-z][a-z-]{0,5}[A-Z\d]|[α-ω]")
+_GENE = re.compile(r"[A-Z]{2,}\d\w*[,.;]?")
 _LIST_ITEM = re.compile(r"([-–•*]|\(?\d{1,2}[.)]) ")
 _CONTEXT = 20
-# Few texts are wrapped at fewer characters.
-_WRAPPED_LINE = 45
+# Few texts are wrapped at fewer characters, or at more.
+_WRAPPED_LINE, _LONG_LINE = 45, 120
 
 
 def locate_mentions(
@@ -84,7 +88,11 @@ def _ends_sentence(gap: re.Match[str]) -> bool:
         )
     is_long = start >= _WRAPPED_LINE and "\n" not in text[start - _WRAPPED_LINE : start]
     last = "".join(before.split()[-1:])
-    is_unfinished = last in FUNCTION_WORDS or last.endswith((",", "-")) or is_long and is_lower
+    # A long first line is a title.
+    goes_on = (
+        is_lower or bool(_GENE.fullmatch(word)) and "\n" in text[max(start - _LONG_LINE, 0) : start]
+    )
+    is_unfinished = last in FUNCTION_WORDS or last.endswith((",", "-")) or is_long and goes_on
     return not is_unfinished or bool(_LIST_ITEM.match(text, gap.end()))
 
 

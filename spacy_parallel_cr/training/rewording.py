@@ -40,8 +40,8 @@ class Reworder:
     def _reorder(self, name: str) -> str:
         words = name.split()
         cut = self.random.randrange(len(words))
-        separator = self.random.choice([", ", ", ", " ", " - "])
-        return separator.join(filter(None, [" ".join(words[cut:]), " ".join(words[:cut])]))
+        pattern = self.random.choice(["{}, {}", "{}, {}", "{} {}", "{} - {}", "{} ({})"])
+        return pattern.format(" ".join(words[cut:]), " ".join(words[:cut])) if cut else name
 
     def _pluralise(self, name: str) -> str:
         return re.sub(r"(?<=[a-z]{3})(?<!s)$", "s", re.sub(r"(?<=[^aeiou])y$", "ie", name))
