@@ -446,10 +446,12 @@ def test_sssom_has_each_matched_string_once_and_declares_its_prefixes(sssom_file
     ]
 
 
-def test_sssom_passes_its_own_validator(sssom_file):
+def test_sssom_passes_its_own_validator(sssom_file, caplog):
     parsers = pytest.importorskip("sssom.parsers", reason="install sssom")
     validators = pytest.importorskip("sssom.validators")
-    mappings = parsers.parse_sssom_table(sssom_file, strict=True)
+    # In sssom 0.4.21, `strict=True` refuses all regular metadata. It logs the same checks.
+    mappings = parsers.parse_sssom_table(sssom_file)
+    assert [record.message for record in caplog.records if record.levelname == "WARNING"] == []
     assert len(mappings.df) == len(NAMES) - 2
     reports = validators.validate(mappings, fail_on_error=True)
     assert reports and not any(report.results for report in reports.values())

@@ -86,7 +86,9 @@ class Concepts:
         name, number, own_id = place = self._find(concept_id)
         lexicon, curation = self._hierarchies[name].lexicon, self._matcher.curation
         rules = (rule for rule in curation.synonyms if rule.set == name)
-        added = [rule.wording for rule in rules if self._find(rule.id).id == own_id]
+        added = [
+            r.wording for r in rules if r.id == own_id or lexicon.find_current(r.id) == number >= 0
+        ]
         if number < 0:
             label = curation.added[name, own_id]
             added = [wording for wording in added if wording != label]

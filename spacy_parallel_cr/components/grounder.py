@@ -32,6 +32,7 @@ from .loading import (
 MAX_TOP = 50
 # What makes a string such as "V600E" be read as a variant, although it stands alone.
 _VARIANT_CUE = "The mutation "
+_MAX_OTHER_WORDS = 2
 
 
 class Grounder:
@@ -145,9 +146,9 @@ class Grounder:
 
 def _read_variant(text: str) -> list[Match]:
     """A variant has no names, but a notation. It may follow its gene: "BRAF V600E"."""
-    variants = find_variants(_VARIANT_CUE + text)
+    variants = find_variants(cued := _VARIANT_CUE + text)
     if len(variants) != 1 or not variants[0].id or is_denied(text):
         return []
-    rest = (_VARIANT_CUE + text)[: variants[0].start] + (_VARIANT_CUE + text)[variants[0].end :]
-    is_whole = len(rest.split()) <= len(_VARIANT_CUE.split()) + 2
+    others = cued[len(_VARIANT_CUE) : variants[0].start].split() + cued[variants[0].end :].split()
+    is_whole = len(others) <= _MAX_OTHER_WORDS
     return [Match(*variants[0][1:5], Kind.VARIANT.label)] if is_whole else []
