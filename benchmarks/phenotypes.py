@@ -22,7 +22,7 @@ from spacy_parallel_cr.evaluation.look_up import look_up_plainly
 from spacy_parallel_cr.io.archives import match_files, open_files
 from spacy_parallel_cr.io.atomic import write_file
 from spacy_parallel_cr.io.document import Document
-from spacy_parallel_cr.io.formats.jsonl import render_jsonl
+from spacy_parallel_cr.io.formats.jsonl_writer import render_jsonl
 from spacy_parallel_cr.ontology.lexicon import Lexicon
 
 HP = "HP"

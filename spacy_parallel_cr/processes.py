@@ -30,12 +30,15 @@ class Pool:
         self._start = lambda: ProcessPoolExecutor(size, context, _prepare_worker, **options)
         self._strangers = set(multiprocessing.active_children())
         self._executor = self._start()
+        self._is_closed = False
 
     def submit(self, function: Callable[..., Result], *arguments: Any) -> Future[Result]:
         """If a worker has died, earlier futures raise BrokenProcessPool, and new workers start."""
         try:
             return self._executor.submit(function, *arguments)
         except BrokenProcessPool:
+            if self._is_closed:
+                raise
             self._executor.shutdown()
             self._executor = self._start()
             return self._executor.submit(function, *arguments)
@@ -44,7 +47,11 @@ class Pool:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
-        if error_type:
+        self.close(kills=error_type is not None)
+
+    def close(self, kills: bool) -> None:
+        self._is_closed = True
+        if kills:
             # Nobody waits for their work any more.
             for worker in set(multiprocessing.active_children()) - self._strangers:
                 worker.kill()

@@ -10,6 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Annotated
 
+import typer
 from spacy.language import Language
 from tqdm import tqdm
 from typer import Argument, Option
@@ -33,30 +34,35 @@ from .explain import EXPLAINED_FORMATS, explain
 from .messages import reporting
 from .options import (
     Block,
+    Classes,
+    Context,
     Conventions,
+    Cues,
     Encoding,
     IdColumn,
     Model,
+    Nested,
     NotUnder,
     Ontologies,
     OutputFormat,
     Overwrite,
     ReportedSets,
+    Sentences,
     Sheet,
+    Strategy,
     Synonyms,
     TextColumns,
+    Threshold,
     Under,
+    WorkerCount,
     Xrefs,
-    parse_ontologies,
-    parse_reported_sets,
+    make_recipe,
     parse_sets,
-    parse_xrefs,
 )
-
-MAX_WORKERS = 1024
 
 
 def annotate(
+    call: typer.Context,
     inputs: Annotated[
         list[Path] | None,
         Argument(metavar="INPUT", readable=False, help="Files, folders, or - for standard input."),
@@ -73,22 +79,14 @@ def annotate(
     ] = "-",
     model: Model = None,
     sets: ReportedSets = None,
-    classes: Annotated[
-        bool, Option("--classes", help="Also report GeneProtein, Chemical and Variant, with no ID.")
-    ] = False,
+    classes: Classes = False,
     conventions: Conventions = None,
     ontology: Ontologies = None,
     synonyms: Synonyms = None,
     block: Block = None,
-    strategy: Annotated[
-        str | None, Option(metavar="NAME", help="The harmoniser's strategy. Default: learned.")
-    ] = None,
-    threshold: Annotated[
-        float | None, Option(metavar="P", help="Lowest score to report. Default: for the best F1.")
-    ] = None,
-    n_workers: Annotated[
-        int, Option("--workers", metavar="N", min=1, max=MAX_WORKERS, help="Processes to use.")
-    ] = 1,
+    strategy: Strategy = None,
+    threshold: Threshold = None,
+    n_workers: WorkerCount = 1,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
     ] = None,
@@ -102,22 +100,13 @@ def annotate(
     explains: Annotated[
         bool, Option("--explain", help="Print every candidate, and why it was kept or dropped.")
     ] = False,
-    nested: Annotated[
-        bool, Option("--nested", help="Also report names inside a longer mention of their set.")
-    ] = False,
+    nested: Nested = False,
     under: Under = None,
     not_under: NotUnder = None,
-    context: Annotated[
-        bool, Option("--context", help="Say which mentions are negated, uncertain or a relative's.")
-    ] = False,
-    cues: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A table of further cues. Implies --context. Repeatable."),
-    ] = None,
+    context: Context = False,
+    cues: Cues = None,
     xrefs: Xrefs = None,
-    sentences: Annotated[
-        bool, Option("--sentences", help="Add each mention's sentence and section.")
-    ] = False,
+    sentences: Sentences = False,
     encoding: Encoding = None,
     text_columns: TextColumns = None,
     id_column: IdColumn = None,
@@ -132,24 +121,7 @@ def annotate(
             if n_workers > 1:
                 raise InputError("--scheduler uses all of its own workers. Leave out --workers.")
             check_extra("dask", "--scheduler", "distributed")
-        names, ontologies = parse_sets(sets), parse_ontologies(ontology)
-        files = ontologies, synonyms or [], block or []
-        recipe = Recipe(
-            model,
-            parse_reported_sets(sets),
-            *files,
-            strategy,
-            threshold,
-            classes,
-            conventions,
-            nested=nested,
-            under=sorted(set(under or ())),
-            not_under=sorted(set(not_under or ())),
-            context=context or bool(cues),
-            cues=cues or [],
-            encoding=encoding,
-            xrefs=parse_xrefs(xrefs),
-        )
+        names, recipe = parse_sets(sets), make_recipe(call.params)
         inputs = inputs or []
         options = ReadOptions(encoding, tuple(text_columns or ()), id_column, sheet)
         sources = find_sources(inputs, input_format, TEXT_READERS, messages.warn, options)
@@ -171,7 +143,12 @@ def annotate(
             output = Shards(path, shard_format, compress, inputs, sources)
         else:
             read_files = [file for source in sources for file in source.files]
-            read_files += [*ontologies.values(), *recipe.synonyms, *recipe.block, *recipe.cues]
+            read_files += [
+                *recipe.ontologies.values(),
+                *recipe.synonyms,
+                *recipe.block,
+                *recipe.cues,
+            ]
             output = Output(path, output_format, read_files, overwrite)
         written = output.format if isinstance(output, Output) else FORMATS[str(shard_format)]
         if (recipe.xrefs or sentences or recipe.context) and not written.has_attributes:

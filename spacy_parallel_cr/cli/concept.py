@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..components.concepts import Concept, Concepts
+from ..components.concepts import Concept, Concepts, describe_concept
 from ..components.loading import BUNDLED, load_pipeline
 from ..errors import UnknownConcept
 from ..io.atomic import write_chunks
@@ -53,12 +53,10 @@ def concept(
                 continue
             if found.id.lower() not in map(str.lower, list_spellings(given)):
                 messages.tell(f"{given} leads to {found.id}.")
-            above, below = concepts.ancestors(given), concepts.descendants(given)
             if as_json:
-                text = (
-                    render_json(found._asdict() | {"ancestors": above, "descendants": below}) + "\n"
-                )
+                text = render_json(describe_concept(concepts, given)) + "\n"
             else:
+                above, below = concepts.ancestors(given), concepts.descendants(given)
                 text = "\n" * bool(n_shown) + render_table(
                     _list_lines(concepts, found, above, below)
                 )

@@ -1,18 +1,15 @@
 """`parallel-cr convert`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..io.document import Document
 from ..io.format_table import READERS
 from ..io.inputs import find_sources
 from ..io.outputs import Output
 from ..io.streams import STANDARD_STREAM, ReadOptions
 from ..jobs.stream import keep_documents, read_items
-from ..mentions import carry_attributes
 from .messages import reporting
 from .options import Encoding, IdColumn, OutputFormat, OutputPath, Overwrite, Sheet, TextColumns
 
@@ -45,11 +42,5 @@ def convert(
         output = Output(output_path or STANDARD_STREAM, output_format, read_files, overwrite)
         items = messages.stop_if_hopeless(read_items(sources, READERS))
         documents = keep_documents(items, messages.fail)
-        named = (_name_sets(document, default_set) for document in documents)
+        named = (document.name_sets(default_set) for document in documents)
         output.write(named, messages.fail, spare=messages.spare)
-
-
-def _name_sets(document: Document, name: str) -> Document:
-    mentions = [mention._replace(set=mention.set or name) for mention in document.mentions]
-    attributes = carry_attributes(document.attributes, zip(document.mentions, mentions))
-    return replace(document, mentions=mentions, attributes=attributes)

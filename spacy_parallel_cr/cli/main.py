@@ -14,6 +14,7 @@ from .convert import convert
 from .evaluate import evaluate
 from .ground import ground
 from .info import info
+from .serve import serve
 from .study import app as study
 from .summarise import summarise
 from .train import train
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.command()(annotate)
 app.command()(ground)
 app.command()(concept)
+app.command()(serve)
 app.command()(evaluate)
 app.command()(train)
 app.command()(convert)

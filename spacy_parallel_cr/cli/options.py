@@ -1,9 +1,9 @@
 """The options that several commands take."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -11,6 +11,9 @@ from ..components.cross_references import parse_prefixes
 from ..components.loading import ALL, expand_groups
 from ..errors import InputError
 from ..io.format_table import WRITABLE
+from ..jobs.recipe import Recipe
+
+MAX_WORKERS = 1024
 
 OutputFormat = Annotated[
     str | None, Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}. Default: by suffix.")
@@ -65,9 +68,47 @@ NotUnder = Annotated[
 Xrefs = Annotated[
     str | None, Option(metavar="A,B", help="Add equivalent IDs with these prefixes, as MESH,OMIM.")
 ]
+Classes = Annotated[
+    bool, Option("--classes", help="Also report GeneProtein, Chemical and Variant, with no ID.")
+]
+Strategy = Annotated[
+    str | None, Option(metavar="NAME", help="The harmoniser's strategy. Default: learned.")
+]
+Threshold = Annotated[
+    float | None, Option(metavar="P", help="Lowest score to report. Default: for the best F1.")
+]
+Nested = Annotated[
+    bool, Option("--nested", help="Also report names inside a longer mention of their set.")
+]
+Context = Annotated[
+    bool, Option("--context", help="Say which mentions are negated, uncertain or a relative's.")
+]
+Cues = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A table of further cues. Implies --context. Repeatable."),
+]
+Sentences = Annotated[bool, Option("--sentences", help="Add each mention's sentence and section.")]
+WorkerCount = Annotated[
+    int, Option("--workers", metavar="N", min=1, max=MAX_WORKERS, help="Processes to use.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace brat files that were edited, or are not ours.")
 ]
+
+
+def make_recipe(options: Mapping[str, Any]) -> Recipe:
+    """From the options that `annotate` and `serve` share, by the names of their parameters."""
+    as_given = "model", "strategy", "threshold", "classes", "conventions", "nested", "encoding"
+    values = {key: options[key] for key in as_given}
+    values |= {key: list(map(Path, options[key] or ())) for key in ("synonyms", "block", "cues")}
+    values |= {key: sorted(set(options[key] or ())) for key in ("under", "not_under")}
+    return Recipe(
+        sets=parse_reported_sets(options["sets"]),
+        ontologies=parse_ontologies(options["ontology"]),
+        context=options["context"] or bool(options["cues"]),
+        xrefs=parse_xrefs(options["xrefs"]),
+        **values,
+    )
 
 
 def parse_sets(value: str | None) -> list[str] | None:

@@ -295,15 +295,17 @@ def _make_base_recipe(workers: int) -> BaseRecipe:
     return BaseRecipe(_craft(), _vocabularies(), *corpora, BASE, workers)
 
 
+def read_hold_out_gold(split: Split) -> list[Document]:
+    biored = _linked().corpora["biored"]
+    if split == Split.TEST:
+        return [*read_documents(TEST), *biored.test]
+    return [*read_documents(TRAIN), *biored.train, *biored.dev]
+
+
 @app.command()
 def hold_out(split: Split, workers: int) -> None:
     """Score each set in turn with a base scorer that has only its ontology's file."""
-    biored = _linked().corpora["biored"]
-    if split == Split.TEST:
-        gold = [*read_documents(TEST), *biored.test]
-    else:
-        gold = [*read_documents(TRAIN), *biored.train, *biored.dev]
-    scores = score_held_out(_make_base_recipe(workers), gold)
+    scores = score_held_out(_make_base_recipe(workers), read_hold_out_gold(split))
     report_systems(scores, METRICS / f"hold-out-{split}")
 
 

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -12,10 +13,32 @@ from ..errors import InputError
 from ..io.document import Document
 from ..io.spans import get_attributes, get_mentions, get_sets
 from ..mentions import CONCEPTS, Found
-from .loading import find_working_pipeline, list_harmonisers, skip_unread_work
+from .loading import (
+    find_pipes,
+    find_working_pipeline,
+    has_context,
+    list_harmonisers,
+    select_sets,
+    skip_unread_work,
+    switch_context,
+)
 
 MAX_NEW_WORDS = 20_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_SETTINGS = "threshold", "nested", "under", "not_under", "xrefs"
+_CHOSEN = "sets", "classes", *_SETTINGS
+
+
+class Choices(NamedTuple):
+    """What can be changed without loading anything. The sets are among those that it reports."""
+
+    sets: tuple[str, ...] | None = None
+    threshold: float | None = None
+    nested: bool | None = None
+    under: tuple[str, ...] | None = None
+    not_under: tuple[str, ...] | None = None
+    xrefs: tuple[str, ...] | None = None
+    context: bool | None = None
 
 
 class Annotator:
@@ -28,6 +51,30 @@ class Annotator:
         self._keys = dict.fromkeys([pipe.spans_key for pipe in list_harmonisers(nlp)] or [CONCEPTS])
         self._zone = ExitStack()
         self._max_words = -1
+        self._choices: Choices | None = Choices()
+        self._has_context = has_context(nlp)
+        self._as_loaded = [
+            (pipe, {key: own for key, own in vars(pipe).items() if key in _CHOSEN})
+            for pipeline in self._pipelines
+            for pipe in find_pipes(pipeline).values()
+        ]
+
+    def choose(self, choices: Choices) -> None:
+        """For the texts that follow. What is not chosen is as the pipeline was loaded."""
+        if choices == self._choices:
+            return
+        self._choices = None
+        for pipe, settings in self._as_loaded:
+            vars(pipe).update(settings)
+        switch_context(self.nlp, self._has_context if choices.context is None else choices.context)
+        given = {key: getattr(choices, key) for key in _SETTINGS}
+        if choices.sets is not None:
+            select_sets(self.nlp, choices.sets)
+            given["classes"] = False
+        for pipe in list_harmonisers(self.nlp):
+            vars(pipe).update({key: value for key, value in given.items() if value is not None})
+            pipe.check_settings()
+        self._choices = choices
 
     def annotate(self, texts: Sequence[str]) -> list[Found | str]:
         """For each text, what was found or else what went wrong."""

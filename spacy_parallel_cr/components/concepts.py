@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -176,6 +176,12 @@ class Concepts:
     def _rename(self, set_name: str, ids: Sequence[str]) -> list[str]:
         lexicon = self._hierarchies[set_name].lexicon
         return [lexicon.rename(set_name, concept_id) for concept_id in ids]
+
+
+def describe_concept(concepts: Concepts, concept_id: str) -> dict[str, Any]:
+    """As `concept --json` and the service give it."""
+    above, below = concepts.ancestors(concept_id), concepts.descendants(concept_id)
+    return concepts[concept_id]._asdict() | {"ancestors": above, "descendants": below}
 
 
 def _to_text(value: object) -> str:

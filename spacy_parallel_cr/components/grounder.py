@@ -1,8 +1,8 @@
 """Ground strings in all the sets of a pipeline, with its user's synonyms and blocked terms."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from numbers import Integral
 
 from spacy.language import Language
@@ -16,6 +16,7 @@ from ..grounding.ranker import read_packaged_ranker
 from ..grounding.readings import Trim, is_denied, list_readings
 from ..grounding.target import ANY_SPECIES, Target
 from ..io.identifiers import list_spellings, tidy
+from ..linking.usage import Usage
 from ..mentions import Mention
 from ..ontology.branches import Branches, keep_wanted
 from ..ontology.organisms import ORGANISMS
@@ -43,11 +44,19 @@ class Grounder:
             self._matcher.follow(harmoniser.conventions)
         known = *self._matcher.lexicons, VARIANT
         self.sets = [name for name in list_reported_sets(nlp) if name in known]
+        self._lexicons = {s: own for s, own in self._matcher.lexicons.items() if s in self.sets}
+        self._targets: dict[str, Target] = {}
+        self._open_index = cache(open_index)
 
     def ground(
-        self, texts: Sequence[str], top: int, threshold: float | None, species: str | None
+        self,
+        texts: Sequence[str],
+        top: int,
+        threshold: float | None,
+        species: str | None,
+        sets: Collection[str] | None = None,
     ) -> list[list[Match]]:
-        """Each distinct text is looked up once."""
+        """Each distinct text is looked up once, in these of its sets or else in all."""
         if not isinstance(top, Integral) or not 1 <= top <= MAX_TOP:
             raise InputError(f"`top` is {top!r}. Give a whole number from 1 to {MAX_TOP}.")
         if threshold is not None and not 0 <= threshold <= 1:
@@ -61,8 +70,10 @@ class Grounder:
                 "To find the concepts in it, annotate it.",
                 stacklevel=3,
             )
-        taxon = self._find_taxon(species)
-        for name in self.sets:
+        names = [name for name in self.sets if sets is None or name in sets]
+        taxon = self._find_taxon(species, names)
+        self._prepare(names)
+        for name in names:
             for text, more in zip(distinct, self._ground_in(name, distinct, top, taxon)):
                 more = [match for match in more if match.score >= (threshold or 0)]
                 found[text] = sorted(found[text] + more, key=lambda match: -match.score)[:top]
@@ -103,10 +114,10 @@ class Grounder:
             matches = [*own.values(), *(match for match in matches if match.id in allowed)]
         return matches
 
-    def _find_taxon(self, species: str | None) -> str:
+    def _find_taxon(self, species: str | None, sets: Collection[str]) -> str:
         if not species:
             return ""
-        lexicons = (target.lexicon for target in self._targets.values())
+        lexicons = (lexicon for name, lexicon in self._lexicons.items() if name in sets)
         known = {taxon for lexicon in lexicons for taxon in lexicon.meta.get("taxa", ())} - {""}
         if not known:
             raise InputError("The species is for genes and cell lines. Choose Gene or CellLine.")
@@ -127,21 +138,21 @@ class Grounder:
         harmonisers = list_harmonisers(self._nlp)
         return {name: own for pipe in harmonisers for name, own in pipe.prepare().items()}
 
-    @cached_property
-    def _targets(self) -> dict[str, Target]:
+    def _prepare(self, sets: Collection[str]) -> None:
+        """A set that is never asked for is never indexed."""
+        if not (new := [name for name in sets if name in self._lexicons.keys() - self._targets]):
+            return
         harmonisers = list_harmonisers(find_working_pipeline(self._nlp))
         memories = [pipe.get_learned().memory for pipe in harmonisers]
-        lexicons = {s: own for s in self.sets if (own := self._matcher.lexicons.get(s)) is not None}
-        distinct = dict.fromkeys(lexicons.values())
-        progress = tqdm(distinct, "Indexing names, once", leave=False, disable=None, delay=2)
-        indexes = {lexicon: open_index(lexicon) for lexicon in progress}
-        usage = read_bundled_base().usage
-        targets = {}
-        for name, lexicon in lexicons.items():
+        for name in tqdm(new, "Indexing names, once", leave=False, disable=None, delay=2):
+            lexicon, branches = self._lexicons[name], self._branches.get(name)
             memory = next((own for own in memories if name in own.concepts), None)
-            branches = self._branches.get(name)
-            targets[name] = Target(name, lexicon, indexes[lexicon], usage, memory, branches)
-        return targets
+            index = self._open_index(lexicon)
+            self._targets[name] = Target(name, lexicon, index, self._usage, memory, branches)
+
+    @cached_property
+    def _usage(self) -> Usage:
+        return read_bundled_base().usage
 
 
 def _read_variant(text: str) -> list[Match]:

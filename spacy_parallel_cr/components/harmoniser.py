@@ -48,6 +48,7 @@ from .narrowing import Ids
 from .roles import Roles
 from .saving import check_seal, seal
 from .tagger import Tagger
+from .tunings import Tunings
 from .vectors import drop_vectors
 
 FORMAT_VERSION = 1
@@ -55,6 +56,8 @@ FORMAT_VERSION = 1
 ROLES_VERSION = 2
 # With a base scorer.
 BASE_VERSION = 3
+# With what `train --base` has learned.
+TUNED_VERSION = 4
 
 
 class Harmoniser(Merger):
@@ -167,7 +170,7 @@ class Harmoniser(Merger):
             return self._get_working().explain(inner(doc.text))
         verdicts: list[Verdict] = []
         (found,) = self.merge([doc], verdicts)
-        return settle(verdicts, found.mentions)
+        return settle(verdicts, found.mentions, self.tunings if self.is_learned else ())
 
     def _run_inner(self, docs: Sequence[Doc]) -> Iterator[Found]:
         self._check_order()
@@ -245,17 +248,21 @@ class Harmoniser(Merger):
         if not self.stands_alone() and not any(self.strategy == name for name in STRATEGIES):
             self._get_calibration()
             matcher = find_matcher(self.nlp) or OntologyMatcher()
-            if self.get_learned().spec.is_adapter or any(map(self.is_untrained, matcher.labels)):
+            is_adapted = self.get_learned().spec.is_adapter or self.tunings
+            if is_adapted or any(map(self.is_untrained, matcher.labels)):
                 self.get_base()
         cfg = {"format_version": FORMAT_VERSION, "calibration": self.calibration}
         if self.roles != Roles():
             cfg |= {"format_version": ROLES_VERSION, "roles": asdict(self.roles)}
         if self.base:
             cfg |= {"format_version": BASE_VERSION, BASE: True}
+        if self.tunings:
+            cfg |= {"format_version": TUNED_VERSION, "tunings": self.tunings.describe()}
         return cfg, self.learned, inner
 
     def _restore(self, cfg: Any, source: object) -> None:
-        check_format_version(cfg.get("format_version"), BASE_VERSION, str(source))
+        check_format_version(cfg.get("format_version"), TUNED_VERSION, str(source))
+        self.tunings = Tunings.restore(cfg.get("tunings", {}))
         self.roles = Roles(**cfg.get("roles", {}))
         self.calibration = cfg["calibration"]
 

@@ -65,7 +65,7 @@ def load_pipeline(
         raise InputError(
             f"{name}: not a pipeline's folder or the name of an installed one. {error}"
         ) from None
-    if not (pipes := _find_pipes(nlp)):
+    if not (pipes := find_pipes(nlp)):
         raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
     # spaCy's own limit is for the memory that a parser takes.
     if _has_only_ours(nlp):
@@ -114,7 +114,7 @@ def list_default_sets(nlp: Language | None) -> list[str]:
     """What a harmoniser reports if it is given no sets. None stands for the bundled pipeline."""
     if nlp is None:
         return _read_bundled_sets()[HARMONISER]
-    pipes = [_find_pipes(nlp, factory).values() for factory in (MATCHER, ID_TAGGER)]
+    pipes = [find_pipes(nlp, factory).values() for factory in (MATCHER, ID_TAGGER)]
     sets = [s for pipe in chain(*pipes) for s in pipe.labels if pipe.sets is None or s in pipe.sets]
     return sets + [VARIANT] * any(name in sets for name in _list_needs(nlp, [VARIANT]))
 
@@ -181,9 +181,20 @@ def _report_classes(nlp: Language) -> None:
     _configure_harmonisers(nlp, {"classes": True})
 
 
+def has_context(nlp: Language) -> bool:
+    return any(name in nlp.pipe_names for name in find_pipes(nlp, CONTEXT))
+
+
+def switch_context(nlp: Language, is_wanted: bool) -> None:
+    if is_wanted and not has_context(nlp):
+        _add_context(nlp, [], None)
+    for name in () if is_wanted else find_pipes(nlp, CONTEXT):
+        nlp.disable_pipe(name)
+
+
 def _add_context(nlp: Language, cues: Sequence[Path], encoding: str | None) -> None:
     """If the pipeline has the component, these cues replace those that it was given."""
-    name = next(iter(_find_pipes(nlp, CONTEXT)), None)
+    name = next(iter(find_pipes(nlp, CONTEXT)), None)
     config = {"cues": list(map(str, cues)), "encoding": encoding}
     if name is None:
         nlp.add_pipe(name := CONTEXT, config=config)
@@ -192,7 +203,7 @@ def _add_context(nlp: Language, cues: Sequence[Path], encoding: str | None) -> N
         if cues:
             nlp.replace_pipe(name, CONTEXT, config=config)
     # It holds what the files said, and a job must not depend on how their paths were written.
-    _find_pipes(nlp, CONTEXT)[name].get_table()
+    find_pipes(nlp, CONTEXT)[name].get_table()
     nlp.get_pipe_config(name).update(dict.fromkeys(config))
     nlp.meta.get("cues", {}).pop(name, None)
 
@@ -222,7 +233,7 @@ def add_files(
     working = find_working_pipeline(nlp)
     get_matcher(working).add_files(files, can_wait, sets and expand_groups(working, sets))
     for each in {nlp, working}:
-        for name, pipe in _find_pipes(each).items():
+        for name, pipe in find_pipes(each).items():
             pipe.sets = each.get_pipe_config(name)["sets"] = files.extend_sets(pipe.sets)
     if working is not nlp:
         nlp.meta["ontologies"] = working.meta["ontologies"]
@@ -232,7 +243,7 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
     """For each set: whether it is reported, its ontology's source and size, and a user's rules."""
     working = find_working_pipeline(nlp)
     matcher = find_matcher(working) or OntologyMatcher()
-    pipes = [*_find_pipes(working).values(), *_find_pipes(nlp).values()]
+    pipes = [*find_pipes(working).values(), *find_pipes(nlp).values()]
     reported = next((pipe.sets for pipe in reversed(pipes) if pipe.sets is not None), None)
     reported = reported and expand_groups(working, reported)
     described, classes = {}, list_classes(working)
@@ -249,7 +260,7 @@ def describe_sets(nlp: Language) -> dict[str, dict[str, Any]]:
 
 
 def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
-    for name, pipe in _find_pipes(nlp, HARMONISER).items():
+    for name, pipe in find_pipes(nlp, HARMONISER).items():
         vars(pipe).update(settings)
         pipe.check_settings()
         nlp.get_pipe_config(name).update(settings)
@@ -264,7 +275,7 @@ def skip_unread_work(nlp: Language) -> None:
         # No component of ours reads a word's shape or flags from spaCy.
         vocab: Any = nlp.vocab
         vocab.lex_attr_getters = {LANG: vocab.lex_attr_getters[LANG]}
-        for pipe in _find_pipes(nlp, *SOURCES).values():
+        for pipe in find_pipes(nlp, *SOURCES).values():
             pipe.lists_spans = False
             if isinstance(pipe, SpanTagger):
                 pipe.needed_sets = set(harmonisers[0].labels).intersection(list_classes(nlp))
@@ -275,7 +286,7 @@ def skip_unread_work(nlp: Language) -> None:
         reported = harmonisers[0].labels
         wanted = {*reported, *_list_needs(nlp, reported)}
         if matched and wanted.isdisjoint(_list_labels(nlp, SPAN_TAGGER, ID_TAGGER)):
-            for name in _find_pipes(nlp, ENCODER, SPAN_TAGGER, ID_TAGGER):
+            for name in find_pipes(nlp, ENCODER, SPAN_TAGGER, ID_TAGGER):
                 nlp.disable_pipe(name)
 
 
@@ -293,7 +304,7 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
 
     The span tagger always looks for its classes too.
     """
-    pipes = _find_pipes(nlp)
+    pipes = find_pipes(nlp)
     if sets is not None:
         sets = list(dict.fromkeys(sets))
         if known := _list_labels(nlp, *SOURCES):
@@ -308,14 +319,14 @@ def select_sets(nlp: Language, sets: Iterable[str] | None) -> None:
 
 
 def list_harmonisers(nlp: Language) -> list[Any]:
-    return list(_find_pipes(nlp, HARMONISER).values())
+    return list(find_pipes(nlp, HARMONISER).values())
 
 
 def _list_labels(nlp: Language, *factories: str) -> dict[str, None]:
-    return dict.fromkeys(s for pipe in _find_pipes(nlp, *factories).values() for s in pipe.labels)
+    return dict.fromkeys(s for pipe in find_pipes(nlp, *factories).values() for s in pipe.labels)
 
 
-def _find_pipes(nlp: Language, *factories: str) -> dict[str, Any]:
+def find_pipes(nlp: Language, *factories: str) -> dict[str, Any]:
     """Our components by name, or those of them that these factories made."""
     wanted = factories or _FACTORIES
     return {n: pipe for n, pipe in nlp.components if nlp.get_pipe_meta(n).factory in wanted}

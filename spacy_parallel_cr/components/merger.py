@@ -1,5 +1,6 @@
 """Merges what the three parallel components found into concept mentions."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, cast
 
@@ -41,6 +42,7 @@ from ..ontology.branches import Branches, keep_wanted
 from ..resolve.sentences import locate_mentions
 from ..resolve.variants import VARIANT
 from ..text.tokenizer import get_tokens
+from ..tuning.options import is_spare
 from .batch_pipe import BatchPipe
 from .cross_references import find_xrefs, parse_prefixes, warn_of_absent
 from .evidence import read_tagged
@@ -56,6 +58,7 @@ from .loading import (
 from .matcher import OntologyMatcher, find_matcher
 from .narrowing import Ids, Narrowing, announce_files, narrow_ids
 from .roles import Roles, find_taxa
+from .tunings import Tunings
 from .unlinked import find_unlinked
 
 
@@ -98,6 +101,7 @@ class Merger(BatchPipe):
         self.calibration: dict[str, str] | None = None
         self.learned: CandidateScorer | None = None
         self.base: CandidateScorer | None = None
+        self.tunings = Tunings()
 
     def check_settings(self) -> None:
         """It also hands the conventions to the matcher."""
@@ -165,24 +169,35 @@ class Merger(BatchPipe):
         ]
         others = [name for name in linked if name not in learned]
         branches = self.prepare()
-        by_doc = self._link(docs, learned, matcher.dictionary.narrow(branches), verdicts)
+        tuned = [
+            s for s in sets + classes if s in self.tunings and self._get_strategy(s) == LEARNED
+        ]
+        by_doc = self._link(docs, learned, tuned, matcher.dictionary.narrow(branches), verdicts)
         if verdicts:
             verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
         roles, lexicons = self.roles, (self._find_curator() or matcher).lexicons
         yielding = [name for name in roles.yielding_sets if name in sets + classes]
-        for doc, mentions, matches in zip(docs, by_doc, self._match_inner(docs, sets, branches)):
+        for doc, draft, matches in zip(docs, by_doc, self._match_inner(docs, sets, branches)):
+            mentions = [m for m in draft if not is_spare(m)] if tuned else draft
             tagged = get_mentions(doc, SPAN_TAGGER) if classes else []
             found = self._apply_rules(doc, others, matched, matcher, branches) if others else []
-            mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)])
+            mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)], tuned)
             attributes: Attributes = {}
             if roles.list_needs(sets):
-                around = self._curate(doc, mentions, linked, branches)
+                # Genes are read untuned, so that a review of them changes no variant.
+                around = self._curate(doc, self._keep_likely(mentions), linked, branches)
                 variants, attributes = roles.read_variants(read_tagged(doc), doc.text, around)
                 mentions = [m for m in mentions if m.set in sets + classes]
-                mentions += self._keep_likely(variants)
+                mentions += self._keep_likely(variants, tuned)
             # Without an ID, nothing says which branch a mention is in.
             for name in (s for s in roles.open_sets if s in sets and s not in branches):
-                mentions += self._keep_likely(find_unlinked(read_tagged(doc), name, mentions))
+                unlinked = find_unlinked(read_tagged(doc), name, mentions)
+                mentions += self._keep_likely(unlinked, tuned)
+            if tuned:
+                draft = [*(m for m in mentions if m.set in tuned), *filter(is_spare, draft)]
+                known = lexicons, self.get_base().usage, branches, self.threshold
+                corrected = self.tunings.correct(get_tokens(doc), draft, tuned, *known)
+                mentions = [m for m in mentions if m.set not in tuned] + corrected
             mentions = self._curate(doc, mentions, sets, branches)
             if matches:
                 mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
@@ -198,23 +213,26 @@ class Merger(BatchPipe):
         self,
         docs: Sequence[Doc],
         sets: list[str],
+        tuned: list[str],
         dictionary: Dictionary,
         verdicts: list[Verdict] | None,
     ) -> list[list[Mention]]:
+        """A tuned set has its spares too, and no threshold, which applies to its new scores."""
         tagged = [
             name for key in (SPAN_TAGGER, ID_TAGGER) for name in list_group_sets(docs[0], key)
         ]
-        untrained = [name for name in sets if name not in tagged and self.is_untrained(name)]
+        groups = defaultdict(list)
+        for name in sets:
+            groups[name not in tagged and self.is_untrained(name), name in tuned].append(name)
         by_doc: list[list[Mention]] = [[] for _ in docs]
-        if trained := [name for name in sets if name not in untrained]:
-            scorer = self.get_learned()
+        for (is_untrained, is_tuned), names in sorted(groups.items()):
+            scorer = self.get_base() if is_untrained else self.get_learned()
             base = self.get_base() if scorer.spec.is_adapter else None
-            engine = Engine(scorer, dictionary, trained, self.threshold, base)
-            by_doc = engine.link([read_tagged(doc) for doc in docs], verdicts)
-        if untrained:
-            engine = Engine(self.get_base(), dictionary, untrained, self.threshold)
-            found = engine.link([Tagged(get_tokens(doc)) for doc in docs], verdicts)
-            by_doc = [mentions + more for mentions, more in zip(by_doc, found)]
+            threshold = None if is_tuned else self.threshold
+            engine = Engine(scorer, dictionary, names, threshold, base, is_tuned)
+            texts = [Tagged(get_tokens(doc)) if is_untrained else read_tagged(doc) for doc in docs]
+            for mentions, more in zip(by_doc, engine.link(texts, verdicts)):
+                mentions += more
         return by_doc
 
     def is_untrained(self, set_name: str) -> bool:
@@ -223,8 +241,8 @@ class Merger(BatchPipe):
         has_phrasebook = lexicon is not None and lexicon.phrasebook is not None
         return has_phrasebook and set_name not in self.get_learned().memory.concepts
 
-    def _keep_likely(self, mentions: Iterable[Mention]) -> list[Mention]:
-        return [mention for mention in mentions if mention.score >= (self.threshold or 0)]
+    def _keep_likely(self, mentions: Iterable[Mention], tuned: Sequence[str] = ()) -> list[Mention]:
+        return [m for m in mentions if m.score >= (self.threshold or 0) or m.set in tuned]
 
     def _choose_sets(self, doc: Doc) -> tuple[list[str], list[str], list[str]]:
         """The sets to link, those to report with IDs, and the classes to report without."""

@@ -3,9 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
+from ..arrays import Array
 from ..io.document import Document
+from ..io.identifiers import complete_id
 from ..mentions import Mention
+from ..ontology.hierarchy import Hierarchy
+from ..ontology.lexicon import Lexicon
 from ..ontology.terms import Ontology
 
 KEPT, COMPLETED, UPDATED = "ID as given", "Prefix changed", "ID replaced"
@@ -43,6 +48,31 @@ class _Resolver:
         return current, UPDATED if current != spelt else KEPT if spelt == written else COMPLETED
 
 
+class LexiconResolver:
+    """As `_Resolver`, for a set of a pipeline."""
+
+    def __init__(self, set_name: str, lexicon: Lexicon, takes_numbers: bool = True) -> None:
+        self._set, self._hierarchy = set_name, Hierarchy(lexicon)
+        self._takes_numbers = takes_numbers
+
+    def resolve(self, written: str) -> tuple[str, str]:
+        if not written or (written.isdecimal() and not self._takes_numbers):
+            return "", UNKNOWN
+        lexicon, spelt = self._hierarchy.lexicon, complete_id(self._set, written)
+        if spelt.isdecimal() and len(prefixes := lexicon.sample_prefixes()) == 1:
+            spelt = ":".join(filter(None, [*prefixes, spelt]))
+        number = self._hierarchy.find_current(spelt)
+        # A lexicon also has records of what its sets import, and may serve several sets.
+        if number < 0 or (len(lexicon.plain_checks) and not self._has_concepts[number]):
+            return "", UNKNOWN
+        concept_id = lexicon.label(self._set, number)[0]
+        return concept_id, KEPT if concept_id == written else COMPLETED
+
+    @cached_property
+    def _has_concepts(self) -> Array:
+        return self._hierarchy.lexicon.has_concepts(self._set)
+
+
 def _split(concept_id: str) -> tuple[str, str]:
     """The prefix in lower case, and the rest."""
     prefix, _, local = concept_id.rpartition(":")
@@ -50,7 +80,7 @@ def _split(concept_id: str) -> tuple[str, str]:
 
 
 def assign_sets(
-    documents: Iterable[Document], ontologies: Mapping[str, Ontology]
+    documents: Iterable[Document], ontologies: Mapping[str, Ontology | LexiconResolver]
 ) -> tuple[list[Document], Report]:
     """Give each mention that an ontology covers that ontology's set and its spelling of the ID.
 
@@ -58,7 +88,10 @@ def assign_sets(
     If most are not covered, they stay a set of their own.
     """
     documents = list(documents)
-    resolvers = {name: _Resolver(ontology) for name, ontology in ontologies.items()}
+    resolvers = {
+        name: _Resolver(own) if isinstance(own, Ontology) else own
+        for name, own in ontologies.items()
+    }
     labels = Counter((m.set, m.id) for document in documents for m in document.mentions)
     covered: dict[tuple[str, str], tuple[str, str, str]] = {}
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -44,31 +44,38 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def locking(folder: Path) -> Iterator[None]:
-    """Keep other runs out of a folder. The system frees the lock of a run that has died."""
-    # It is slow to import, and every pipeline imports this module.
-    from filelock import FileLock, Timeout
-
+    """Keep other runs out of a folder. If it was made for a run that fails, it is removed."""
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        held = FileLock(folder / LOCK).acquire(timeout=_LOCK_SECONDS)
+        with holding(
+            folder / LOCK, f"Another run is using {folder}. Wait for it, or name another."
+        ):
+            yield
+    except BaseException:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def holding(lock: Path, refusal: str) -> Iterator[None]:
+    """The system frees the lock of a run that has died."""
+    # It is slow to import, and every pipeline imports this module.
+    from filelock import FileLock, Timeout
+
+    try:
+        held = FileLock(lock).acquire(timeout=_LOCK_SECONDS)
     except Timeout:
-        raise InputError(f"Another run is using {folder}. Wait for it, or name another.") from None
+        raise InputError(refusal) from None
     with held:
         try:
             yield
-        except BaseException:
-            _remove_lock(folder, is_new)
-            raise
-        _remove_lock(folder, False)
-
-
-def _remove_lock(folder: Path, with_empty_folder: bool) -> None:
-    # Windows keeps a file that is open, and filelock removes it there.
-    with suppress(OSError):
-        (folder / LOCK).unlink()
-        if with_empty_folder:
-            folder.rmdir()
+        finally:
+            # Windows keeps a file that is open, and filelock removes it there.
+            with suppress(OSError):
+                lock.unlink()
 
 
 def remove_partial_files(folder: Path, name: str) -> None:

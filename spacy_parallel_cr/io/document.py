@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from ..mentions import Attributes, Mention
+from ..mentions import Attributes, Mention, carry_attributes
 
+# The set of mentions that carry none, where one is needed.
+UNTYPED = "CONCEPT"
 # A mention with its attributes, as a reader finds them.
 Described = tuple[Mention, dict[str, Any]]
 
@@ -34,3 +36,9 @@ class Document:
     def with_mentions(self, described: list[Described]) -> "Document":
         attributes = {mention.key: own for mention, own in described if own}
         return replace(self, mentions=[mention for mention, _ in described], attributes=attributes)
+
+    def name_sets(self, name: str = UNTYPED) -> "Document":
+        """With this set for the mentions that carry none."""
+        mentions = [mention._replace(set=mention.set or name) for mention in self.mentions]
+        attributes = carry_attributes(self.attributes, zip(self.mentions, mentions))
+        return replace(self, mentions=mentions, attributes=attributes)

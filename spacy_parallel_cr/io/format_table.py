@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import InputError
+from . import decisions
 from .docbin import read_docbin, render_docbin
 from .document import Document
 from .formats import (
@@ -69,6 +70,13 @@ class Format:
 def _read_knowtator(path: Readable) -> Iterator[Document]:
     document_id = re.sub(r"(?i)(\.txt)?(\.knowtator)?$", "", name_document(path))
     yield Document(document_id, mentions=read_knowtator(path, ""))
+
+
+def _read_review(source: Readable) -> Iterator[Document]:
+    # The documents under review are in one of the other formats, which need this table.
+    from .review_files import read_reviewed
+
+    return read_reviewed(source)
 
 
 def _make_table_format(suffixes: tuple[str, ...], separator: str) -> Format:
@@ -162,6 +170,7 @@ FORMATS = {
     ),
     "docbin": Format((".spacy",), read_docbin, render_stream=render_docbin),
     "knowtator": Format(read=_read_knowtator, has_texts=False),
+    decisions.FORMAT: Format((decisions.SUFFIX,), _read_review, has_texts=False),
     "html": Format((".html", ".htm"), render_stream=html.render_html),
 }
 _ALIASES = {"bioc": "bioc-xml", "txt": "text", "spacy": "docbin", "nbib": "medline"}

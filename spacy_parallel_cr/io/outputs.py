@@ -13,6 +13,7 @@ from .document import Document
 from .folders import check_no_input, identify_file, write_folder
 from .format_table import FORMATS, WRITABLE, choose_by_name, choose_by_suffix, list_suffixes
 from .formats.standoff import get_suffix
+from .reviewed import is_unfinished
 from .scratch import open_disk_set
 from .streams import STANDARD_STREAM
 
@@ -80,6 +81,12 @@ def keep_writable(
         elif FORMATS[format_name].needs_text and (fault := _find_text_fault(document)):
             fail(f"Document {document.id!r} was not written as {format_name}: {fault}.", document)
         else:
+            if not FORMATS[format_name].has_attributes and is_unfinished(document):
+                warnings.warn(
+                    f"{format_name} cannot say which mentions are undecided, so they will pass for "
+                    "right. Finish the documents' review, or use jsonl, BioC or brat.",
+                    stacklevel=2,
+                )
             yield document
 
 

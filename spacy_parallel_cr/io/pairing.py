@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from .document import Document
-from .format_table import MENTION_READERS, READERS, TEXT_READERS
+from .format_table import MENTION_READERS, READERS, TEXT_READERS, Reader
 from .formats.wording import check_wording
 from .inputs import Source, find_sources, read_sources
 from .streams import ReadOptions
@@ -24,13 +24,16 @@ def read_with_texts(
     warn: Callable[[str], None],
     fail: Callable[[str], None],
     options: ReadOptions,
+    readers: Mapping[str, Reader] = MENTION_READERS,
+    admit: Callable[[Iterable[Document]], list[Document]] = list,
 ) -> list[tuple[Source, list[Document]]]:
     """Each annotated file's documents. Only a folder with bare mentions is searched for texts."""
     skipped: list[str] = []
     faults: defaultdict[Path, list[str]] = defaultdict(list)
+    sources = find_sources([path], format_name, readers, skipped.append, options)
     corpus = [
-        (source, list(read_sources([source], MENTION_READERS, faults[source.path].append)))
-        for source in find_sources([path], format_name, MENTION_READERS, skipped.append, options)
+        (source, admit(read_sources([source], readers, faults[source.path].append)))
+        for source in sources
     ]
     bare = [own for _, documents in corpus for own in documents if own.mentions and not own.text]
     if bare and path.is_dir():

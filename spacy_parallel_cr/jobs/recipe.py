@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..components.annotating import Annotator
+from ..components.annotating import Annotator, Choices
 from ..components.loading import BUNDLED, load_pipeline
 from ..errors import InputError
 from ..mentions import Found
@@ -51,6 +51,20 @@ class Recipe:
         options |= {"context": self.context, "cues": self.cues, "encoding": self.encoding}
         return load_pipeline(self.model or BUNDLED, *settings, xrefs=self.xrefs, **options)
 
+    def reload(self, expected: str) -> Language:
+        """In a worker. `expected` is the fingerprint of what the command has loaded."""
+        advice = "Each machine needs the same release, and the same files at the same paths."
+        try:
+            # The command has passed on the warnings.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                nlp = self.load()
+        except InputError as error:
+            raise InputError(f"A worker cannot load the pipeline: {error} {advice}") from None
+        if fingerprint(nlp) != expected:
+            raise InputError(f"A worker has loaded another pipeline than this command. {advice}")
+        use_one_thread()
+        return nlp
+
     def anchor(self) -> "Recipe":
         """The same, for a process in another folder."""
         is_folder = self.model is not None and Path(self.model).exists()
@@ -67,27 +81,18 @@ class Recipe:
 class Assignment:
     """A batch of texts for a worker, which loads the pipeline when it first needs it."""
 
-    def __init__(self, recipe: Recipe, expected: str, texts: list[str]) -> None:
-        self.recipe, self.expected, self.texts = recipe, expected, texts
+    def __init__(
+        self, recipe: Recipe, expected: str, texts: list[str], choices: Choices | None = None
+    ) -> None:
+        self.recipe, self.expected, self.texts, self.choices = recipe, expected, texts, choices
 
     def run(self) -> list[Found | str]:
         with _LOCK:
             if self.expected not in _LOADED:
-                keep_loaded(self.expected, self._load())
+                keep_loaded(self.expected, Annotator(self.recipe.reload(self.expected)))
+            if self.choices is not None:
+                _LOADED[self.expected].choose(self.choices)
             return _LOADED[self.expected].annotate(self.texts)
-
-    def _load(self) -> Annotator:
-        advice = "Each machine needs the same release, and the same files at the same paths."
-        try:
-            # The command has loaded it too, and has passed on its warnings.
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                nlp = self.recipe.load()
-        except InputError as error:
-            raise InputError(f"A worker cannot load the pipeline: {error} {advice}") from None
-        if fingerprint(nlp) != self.expected:
-            raise InputError(f"A worker has loaded another pipeline than this command. {advice}")
-        use_one_thread()
-        return Annotator(nlp)
 
 
 def keep_loaded(key: str, annotator: Annotator) -> None:

@@ -51,6 +51,11 @@ def annotate_items(items: Iterable[Item], workers: Workers, max_length: int) -> 
         yield from _finish(workers, *pending.popleft())
 
 
+def annotate_batch(batch: list[Item], workers: Workers) -> list[Item]:
+    """For documents that have waited already, and are known to have no fault."""
+    return list(_finish(workers, batch, workers.submit(_list_texts(batch))))
+
+
 def add_sentences(items: Iterable[Item]) -> Iterator[Item]:
     """Here and not in the pipeline, which is given no passages."""
     for item in items:

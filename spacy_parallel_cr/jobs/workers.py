@@ -1,10 +1,11 @@
 """Where batches are annotated: in this process, or in several on this machine."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Protocol
 
 from spacy.language import Language
@@ -47,15 +48,15 @@ class OwnProcess:
         return future.result()
 
 
-class _Processes:
-    def __init__(self, pool: Pool, recipe: Recipe, fingerprint: str, size: int) -> None:
-        self._pool, self._recipe, self._fingerprint, self._size = pool, recipe, fingerprint, size
+class Processes:
+    def __init__(self, pool: Pool, assign: Callable[[list[str]], Assignment], size: int) -> None:
+        self._pool, self._assign, self._size = pool, assign, size
 
     def count(self) -> int:
         return self._size
 
     def submit(self, texts: list[str]) -> Future:
-        return self._pool.submit(Assignment(self._recipe, self._fingerprint, texts).run)
+        return self._pool.submit(self._assign(texts).run)
 
     def collect(self, future: Future) -> list[Found | str]:
         try:
@@ -71,4 +72,4 @@ def start_processes(
     keep_loaded(fingerprint, Annotator(nlp))
     # A forked worker starts at once and shares the pipeline. Only Linux forks safely.
     with Pool(size, "fork" if sys.platform == "linux" else "spawn") as pool:
-        yield _Processes(pool, recipe, fingerprint, size)
+        yield Processes(pool, partial(Assignment, recipe, fingerprint), size)

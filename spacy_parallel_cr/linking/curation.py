@@ -51,7 +51,7 @@ class Curation:
         if not self.synonyms:
             return []
         if self not in tokens.cache:
-            tokens.cache[self] = set(self._search(tokens))
+            tokens.cache[self] = set(self.search(tokens))
         mentions = set()
         for fragment, rule in tokens.cache[self]:
             if rule.set in sets and (label := self._label(rule, lexicons[rule.set])):
@@ -64,7 +64,8 @@ class Curation:
         name = self.added.get((rule.set, rule.id))
         return None if name is None else (rule.id, name)
 
-    def _search(self, tokens: Tokens) -> Iterator[tuple[tuple[int, int], Rule]]:
+    def search(self, tokens: Tokens) -> Iterator[tuple[tuple[int, int], Rule]]:
+        """The offsets at which each synonym stands, some of them twice."""
         keys = tokens.keys
         phrases = keys.phrases(self._max_words)
         found = np.isin(phrases.spellings, self._spellings)

@@ -1,6 +1,6 @@
 """What became of each candidate of a text, in words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..arrays import Array
@@ -37,16 +37,23 @@ def read_verdicts(reading: Reading) -> Iterator[Verdict]:
                 yield _judge(mention, routes, score, reason + rival)
 
 
-def settle(verdicts: Iterable[Verdict], mentions: Iterable[Mention]) -> list[Verdict]:
+def settle(
+    verdicts: Iterable[Verdict], mentions: Iterable[Mention], tuned: Collection[str]
+) -> list[Verdict]:
     """The last verdict on each candidate, given the final mentions. Winners come first."""
     latest = {(v.fragments, v.set, v.id): v for v in verdicts}
     reported = {(m.fragments, m.set, m.id): m for m in mentions}
     for key, verdict in latest.items():
         if verdict.outcome == REPORTED and key not in reported:
-            latest[key] = verdict._replace(outcome="blocked, or replaced by one of your synonyms")
+            outcome = "blocked, or replaced by one of your synonyms"
+            if verdict.set in tuned:
+                outcome = f"dropped by what the reviewed documents taught, {outcome}"
+            latest[key] = verdict._replace(outcome=outcome)
     for key, mention in reported.items():
         found = latest.get(key)
-        if found is None or (found.outcome, found.score) != (REPORTED, mention.score):
+        if found and mention.set in tuned and mention.score < 1:
+            latest[key] = found._replace(score=mention.score, outcome=REPORTED)
+        elif found is None or (found.outcome, found.score) != (REPORTED, mention.score):
             # The engine did not choose it: it is a synonym, a class, or a set with no lexicon.
             routes = ["your synonym"] if mention.source == (MATCHER,) else mention.source
             latest[key] = _judge(mention, routes, mention.score, REPORTED)

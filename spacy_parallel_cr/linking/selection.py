@@ -21,6 +21,8 @@ from .surfaces import Surfaces
 from .table import to_fragments
 
 REPORTED = "reported"
+# The last source of a candidate that was not chosen, and is given beside the mentions.
+SPARE = "spare"
 # The score from which a concept is listed among a mention's alternatives.
 MIN_ALTERNATIVE = 0.01
 # The probability from which a tagger is named among a mention's sources.
@@ -44,7 +46,7 @@ class Choice(NamedTuple):
 
 
 def make_mentions(
-    reading: Reading, scored: Scored, threshold: float | None
+    reading: Reading, scored: Scored, threshold: float | None, with_spares: bool = False
 ) -> defaultdict[int, list[Mention]]:
     """Each text's mentions. With no threshold, those that are expected to raise F1."""
     caps, scores = reading.spec.caps, scored.probabilities.astype(float).round(4)
@@ -74,7 +76,12 @@ def make_mentions(
             Outcome("lost to", candidates[losers], scores[losers], candidates[winners]),
             Outcome(REPORTED, candidates[choice.chosen], scores[choice.chosen]),
         ]
-    return _to_mentions(reading, candidates, scores.tolist(), choice)
+    mentions = _to_mentions(reading, candidates, scores.tolist(), choice)
+    if with_spares:
+        rest = Choice(sorted(set(range(len(rows))).difference(choice.chosen)), {}, {})
+        for number, spares in _to_mentions(reading, candidates, scores.tolist(), rest).items():
+            mentions[number] += [own._replace(source=(*own.source, SPARE)) for own in spares]
+    return mentions
 
 
 def _is_own_name(reading: Reading, candidates: Array) -> Array:

@@ -40,14 +40,14 @@ def assemble_pipeline(
     return nlp, cast(Harmoniser, nlp.get_pipe("harmoniser"))
 
 
-def save_pipeline(nlp: Language, folder: Path) -> None:
-    """Save the pipeline with 16-bit weights, to which its own are rounded too."""
+def save_pipeline(nlp: Language, folder: Path, precision: str = "float16") -> None:
+    """Save the pipeline with weights of this precision, to which its own are rounded too."""
     models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
     # spaCy would ask for the very patch release that is installed here, and warn under any before.
     nlp.meta["spacy_version"] = SPACY_VERSIONS
     for model in models:
         declare_requirements(model, nlp)
-        cast_weights(model, "float16")
+        cast_weights(model, precision)
     with replacing(folder) as partial:
         nlp.to_disk(partial)
     for model in models:

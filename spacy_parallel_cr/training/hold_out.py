@@ -42,21 +42,27 @@ def _score_group(
     return [pair for pairs in by_set for pair in pairs]
 
 
-def compare_systems(
-    scorer: CandidateScorer, name: str, lexicon: Lexicon, gold: Sequence[Document]
-) -> Iterator[tuple[str, Scores]]:
+def select_gold(name: str, lexicon: Lexicon, gold: Sequence[Document]) -> list[Document]:
+    """The documents that are annotated for a set, with its mentions by the lexicon's IDs."""
+
     def update(mention: Mention) -> Mention:
         """A concept that the file lacks stays, and is missed."""
         number = lexicon.find_current(mention.id) if mention.id else -1
         return mention._replace(id=lexicon.label(name, number)[0]) if number >= 0 else mention
 
-    documents = [
+    return [
         replace(
             document, sets=[name], mentions=[update(m) for m in document.mentions if m.set == name]
         )
         for document in gold
         if name in (document.sets or ())
     ]
+
+
+def compare_systems(
+    scorer: CandidateScorer, name: str, lexicon: Lexicon, gold: Sequence[Document]
+) -> Iterator[tuple[str, Scores]]:
+    documents = select_gold(name, lexicon, gold)
     texts = [document.text for document in documents]
     yield LOOK_UP, score_exactly(zip(documents, look_up_plainly(texts, name, lexicon)))
     engine = Engine(scorer, Dictionary({name: lexicon}), [name], None)

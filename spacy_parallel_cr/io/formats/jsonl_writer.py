@@ -14,7 +14,7 @@ _CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
 _PIECE_SIZE = 10_000
 
 
-def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
+def render_jsonl(documents: Iterable[Document], with_alternatives: bool = False) -> Iterator[str]:
     for document in documents:
         if document.deleted:
             yield render_json({"id": document.id, "deleted": True}) + "\n"
@@ -27,7 +27,8 @@ def render_jsonl(documents: Iterable[Document]) -> Iterator[str]:
                 yield piece
                 piece = ", "
             some = document.mentions[start : start + _PIECE_SIZE]
-            piece += render_json([_describe(mention, document) for mention in some])[1:-1]
+            concepts = [describe_mention(own, document, with_alternatives) for own in some]
+            piece += render_json(concepts)[1:-1]
         yield piece + "]}\n"
 
 
@@ -36,8 +37,10 @@ def render_json(value: Any) -> str:
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
-def _describe(mention: Mention, document: Document) -> dict[str, Any]:
-    concept = {
+def describe_mention(
+    mention: Mention, document: Document, with_alternatives: bool
+) -> dict[str, Any]:
+    concept: dict[str, Any] = {
         "start": mention.start,
         "end": mention.end,
         "text": document.text[mention.start : mention.end],
@@ -48,5 +51,7 @@ def _describe(mention: Mention, document: Document) -> dict[str, Any]:
         "source": mention.source,
         "fragments": mention.fragments,
     }
+    if with_alternatives:
+        concept["alternatives"] = [{"id": i, "score": score} for i, score in mention.alternatives]
     attributes = document.attributes.get(mention.key)
     return concept | {"attributes": dict(attributes)} if attributes else concept

@@ -1,0 +1,1 @@
+"""The HTTP service and its page. It needs the extra `service`."""

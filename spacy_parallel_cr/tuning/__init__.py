@@ -1,0 +1,1 @@
+"""Correct one set's mentions by what a few reviewed documents have shown."""

@@ -1,0 +1,207 @@
+"""`parallel-cr train --base`"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import spacy
+from files import run, write
+from serving import FOODS, mark
+
+from spacy_parallel_cr import Mention, get_mentions
+from spacy_parallel_cr.components.loading import load_pipeline
+from spacy_parallel_cr.io.decisions import open_log
+from spacy_parallel_cr.io.review import Review
+from spacy_parallel_cr.io.review_files import read_documents
+from spacy_parallel_cr.io.streams import NO_OPTIONS
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+FOOD = "--ontology", "FOOD=foods.csv"
+PLACES = "kitchen", "dairy", "market", "farm", "canteen", "shop"
+PROBE = "By that date the skyr, raw milk and yogurt had gone."
+MEDICAL = (
+    "Vemurafenib helped patients whose melanoma had BRAF V600E. Neurons of the mouse retina made "
+    "dopamine. She had seizures, and p53 was lost in HeLa cells."
+)
+
+
+def write_corpus(name, marks, set_name="FOOD"):
+    texts = [
+        f"The date was noted in the {place}, where skyr and cheese were sold." for place in PLACES
+    ]
+    records = [{"text": t, "concepts": [mark(t, *own, set_name) for own in marks]} for t in texts]
+    return write(name, "".join(json.dumps(record) + "\n" for record in records))
+
+
+def train(corpus, *options, base="bundled", output="tuned"):
+    write("foods.csv", FOODS)
+    result = run("train", "--base", base, "--train", corpus, "--output", output, *options)
+    assert result.exit_code == 0, result.stderr
+    return result
+
+
+def find(text, model="tuned", sets="FOOD", **options):
+    mentions = get_mentions(load_pipeline(model, sets=sets, **options)(text))
+    return [(text[m.start : m.end], m.id) for m in mentions]
+
+
+def annotate(text, *options):
+    result = run("annotate", "--text", text, "--to", "jsonl", *options)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)["concepts"]
+
+
+def review(decide):
+    """`decide` is given the review of a corpus that was annotated with no training."""
+    write("foods.csv", FOODS)
+    texts = [f"The date was noted in the {place}: skyr, cheese and raw milk." for place in PLACES]
+    write("texts.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
+    run("annotate", "texts.jsonl", *FOOD, "--sets", "FOOD", "--output", "in/found.jsonl")
+    state = Review(read_documents(path := Path("in/found.jsonl"), NO_OPTIONS))
+    with open_log(Path("in/found.jsonl.decisions"), path) as log:
+        for decision in decide(state):
+            log.append(decision)
+            state.apply(decision)
+
+
+def correct_twice(state):
+    for number, document in enumerate(state.documents[:2]):
+        yield state.judge(number, document.mentions[0], "rejected")
+        start = document.text.index("skyr")
+        yield state.add(number, Mention(((start, start + 4),), "FOOD", "FOOD:5"))
+
+
+LEARNED = [("skyr", "FOOD:5"), ("raw milk", "FOOD:2"), ("yogurt", "FOOD:5")]
+
+
+def test_a_small_corpus_is_learned_and_the_rest_is_kept():
+    result = train(write_corpus("c.jsonl", [("skyr", "FOOD:5"), ("cheese", "FOOD:1")]), *FOOD)
+    assert find(PROBE) == LEARNED
+    assert "6 document(s) that were each held out" in result.stdout
+    assert result.stdout.split("\n")[2].split() == ["FOOD", "12", *["0.500", "1.000"] * 3]
+    Path("foods.csv").unlink()
+    assert "FOOD:5" in [entity.kb_id_ for entity in spacy.load("tuned")("Some skyr.").ents]
+    nlp = load_pipeline("tuned", sets="FOOD")
+    again = load_pipeline("tuned", sets="FOOD").from_bytes(nlp.to_bytes())
+    assert get_mentions(again(PROBE)) == get_mentions(nlp(PROBE))
+
+    assert find(PROBE, not_under="FOOD:5") == [("raw milk", "FOOD:2")]
+    assert find(PROBE, block=write("block.csv", "wording\nskyr\n")) == LEARNED[1:]
+    sure = [
+        m.score for m in get_mentions(load_pipeline("tuned", sets="FOOD", threshold=0.9)(PROBE))
+    ]
+    assert sure == [m.score for m in get_mentions(nlp(PROBE)) if m.score >= 0.9]
+    why = run("annotate", "--text", PROBE, "--model", "tuned", "--sets", "FOOD", "--explain").stdout
+    assert "dropped by what the reviewed documents taught" in why
+
+    # A second round keeps the first, though its documents have none of those words.
+    text = "Some quark was eaten."
+    write("more.jsonl", json.dumps({"text": text, "concepts": [mark(text, "quark", "FOOD:1")]}))
+    assert "cannot be held out" in train("more.jsonl", base="tuned", output="twice").stderr
+    assert find(f"{PROBE} So had quark.", "twice") == [*LEARNED, ("quark", "FOOD:1")]
+
+
+@pytest.mark.parametrize("path", ["in/found.jsonl", "in/found.jsonl.decisions", "in", "out.jsonl"])
+def test_a_review_teaches_what_was_decided_and_no_more(path):
+    review(correct_twice)
+    run("convert", "in/found.jsonl.decisions", "--output", "out.jsonl")
+    result = train(path, *FOOD)
+    assert "FOOD 0 2 2 2" in " ".join(result.stderr.split())
+    assert "only the places that were decided" in result.stdout
+    assert find(f"{PROBE} So had cheese.") == [*LEARNED, ("cheese", "FOOD:1")]
+
+
+def test_one_rejection_is_enough_and_costs_no_other_wording():
+    review(lambda state: [state.judge(0, state.documents[0].mentions[0], "rejected")])
+    train("in/found.jsonl", *FOOD)
+    assert find(PROBE) == LEARNED[1:]
+
+
+def test_an_unfinished_review_is_never_taken_for_a_whole_corpus():
+    review(correct_twice)
+    run("convert", "in/found.jsonl.decisions", "--to", "brat", "--output", "brat")
+    assert "FOOD 0 2 2 0" in " ".join(train("brat", *FOOD).stderr.split())
+    result = run("train", "--train", "brat", "--dev", "brat", "--output", "new")
+    assert (result.exit_code, "is not finished" in result.stderr) == (2, True)
+
+
+def test_with_partial_what_is_not_marked_is_not_wrong():
+    train(write_corpus("c.jsonl", [("skyr", "FOOD:5")]), *FOOD, "--partial")
+    assert find(PROBE) == [("date", "FOOD:3"), *LEARNED]
+
+
+def test_the_other_sets_report_exactly_what_they_did():
+    lines = []
+    for number, place in enumerate(PLACES):
+        title = f"The BRAF gene and frobnin in the {place}."
+        lines += [f"{number}|t|{title}", f"{number}\t18\t25\tfrobnin\tGeneOrGeneProduct\t7157", ""]
+    assert "Gene 6 0 6 0" in " ".join(train(write("c.pubtator", "\n".join(lines))).stderr.split())
+    text = f"{MEDICAL} Then frobnin was found."
+    options = "--sets", "all", "--classes"
+    before, after = annotate(text, *options), annotate(text, *options, "--model", "tuned")
+    assert len({concept["set"] for concept in before}) > 10
+    assert [c for c in after if c["set"] != "Gene"] == [c for c in before if c["set"] != "Gene"]
+    genes = {c["text"]: (c["id"], c["attributes"]) for c in after if c["set"] == "Gene"}
+    assert genes["frobnin"] == ("NCBIGene:7157", {"taxon": "NCBITaxon:9606"})
+    assert "BRAF" not in genes
+    assert [c for c in annotate(text, "--model", "tuned") if c["set"] != "Gene"] == annotate(text)
+
+
+def test_a_short_form_follows_its_long_form():
+    text = "We sold strained curd."
+    write(
+        "c.jsonl", json.dumps({"text": text, "concepts": [mark(text, "strained curd", "FOOD:5")]})
+    )
+    train("c.jsonl", *FOOD)
+    assert find("The strained curd (SC) was old. SC is sour.") == [
+        ("strained curd", "FOOD:5"),
+        *[("SC", "FOOD:5")] * 2,
+    ]
+
+
+@pytest.mark.parametrize(("concept_id", "found"), [("DAIRY:7", "DAIRY:7"), ("", "Dairy")])
+def test_a_type_that_the_base_lacks_becomes_a_set(concept_id, found):
+    result = train(write_corpus("c.jsonl", [("skyr", concept_id)], "Dairy"))
+    assert "--ontology Dairy=FILE" in result.stderr
+    assert find(PROBE, sets="Dairy") == [("skyr", found)]
+
+
+def test_a_corpus_without_ids_keeps_the_concepts_of_the_base():
+    train(write_corpus("c.jsonl", [("cheese", "")]), *FOOD)
+    assert find("By that date the cheese had gone.") == [("cheese", "FOOD:1")]
+
+
+def test_a_harmoniser_that_stands_alone_can_be_the_base():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("harmoniser")
+    nlp.to_disk("alone")
+    corpus = write_corpus("c.jsonl", [("skyr", "FOOD:5"), ("cheese", "FOOD:1")])
+    assert "of c.jsonl" in train(corpus, *FOOD, "--dev", corpus, base="alone").stdout
+    assert find(PROBE) == LEARNED
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--train c.jsonl", "give --base bundled"),
+        ("--train c.jsonl --base absent", "absent: not a pipeline"),
+        ("--train c.jsonl --base bundled --steps 20", "Leave out --steps"),
+        (
+            "--train c.jsonl --base bundled",
+            "none of the IDs that the documents give it, such as X:1",
+        ),
+        ("--train empty.jsonl --base bundled", "no mention is marked"),
+        ("--train in/found.jsonl --base bundled", "--ontology FOOD=FILE"),
+        ("--train c.jsonl --base matching", "strategy is `learned`"),
+    ],
+)
+def test_a_wrong_call_is_refused_and_leaves_nothing(options, message, matching_model):
+    shutil.copytree(matching_model, "matching")
+    write_corpus("c.jsonl", [("skyr", "X:1")], "CL")
+    write_corpus("empty.jsonl", [])
+    if "in/" in options:
+        review(correct_twice)
+    result = run("train", "--output", "tuned", *options.split())
+    assert (result.exit_code, Path("tuned").exists()) == (2, False)
+    assert message in result.stderr
