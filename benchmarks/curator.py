@@ -43,7 +43,7 @@ N_FOLDS = 3
 
 def answer(review: Review, number: int, mention: Mention, gold: Document) -> Iterator[Decision]:
     """Accept, change or reject a mention. After a rejection, add the right ones it touched."""
-    same = [own for own in gold.mentions if own.fragments == mention.fragments]
+    same = [own for own in gold.mentions if (own.start, own.end) == (mention.start, mention.end)]
     if any(own.id in ("", mention.id) for own in same):
         yield review.judge(number, mention, ACCEPTED)
     elif same:
@@ -55,8 +55,9 @@ def answer(review: Review, number: int, mention: Mention, gold: Document) -> Ite
 
 
 def add_missing(review: Review, number: int, mentions: list[Mention]) -> Iterator[Decision]:
-    shown = {mention.key for mention, _ in review.list_mentions(number)}
-    return (review.add(number, own) for own in mentions if own.id and own.key not in shown)
+    shown = {(own.start, own.end, own.id) for own, _ in review.list_mentions(number)}
+    missing = (own for own in mentions if own.id and (own.start, own.end, own.id) not in shown)
+    return (review.add(number, own) for own in missing)
 
 
 def follow_queue(review: Review, gold: Sequence[Document]) -> Iterator[Decision]:

@@ -14,7 +14,7 @@ _BAR = 0.35
 # that is new is below it.
 _REPORTED_ODDS, _REPORTED_SLOPE, _MAX_REPORTED_PRIOR = 2.0, 0.5, 0.97
 _MAX_SPARE_PRIOR, _REMEMBERED_PRIOR, _DOUBTFUL_PRIOR = 0.2, 0.3, 0.05
-_SHORT = 2
+_CONTESTED_PRIOR, _SHORT = 0.03, 2
 # A mention gives way to a longer one that has at least this share of its score.
 _LONGER_SHARE = 0.6
 
@@ -35,6 +35,8 @@ def find_prior(option: Option) -> float:
     if option.origin == Origin.SPARE:
         highest = _DOUBTFUL_PRIOR if option.is_inner else _MAX_SPARE_PRIOR
         return to_odds(min(option.mention.score, highest))
+    if option.is_contested:
+        return to_odds(min(max(option.mention.score, _CONTESTED_PRIOR), _REMEMBERED_PRIOR))
     # A symbol is likelier than a word to mean something else in another text.
     is_doubtful = option.is_inner or option.long_form or option.mention.length <= _SHORT
     return to_odds(_DOUBTFUL_PRIOR if is_doubtful else _REMEMBERED_PRIOR)

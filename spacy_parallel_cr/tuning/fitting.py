@@ -146,8 +146,12 @@ def _judge(case: Case, options: Sequence[Option]) -> Iterator[bool | None]:
     """Whether each option is right, or None if nobody has said."""
     right, wrong = ({mention.key for mention in own} for own in (case.right, case.wrong))
     settled = {mention.fragments for mention in case.right}
+    # Corpora differ in which words within a mention they leave out.
+    outlines = {(mention.start, mention.end, mention.id) for mention in case.right}
     for mention, origin, *_ in options:
-        if mention.key in right:
+        if mention.key in right or (
+            (mention.start, mention.end, mention.id) in outlines and mention.key not in wrong
+        ):
             yield True
         elif mention.key in wrong or case.is_complete:
             yield False

@@ -28,6 +28,8 @@ class Option(NamedTuple):
     origin: Origin
     # Whether the engine reported a longer mention around it.
     is_inner: bool = False
+    # Whether it reported another concept for these words.
+    is_contested: bool = False
     # For a short form that the text defines.
     long_form: Span | None = None
 
@@ -82,6 +84,7 @@ def split_draft(draft: Iterable[Mention]) -> tuple[list[Mention], list[Mention]]
 
 def _mark_places(options: list[Option], long_forms: dict[Span, Span]) -> list[Option]:
     options.sort(key=lambda own: (own.mention.start, -own.mention.end, own.mention.key))
+    taken = {own.mention.fragments for own in options if own.origin == Origin.REPORTED}
     marked: list[Option] = []
     around: list[Mention] = []
     for option in options:
@@ -89,7 +92,8 @@ def _mark_places(options: list[Option], long_forms: dict[Span, Span]) -> list[Op
         around = [outer for outer in around if outer.end > mention.start]
         is_inner = any(own.end >= mention.end and own.length > mention.length for own in around)
         long_form = long_forms.get((mention.start, mention.end))
-        marked.append(Option(mention, option.origin, is_inner, long_form))
+        is_contested = option.origin != Origin.REPORTED and mention.fragments in taken
+        marked.append(Option(mention, option.origin, is_inner, is_contested, long_form))
         if option.origin == Origin.REPORTED:
             around.append(mention)
     return marked

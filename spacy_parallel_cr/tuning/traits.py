@@ -24,6 +24,7 @@ SPREADS = {
     "concept": 1.4,
     "score": 0.3,
     "branch": 1.2,
+    "species": 0.5,
     "shape": 0.5,
     "match": 0.5,
     "first word": 0.7,
@@ -44,6 +45,7 @@ NARROW_KINDS = ("wording and concept", "wording", "concept")
 CONTEXT_KINDS = ("score", "word before", "word after", "class before", "class after")
 _SCORE_STEPS = [0.03, 0.08, 0.15, 0.25, 0.35, 0.5, 0.65, 0.8, 0.9]
 _HABIT_STEPS = 3
+_OWN_GENE = 0.3
 _ADJECTIVE_ENDINGS = ("al", "ic", "ar", "ary", "ous", "ive", "ed", "ing", "ly", "s")
 
 
@@ -63,6 +65,7 @@ class Describer:
     def __init__(self, lexicon: Lexicon | None, usage: Usage) -> None:
         self._hierarchy, self._usage = None if lexicon is None else Hierarchy(lexicon), usage
         self._list_branches = lru_cache(maxsize=10_000)(self._read_branches)
+        self._find_kin = lru_cache(maxsize=10_000)(self._read_kin)
 
     def read(self, tokens: Tokens) -> "Words":
         return Words(tokens, self._usage)
@@ -81,14 +84,14 @@ class Describer:
         for option, wording, meaning, first, end in zip(
             options, wordings, meanings, firsts.tolist(), ends.tolist()
         ):
-            mention, origin, is_inner, _ = option
+            mention, origin, is_inner, *_ = option
             shape, group = _shape(wording), f"{origin} {is_inner:d}"
-            traits = []
+            (kin, taxon), traits = self._find_kin(mention.id), list[Trait]()
             # A short form is mostly what its long form is.
             for text, strength in [(meaning, 1), (wording, 0.5)] if meaning else [(wording, 1)]:
                 # WAS is not "was", and "cell" in "stem cell" is not "cell".
                 own = f"{keys.get(text, 0):x} {_shape(text) == 'symbol':d} {is_inner:d}"
-                traits.append(Trait("wording and concept", f"{own} {mention.id}", strength))
+                traits += (Trait("wording and concept", f"{own} {i}", strength * s) for i, s in kin)
                 traits.append(Trait("wording", own, strength))
             traits += [
                 *_place_score(group, mention.score),
@@ -105,9 +108,22 @@ class Describer:
                 Trait("last word", f"{is_inner:d} {words.read(end - 1)}"),
             ]
             if not is_inner and mention.id:
-                traits.append(Trait("concept", f"{origin == Origin.SPARE:d} {mention.id}"))
+                traits += (Trait("concept", f"{origin == Origin.SPARE:d} {i}", s) for i, s in kin)
+                traits += [Trait("species", f"{origin} {taxon}")] * bool(taxon)
                 traits += self._list_branches(mention.id) if origin == Origin.REPORTED else ()
             yield traits
+
+    def _read_kin(self, concept_id: str) -> tuple[list[tuple[str, float]], str]:
+        """What the concept counts as, with strengths, and its species.
+
+        The text decides a gene's species, so most of what is learned holds for its orthologues.
+        """
+        lexicon = self._hierarchy.lexicon if self._hierarchy else None
+        number = lexicon.find_current(concept_id) if lexicon and concept_id else -1
+        if lexicon is None or lexicon.families is None or number < 0:
+            return [(concept_id, 1.0)], ""
+        family = f"family {lexicon.families[number]}"
+        return [(concept_id, _OWN_GENE), (family, 1.0)], lexicon.taxon(number)
 
     def _read_branches(self, concept_id: str) -> list[Trait]:
         """Together they weigh as much for a deep concept as for a shallow one."""
