@@ -15,7 +15,7 @@ SOURCES = MATCHER, SPAN_TAGGER, ID_TAGGER
 # The last source of a name that is reported because it lies inside a mention of its set.
 NESTED = "nested"
 # Attributes that tables and summaries read.
-XREFS, SENTENCE, SECTION = "xrefs", "sentence", "section"
+XREFS, SENTENCE, SECTION, TAXON = "xrefs", "sentence", "section", "taxon"
 
 Fragments = tuple[tuple[int, int], ...]
 MentionKey = tuple[Fragments, str, str]

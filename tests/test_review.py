@@ -19,7 +19,9 @@ from spacy_parallel_cr import Mention
 from spacy_parallel_cr.io.decisions import open_log
 from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.io.review import Review
+from spacy_parallel_cr.io.review_files import read_documents
 from spacy_parallel_cr.io.reviewed import read_judged
+from spacy_parallel_cr.io.streams import NO_OPTIONS
 
 pytest.importorskip("fastapi", reason="install the extra `service`")
 ONE, TWO, THREE = TEXTS.values()
@@ -122,6 +124,7 @@ def test_an_addition_everywhere_finds_whole_words_that_no_mention_has(service):
             422,
             "other documents",
         ),
+        ({"action": "undo", "decision": 1, "checksum": "0"}, 422, "other documents"),
         ({"action": "undo", "decision": 999}, 422, "not in force"),
     ],
 )
@@ -215,7 +218,7 @@ def test_every_decision_that_was_answered_outlives_a_kill(tmp_path):
         answer = service.ask(
             "/review/decisions", {"action": "finish", "document": 0, "sets": ["FOOD"]}
         )
-        assert (answer.status, service.get("/review")["finished"]) == (500, 0)
+        assert (answer.status, service.get("/review")["finished"]) == (500, [])
     assert [record["id"] for record in read(tmp_path / "moved.decisions")] == ["two", "three"]
 
 
@@ -318,3 +321,40 @@ def test_a_review_with_a_decision_undone_is_the_review_without_it(steps, data):
         statuses = [status for _, status in review.list_mentions(number)]
         assert len(wrong) == statuses.count("rejected")
         assert len(right) == statuses.count("accepted") + statuses.count("added")
+
+
+def make_review():
+    attributes = {"negated": True, "xrefs": ["X:1"]}
+    described = [(Mention(((3, 8),), name, f"{name}:1"), attributes) for name in "ST"]
+    return Review([Document("a", "No fever here.").with_mentions(described)])
+
+
+def test_a_changed_mention_stays_negated_and_gives_way_to_a_later_decision():
+    review = make_review()
+    mention = review.documents[0].mentions[0]
+    for concept_id in "S:2", "S:3":
+        review.apply(review.change(0, mention, ("S", concept_id, "")))
+        (document,) = review.export([0])
+        (right,) = read_judged(document).right
+        assert right.id == concept_id
+        assert document.attributes[right.key] == {"negated": True, "review": "added"}
+    review.apply(review.judge(0, mention, "accepted"))
+    assert [own.id for own in read_judged(*review.export([0])).right] == ["S:1"]
+
+
+def test_one_set_can_be_finished_and_exported_alone():
+    review = make_review()
+    review.apply(review.finish(0, ["S"]))
+    assert [own.id for d in review.export_finished(["S"]) for own in d.mentions] == ["S:1"]
+    assert list(review.export_finished(["S", "T"])) == []
+
+
+def test_the_review_of_an_export_goes_on_where_the_first_stopped(service, tmp_path):
+    service.decide("reject", 1, "date")
+    service.decide("add", 1, mention=mark(TWO, "Skyr", "FOOD:5"))
+    service.decide("finish", 2, sets=["FOOD"])
+    path = write(tmp_path / "export.jsonl", service.ask("/review/export?documents=all").body)
+    review = Review(documents := read_documents(path, NO_OPTIONS))
+    assert review.count_pending() == service.get("/review")["pending"]
+    assert review.list_reviewed() == [1, 2]
+    assert list(map(read_judged, review.export(range(3)))) == list(map(read_judged, documents))

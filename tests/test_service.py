@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -23,7 +24,6 @@ TEXTS = [
     "",
     "Her mother has type 2 diabetes mellitus\u2028and a small head.",
 ]
-LONG = "The neurons of the mouse retina died of melanoma. " * 90_000
 
 
 @pytest.fixture(scope="module")
@@ -187,10 +187,14 @@ def list_workers(service):
 
 def test_a_busy_service_answers_for_its_health_refuses_more_and_stops_cleanly():
     with Service() as service:
-        workers, connections = list_workers(service), [service.send("/annotate", {"text": LONG})]
-        connections.append(service.send("/annotate", {"text": LONG}))
+        # As busy as with a long document, and for as long as the test needs.
+        (worker,) = list_workers(service)
+        os.kill(worker, signal.SIGSTOP)
+        # Requests with other options are not taken together.
+        bodies = [{"text": "retina", "threshold": number / 100} for number in range(65)]
+        connections = [service.send("/annotate", body) for body in bodies[:2]]
         wait_until(lambda: service.get("/health")["waiting"] == 1)
-        connections += [service.send("/annotate", {"text": "retina"}) for _ in range(63)]
+        connections += [service.send("/annotate", body) for body in bodies[2:]]
         wait_until(lambda: service.get("/health")["waiting"] == 64)
         answer = service.ask("/annotate", {"text": "retina"})
         assert (answer.status, answer.headers["retry-after"]) == (503, "1")
@@ -199,17 +203,29 @@ def test_a_busy_service_answers_for_its_health_refuses_more_and_stops_cleanly():
         connections.pop().close()
         wait_until(lambda: service.get("/health")["waiting"] == 63)
         service.process.terminate()
-        assert receive(connections[-1]).json == {"detail": "The service is stopping."}
-        assert {receive(connection).status for connection in connections[:-1]} <= {200, 503}
+        answers = {(own.status, own.json["detail"]) for own in map(receive, connections)}
+        assert answers == {(503, "The service is stopping.")}
         assert service.process.wait() == 0
     assert service.messages.count("\n") == 1
-    assert workers and not any(Path(f"/proc/{pid}").exists() for pid in workers)
+    assert not Path(f"/proc/{worker}").exists()
+
+
+def test_a_request_that_was_taken_is_answered_before_it_stops(matching_model):
+    with Service("--model", matching_model) as service:
+        (worker,) = list_workers(service)
+        os.kill(worker, signal.SIGSTOP)
+        bodies = [{"text": "The lens.", "threshold": number / 10} for number in range(2)]
+        connections = [service.send("/annotate", body) for body in bodies]
+        wait_until(lambda: service.get("/health")["waiting"] == 1)
+        service.process.terminate()
+        os.kill(worker, signal.SIGCONT)
+        assert [len(receive(own).json["concepts"]) for own in connections] == [1, 1]
 
 
 def test_a_worker_that_dies_is_replaced(matching_model):
     with Service("--model", matching_model, "--allow-host", "Lab.example") as service:
         (worker,) = list_workers(service)
-        os.kill(worker, 9)
+        os.kill(worker, signal.SIGKILL)
         assert service.get("/annotate", {"text": "The lens."})["concepts"][0]["id"] == "EYE:2"
         assert service.ask("/health", Host="lab.example:80").status == 200
         assert "no log-in" in service.messages

@@ -52,10 +52,12 @@ def annotate(text, *options):
     return json.loads(result.stdout)["concepts"]
 
 
-def review(decide):
+def review(decide, texts=None):
     """`decide` is given the review of a corpus that was annotated with no training."""
     write("foods.csv", FOODS)
-    texts = [f"The date was noted in the {place}: skyr, cheese and raw milk." for place in PLACES]
+    texts = texts or [
+        f"The date was noted in the {place}: skyr, cheese and raw milk." for place in PLACES
+    ]
     write("texts.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
     run("annotate", "texts.jsonl", *FOOD, "--sets", "FOOD", "--output", "in/found.jsonl")
     state = Review(read_documents(path := Path("in/found.jsonl"), NO_OPTIONS))
@@ -95,6 +97,9 @@ def test_a_small_corpus_is_learned_and_the_rest_is_kept():
     why = run("annotate", "--text", PROBE, "--model", "tuned", "--sets", "FOOD", "--explain").stdout
     assert "dropped by what the reviewed documents taught" in why
 
+    fewer = write("fewer.csv", FOODS.replace("FOOD:5,yogurt", "FOOD:6,kefir"))
+    assert find(PROBE, ontologies={"FOOD": fewer}) == [("raw milk", "FOOD:2")]
+
     # A second round keeps the first, though its documents have none of those words.
     text = "Some quark was eaten."
     write("more.jsonl", json.dumps({"text": text, "concepts": [mark(text, "quark", "FOOD:1")]}))
@@ -121,7 +126,10 @@ def test_one_rejection_is_enough_and_costs_no_other_wording():
 def test_an_unfinished_review_is_never_taken_for_a_whole_corpus():
     review(correct_twice)
     run("convert", "in/found.jsonl.decisions", "--to", "brat", "--output", "brat")
-    assert "FOOD 0 2 2 0" in " ".join(train("brat", *FOOD).stderr.split())
+    write("brat/unread.txt", "Nobody has looked at this skyr.")
+    write("brat/unread.ann", "")
+    messages = " ".join(train("brat", *FOOD).stderr.split())
+    assert "FOOD 0 2 2 0" in messages and "has lost the rejections" in messages
     result = run("train", "--train", "brat", "--dev", "brat", "--output", "new")
     assert (result.exit_code, "is not finished" in result.stderr) == (2, True)
 
@@ -165,6 +173,44 @@ def test_a_type_that_the_base_lacks_becomes_a_set(concept_id, found):
     result = train(write_corpus("c.jsonl", [("skyr", concept_id)], "Dairy"))
     assert "--ontology Dairy=FILE" in result.stderr
     assert find(PROBE, sets="Dairy") == [("skyr", found)]
+
+
+def test_such_a_set_grows_in_a_second_round():
+    train(write_corpus("c.jsonl", [("skyr", "D:1")], "Dairy"), output="first")
+    train(write_corpus("d.jsonl", [("cheese", "D:2")], "Dairy"), "--partial", base="first")
+    assert find("Skyr or cheese?", sets="Dairy") == [("Skyr", "D:1"), ("cheese", "D:2")]
+
+
+def test_synonyms_are_saved_and_unknown_ids_are_named():
+    synonyms = write("synonyms.csv", "id,synonym\nFOOD:1,fromage\n")
+    corpus = write_corpus("c.jsonl", [("skyr", "FOOD:99"), ("cheese", "FOOD:1")])
+    assert (
+        "6 mention(s) have an ID that FOOD lacks"
+        in train(corpus, *FOOD, "--synonyms", synonyms).stderr
+    )
+    assert find("Some fromage.") == [("fromage", "FOOD:1")]
+
+
+def test_output_that_nobody_has_reviewed_brings_a_warning():
+    review(correct_twice)
+    assert "no sign of a review" in train(shutil.copy("in/found.jsonl", "copy.jsonl"), *FOOD).stderr
+
+
+def test_corrections_alone_teach_how_far_a_mention_reaches():
+    def widen(state):
+        for number, document in enumerate(state.documents):
+            (mention,) = document.mentions
+            yield state.add(number, mention._replace(fragments=((7, mention.end),)))
+            yield state.judge(number, mention, "rejected")
+
+    review(
+        widen, [f"We ate {kind} cheese." for kind in ("soft", "grated", "salted", "hard", "blue")]
+    )
+    train("in/found.jsonl", *FOOD)
+    assert find("They sold smoked cheese, and the cheese was good.") == [
+        ("smoked cheese", "FOOD:1"),
+        ("cheese", "FOOD:1"),
+    ]
 
 
 def test_a_corpus_without_ids_keeps_the_concepts_of_the_base():

@@ -19,7 +19,7 @@ from ..jobs.stream import annotate_items, keep_documents
 from ..jobs.workers import OwnProcess
 from ..ontology.readers import read_ontology
 from .messages import Messages, reporting
-from .options import Encoding, parse_ontologies
+from .options import Block, Encoding, Synonyms, parse_ontologies
 
 STAGES = "parallel-cr-stages"
 
@@ -55,6 +55,8 @@ def train(
         Path | None,
         Option(metavar="DIR", help="Keep the stages here, so that a second run redoes less."),
     ] = None,
+    synonyms: Synonyms = None,
+    block: Block = None,
     encoding: Encoding = None,
 ) -> None:
     """Train a pipeline on your own annotated corpus, or correct one by reviewed documents."""
@@ -74,7 +76,14 @@ def train(
             from .tune import tune
 
             source = BUNDLED if base == BUNDLED.name and not Path(base).exists() else base
-            load = partial(load_pipeline, source, ontologies=files, encoding=encoding)
+            load = partial(
+                load_pipeline,
+                source,
+                ontologies=files,
+                synonyms=synonyms,
+                block=block,
+                encoding=encoding,
+            )
             with locking(output):
                 nlp, report = tune(load, files, read, train_path, dev_path, is_partial, messages)
             # Rounded weights would change what the other sets report.
@@ -82,6 +91,8 @@ def train(
             messages.tell(f"Saved the pipeline in {folder}. Use it with --model.")
             write_chunks([report], sys.stdout.buffer)
             return
+        if synonyms or block:
+            raise InputError("--synonyms and --block are for --base. Give them to `annotate`.")
         if dev_path is None or is_partial:
             raise InputError(
                 "Give --dev, and documents that mark every mention, to train from nothing. To "

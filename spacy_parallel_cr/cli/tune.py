@@ -10,14 +10,12 @@ from ..components.annotating import find_fault
 from ..components.loading import (
     find_working_pipeline,
     get_matcher,
-    list_classes,
     list_reported_sets,
     select_sets,
 )
 from ..errors import InputError
 from ..io.document import Document
 from ..processes import use_one_thread
-from ..resolve.variants import VARIANT
 from ..training.reviewed_corpus import Reviewed, Sorter
 from ..training.tuning import (
     Comparison,
@@ -45,15 +43,8 @@ def tune(
 ) -> tuple[Language, str]:
     """The base with what it has learned, and a table of its scores. `given` has ontology files."""
     nlp = load()
-    harmoniser, matcher, reported = get_harmoniser(nlp), get_matcher(nlp), list_reported_sets(nlp)
-    preferred = [
-        name for name in [*given, *reported, *matcher.lexicons] if name in matcher.lexicons
-    ]
-    unlinked = list_classes(find_working_pipeline(nlp))
-    unlinked += [VARIANT] * bool(harmoniser.roles.variant_context)
-    sorter = Sorter(
-        {name: matcher.lexicons[name] for name in preferred}, given, unlinked, messages.warn
-    )
+    harmoniser, reported = get_harmoniser(nlp), list_reported_sets(nlp)
+    sorter = Sorter(nlp, given, messages.warn)
 
     def read_sorted(path: Path, adds: bool) -> list[Reviewed]:
         return sorter.sort(_check_size(read(path), path, nlp.max_length), is_partial, adds)
@@ -94,8 +85,9 @@ def _check_size(documents: list[Document], path: Path, max_length: int) -> list[
 
 def _report(comparison: Comparison, dev: Path | None, is_complete: bool, messages: Messages) -> str:
     n_documents, before, after = comparison
-    if not after:
-        cause = f"{dev} has none of these sets" if dev else "one document cannot be held out"
+    if not (after := {name: own for name, own in after.items() if own["gold"]}):
+        cause = "no held-out document has a right mention of these sets"
+        cause = cause if n_documents else "one document cannot be held out"
         messages.warn(f"There are no scores: {cause}.")
         return ""
     for name in after:

@@ -195,7 +195,7 @@ class Merger(BatchPipe):
                 mentions += self._keep_likely(unlinked, tuned)
             if tuned:
                 draft = [*(m for m in mentions if m.set in tuned), *filter(is_spare, draft)]
-                known = lexicons, self.get_base().usage, branches, self.threshold
+                known = matcher, self.get_base().usage, branches, self.threshold
                 corrected = self.tunings.correct(get_tokens(doc), draft, tuned, *known)
                 mentions = [m for m in mentions if m.set not in tuned] + corrected
             mentions = self._curate(doc, mentions, sets, branches)

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..linking.evidence import NO_SPANS, Tagged
-from ..mentions import Attributes, Mention, MentionKey, group_by_set
+from ..mentions import TAXON, Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
 from .span_tagger import list_spans
 
-TAXON, GENE = "taxon", "gene"
+GENE = "gene"
 
 
 @dataclass(frozen=True)

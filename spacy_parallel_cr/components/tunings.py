@@ -1,6 +1,7 @@
 """A harmoniser's tunings, by set: how they are applied and saved."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import Any, Self
 
 from ..linking.usage import Usage
@@ -10,6 +11,7 @@ from ..ontology.lexicon import Lexicon
 from ..text.tokenizer import Tokens
 from ..tuning.model import Tuning
 from ..tuning.traits import Describer
+from .matcher import OntologyMatcher
 
 
 class Tunings(dict[str, Tuning]):
@@ -27,7 +29,7 @@ class Tunings(dict[str, Tuning]):
         tokens: Tokens,
         draft: Iterable[Mention],
         sets: Collection[str],
-        lexicons: Mapping[str, Lexicon],
+        matcher: OntologyMatcher,
         usage: Usage,
         branches: Mapping[str, Branches],
         threshold: float | None,
@@ -35,11 +37,14 @@ class Tunings(dict[str, Tuning]):
         """The mentions of these sets, from the engine's mentions and spares."""
         by_set, mentions = group_by_set(draft), []
         for name in sets:
-            options = self[name].list_options(tokens, by_set[name])
+            lexicon = matcher.lexicons.get(name)
+            # The set's ontology may have been replaced since the review.
+            label = None if lexicon is None else partial(matcher.curation.label, lexicon=lexicon)
+            options = self[name].list_options(tokens, by_set[name], label)
             if name in branches:
                 wanted = set(keep_wanted([option.mention for option in options], branches))
                 options = [option for option in options if option.mention in wanted]
-            describer = self.get_describer(lexicons.get(name), usage)
+            describer = self.get_describer(lexicon, usage)
             mentions += self[name].correct(tokens, options, describer, threshold)
         return mentions
 

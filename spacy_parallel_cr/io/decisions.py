@@ -61,11 +61,11 @@ def read_log(path: Path) -> tuple[Path, list[Decision]]:
                     continue
                 record = json.loads(line)
                 if documents is None:
-                    check_format_version(record["format_version"], FORMAT_VERSION, str(path))
+                    check_format_version(int(record["format_version"]), FORMAT_VERSION, str(path))
                     documents = path.parent / record["documents"]
                 else:
                     decisions.append(_parse(record))
-            except (ValueError, KeyError, TypeError, RecursionError) as error:
+            except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
                 if documents and _is_torn(data):
                     continue
                 if isinstance(error, InputError):

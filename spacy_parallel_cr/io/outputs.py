@@ -70,6 +70,7 @@ class Output:
 def keep_writable(
     documents: Iterable[Document], format_name: str, fail: Callable[[str, Document], None]
 ) -> Iterator[Document]:
+    is_told = False
     if FORMATS[format_name].is_keyed:
         documents = _note_repeated_ids(documents, format_name)
     for document in documents:
@@ -81,10 +82,11 @@ def keep_writable(
         elif FORMATS[format_name].needs_text and (fault := _find_text_fault(document)):
             fail(f"Document {document.id!r} was not written as {format_name}: {fault}.", document)
         else:
-            if not FORMATS[format_name].has_attributes and is_unfinished(document):
+            if not (FORMATS[format_name].has_attributes or is_told) and is_unfinished(document):
+                is_told = True
                 warnings.warn(
                     f"{format_name} cannot say which mentions are undecided, so they will pass for "
-                    "right. Finish the documents' review, or use jsonl, BioC or brat.",
+                    "right. Finish the documents' review, or use jsonl or BioC.",
                     stacklevel=2,
                 )
             yield document

@@ -4,13 +4,14 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from ..errors import InputError
-from ..mentions import Mention, MentionKey
+from ..mentions import TAXON, XREFS, Mention, MentionKey
 from .decisions import ACCEPTED, ADDED, PENDING, REJECTED, Address, Change, Decision
 from .document import Document
-from .reviewed import mark_reviewed
+from .reviewed import has_review, mark_reviewed, read_judged
 
 # A document's number, and one of its mentions.
 Place = tuple[int, Mention]
@@ -32,7 +33,7 @@ class Review:
 
     def __init__(self, documents: Sequence[Document], decisions: Iterable[Decision] = ()) -> None:
         self.documents = documents
-        self.addresses = [Address(own.id, _sum_text(own.text)) for own in documents]
+        self.addresses = [Address(own.id, sum_text(own.text)) for own in documents]
         self._numbers = {address: number for number, address in enumerate(self.addresses)}
         self._found = [{mention.key: mention for mention in own.mentions} for own in documents]
         self._by_wording: defaultdict[Wording, list[Place]] = defaultdict(list)
@@ -47,6 +48,9 @@ class Review:
         self._last_number = 0
         self._changes: defaultdict[int, dict[MentionKey, Change]] = defaultdict(dict)
         self._finished: defaultdict[int, set[str]] = defaultdict(set)
+        # For a mention whose concept was changed, the one that took its place.
+        self._successors: dict[tuple[int, MentionKey], Mention] = {}
+        self._inherited = [own for n in range(len(documents)) if (own := self._inherit(n))]
         # Decisions on texts that the file no longer has.
         self.strays: set[Address] = set()
         for decision in decisions:
@@ -70,8 +74,20 @@ class Review:
     def _replay(self) -> None:
         self._changes.clear()
         self._finished.clear()
-        for decision in self.decisions.values():
+        self._successors.clear()
+        for decision in [*self._inherited, *self.decisions.values()]:
             self._carry_out(decision)
+
+    def _inherit(self, number: int) -> Decision | None:
+        """What was decided already, if the document is an earlier review's export."""
+        if not has_review(document := self.documents[number]):
+            return None
+        address, (right, wrong, finished) = self.addresses[number], read_judged(document)
+        sides = (right, ACCEPTED), (wrong, REJECTED)
+        changes = tuple(Change(address, own, status) for some, status in sides for own in some)
+        return Decision(
+            0, "", "", "", changes, address if finished else None, tuple(finished or ())
+        )
 
     def _carry_out(self, decision: Decision) -> None:
         for change in decision.changes:
@@ -79,6 +95,14 @@ class Review:
                 self.strays.add(change.document)
             else:
                 self._changes[number][change.mention.key] = change
+        if decision.action == "change":
+            added = {
+                (c.document, c.mention.fragments): c for c in decision.changes if c.status == ADDED
+            }
+            for address, old, status in decision.changes:
+                new = added.get((address, old.fragments))
+                if status == REJECTED and new and address in self._numbers:
+                    self._successors[self._numbers[address], old.key] = new.mention
         if decision.finished in self._numbers:
             self._finished[self._numbers[decision.finished]].update(decision.sets)
 
@@ -121,9 +145,6 @@ class Review:
     def word(self, number: int, mention: Mention) -> Wording:
         return fold_wording(quote(self.documents[number].text, mention)), mention.set, mention.id
 
-    def list_wordings(self) -> Iterable[list[Place]]:
-        return self._by_wording.values()
-
     def list_queue(self, sets: Collection[str]) -> Iterator[Place]:
         """The undecided mentions, lowest score first.
 
@@ -155,22 +176,36 @@ class Review:
     def judge(
         self, number: int, mention: Mention, status: str, everywhere: bool = False
     ) -> Decision:
-        others = self.list_occurrences(self.word(number, mention)) if everywhere else []
-        places = dict.fromkeys([(number, mention), *others])
-        changes = [Change(self.addresses[own], found, status) for own, found in places]
-        return self._decide(
-            "accept" if status == ACCEPTED else "reject", (number, mention), changes
-        )
+        changes = self._judge_all(number, mention, status, everywhere)
+        if status == REJECTED:
+            return self._decide("reject", (number, mention), changes)
+        return self._decide("accept", (number, mention), [*changes, *self._retire(number, mention)])
 
     def change(
         self, number: int, mention: Mention, label: tuple[str, str, str], everywhere: bool = False
     ) -> Decision:
         """`label` is the right set, ID and name."""
-        rejected = self.judge(number, mention, REJECTED, everywhere).changes
+        rejected = self._judge_all(number, mention, REJECTED, everywhere)
         added = [
             Change(own.document, Mention(own.mention.fragments, *label), ADDED) for own in rejected
         ]
-        return self._decide("change", (number, mention), [*rejected, *added])
+        changes = [*rejected, *self._retire(number, mention), *added]
+        return self._decide("change", (number, mention), changes)
+
+    def _judge_all(
+        self, number: int, mention: Mention, status: str, everywhere: bool
+    ) -> list[Change]:
+        others = self.list_occurrences(self.word(number, mention)) if everywhere else []
+        places = dict.fromkeys([(number, mention), *others])
+        return [Change(self.addresses[own], found, status) for own, found in places]
+
+    def _retire(self, number: int, mention: Mention) -> list[Change]:
+        """An earlier change of this mention gives way to the new decision."""
+        successor = self._successors.get((number, mention.key))
+        is_other = successor is not None and successor.key != mention.key
+        return (
+            [Change(self.addresses[number], successor, REJECTED)] if successor and is_other else []
+        )
 
     def add(self, number: int, mention: Mention, everywhere: bool = False) -> Decision:
         text, edges = self.documents[number].text, [i for pair in mention.fragments for i in pair]
@@ -234,15 +269,32 @@ class Review:
         """The numbers of the documents that have a decision."""
         return sorted(self._changes.keys() | self._finished.keys())
 
-    def list_done(self) -> list[int]:
-        """The numbers of those that were finished, and have no undecided mention in any set."""
-        return sorted(number for number in self._finished if not self._list_pending(number))
+    def count_finished(self) -> Counter[tuple[str, ...]]:
+        """The number of documents that are finished for just these sets."""
+        return Counter(tuple(sets) for sets in map(self.list_finished, self._finished) if sets)
+
+    def get_document(self, number: int) -> Document:
+        """With the attributes of a changed mention's words, such as its negation, passed on."""
+        document = self.documents[number]
+        passed_on = {
+            new.key: {k: v for k, v in document.attributes[key].items() if k not in (TAXON, XREFS)}
+            for key in self._changes.get(number, ())
+            if (new := self._successors.get((number, key))) and key in document.attributes
+        }
+        return replace(document, attributes={**passed_on, **document.attributes})
 
     def export(self, numbers: Iterable[int]) -> Iterator[Document]:
         for number in numbers:
             parts = self.list_mentions(number), self.list_finished(number)
-            yield mark_reviewed(self.documents[number], *parts)
+            yield mark_reviewed(self.get_document(number), *parts)
+
+    def export_finished(self, sets: Collection[str]) -> Iterator[Document]:
+        """The documents that are finished for all of these sets, with no other set's mentions."""
+        for number in sorted(self._finished):
+            if sets and set(sets).issubset(self.list_finished(number)):
+                mentions = [own for own in self.list_mentions(number) if own[0].set in sets]
+                yield mark_reviewed(self.get_document(number), mentions, sorted(sets))
 
 
-def _sum_text(text: str) -> str:
+def sum_text(text: str) -> str:
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]

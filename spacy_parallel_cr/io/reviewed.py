@@ -54,20 +54,29 @@ def is_unfinished(document: Document) -> bool:
     return any(REVIEW in attributes for attributes in document.attributes.values())
 
 
+def has_record(document: Document) -> bool:
+    record = document.meta.get(REVIEW)
+    return isinstance(record, dict) and "finished" in record
+
+
+def has_review(document: Document) -> bool:
+    return has_record(document) or is_unfinished(document)
+
+
 def read_judged(document: Document) -> Judged:
     """A document with no sign of a review is complete, as a corpus's is."""
     statuses = {key: own[REVIEW] for key, own in document.attributes.items() if REVIEW in own}
     right = [m for m in document.mentions if statuses.get(m.key) not in (PENDING, REJECTED)]
     wrong = [m for m in document.mentions if statuses.get(m.key) == REJECTED]
-    record = document.meta.get(REVIEW)
-    if not isinstance(record, dict) or "finished" not in record:
+    if not has_record(document):
         return Judged(right, wrong, () if statuses else document.sets)
+    record = document.meta[REVIEW]
     try:
         for own in record["rejected"]:
             fragments = tuple((int(start), int(end)) for start, end in own["fragments"])
             wrong.append(Mention(fragments, str(own["set"]), str(own["id"])))
         return Judged(right, wrong, [str(name) for name in record["finished"]])
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, OverflowError):
         raise InputError(
             f'Document {document.id!r}: the "{REVIEW}" in its meta is not as a review writes it.'
         ) from None

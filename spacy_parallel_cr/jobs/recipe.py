@@ -90,9 +90,12 @@ class Assignment:
         with _LOCK:
             if self.expected not in _LOADED:
                 keep_loaded(self.expected, Annotator(self.recipe.reload(self.expected)))
-            if self.choices is not None:
+            if self.choices is None:
+                return _LOADED[self.expected].annotate(self.texts)
+            # A client's choices are no matter for the service's terminal.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
                 _LOADED[self.expected].choose(self.choices)
-            return _LOADED[self.expected].annotate(self.texts)
+                return _LOADED[self.expected].annotate(self.texts)
 
 
 def keep_loaded(key: str, annotator: Annotator) -> None:

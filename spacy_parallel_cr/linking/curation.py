@@ -54,11 +54,12 @@ class Curation:
             tokens.cache[self] = set(self.search(tokens))
         mentions = set()
         for fragment, rule in tokens.cache[self]:
-            if rule.set in sets and (label := self._label(rule, lexicons[rule.set])):
+            if rule.set in sets and (label := self.label(rule, lexicons[rule.set])):
                 mentions.add(Mention((fragment,), rule.set, *label, 1.0, (MATCHER,)))
         return self.drop_blocked(tokens.text, sorted(mentions), lexicons)
 
-    def _label(self, rule: Rule, lexicon: Lexicon) -> tuple[str, str] | None:
+    def label(self, rule: Rule, lexicon: Lexicon) -> tuple[str, str] | None:
+        """The present ID and name of its concept, if the set or the user's synonyms have it."""
         if (number := lexicon.find_current(rule.id)) >= 0:
             return lexicon.label(rule.set, number)
         name = self.added.get((rule.set, rule.id))

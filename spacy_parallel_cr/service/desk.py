@@ -44,7 +44,8 @@ class Desk:
             threading.Thread(target=self._serve, args=[pool], daemon=True).start()
 
     def __len__(self) -> int:
-        return len(self._waiting)
+        with self._changed:
+            return sum(not order.future.cancelled() for order in self._waiting)
 
     def submit(self, options: Hashable, items: Sequence[Any], size: int) -> Future[list[Any]]:
         """An order that is cancelled while it waits is not served."""

@@ -14,7 +14,7 @@ from ..io.review import Review
 from ..mentions import Mention
 from .answers import DOWNLOADS, choose_download, to_download, to_json
 from .backend import Backend
-from .schemas import Verdict, describe_problems
+from .schemas import Ruling, describe_problems
 from .session import Session
 
 Value = TypeVar("Value")
@@ -31,7 +31,11 @@ def make_review_routes(backend: Backend, session: Session) -> APIRouter:
         formats = {name: FORMATS[name].has_attributes for name in DOWNLOADS}
         setting = {"file": session.name, "sets": sets, "searchable": backend.list_searchable()}
         with session.lock:
-            return to_json(setting | {"formats": formats} | _describe_progress(review))
+            return to_json(
+                setting
+                | {"formats": formats, "checksum": session.checksum}
+                | _describe_progress(review)
+            )
 
     @router.get("/next")
     def find_next(
@@ -51,8 +55,10 @@ def make_review_routes(backend: Backend, session: Session) -> APIRouter:
             return to_json(_describe_document(review, _check_number(review, number)))
 
     @router.post("/decisions", responses=describe_problems(413))
-    def decide(body: Verdict) -> Response:
+    def decide(body: Ruling) -> Response:
         """The answer comes when the decision is on the disk."""
+        if body.checksum not in (None, session.checksum):
+            raise InputError("The service has other documents now. Load the page again.")
         if unknown := {own.set for own in (body.mention, body.to) if own}.union(body.sets or ()) - {
             *sets
         }:
@@ -64,20 +70,29 @@ def make_review_routes(backend: Backend, session: Session) -> APIRouter:
 
     @router.get("/export")
     def export(
-        to: str = "jsonl", documents: Literal["reviewed", "finished", "all"] = "reviewed"
+        to: str = "jsonl",
+        documents: Literal["reviewed", "finished", "all"] = "reviewed",
+        sets: Annotated[list[str] | None, Query(alias="set")] = None,
     ) -> Response:
-        """The documents that have a decision, those that are finished, or all."""
+        """The documents that have a decision, those that are finished for these sets, or all."""
         with session.lock:
-            lists = {"reviewed": review.list_reviewed, "finished": review.list_done}
-            numbers = lists[documents]() if documents in lists else range(len(review.documents))
-            if not (exported := list(review.export(numbers))):
-                raise InputError(f"No document is {documents} yet.")
+            if documents == "finished":
+                sets = sets or sorted({name for own in review.count_finished() for name in own})
+                exported = list(review.export_finished(sets))
+            else:
+                every = range(len(review.documents))
+                exported = list(
+                    review.export(every if documents == "all" else review.list_reviewed())
+                )
+        if not exported:
+            extent = f" for {', '.join(sets):.200}" if sets and documents == "finished" else ""
+            raise InputError(f"No document is {documents}{extent} yet.")
         return to_download(exported, choose_download(to), documents)
 
     return router
 
 
-def _decide(review: Review, backend: Backend, body: Verdict) -> Decision:
+def _decide(review: Review, backend: Backend, body: Ruling) -> Decision:
     def need(value: Value | None, name: str) -> Value:
         if value is None:
             raise InputError(f'To {body.action}, give "{name}".')
@@ -86,8 +101,6 @@ def _decide(review: Review, backend: Backend, body: Verdict) -> Decision:
     if body.action == "undo":
         return review.undo(need(body.decision, "decision"))
     number = _check_number(review, need(body.document, "document"))
-    if body.checksum not in (None, review.addresses[number].checksum):
-        raise InputError("The service has other documents now. Load the page again.")
     if body.action == "finish":
         return review.finish(number, need(body.sets, "sets"))
     target = need(body.mention, "mention")
@@ -113,7 +126,7 @@ def _describe_progress(review: Review) -> dict[str, Any]:
     latest = next(reversed(review.decisions.values()), None)
     return {
         "documents": len(review.documents),
-        "finished": len(review.list_done()),
+        "finished": [{"sets": own, "documents": n} for own, n in review.count_finished().items()],
         "mentions": dict(review.totals),
         "pending": review.count_pending(),
         "decisions": len(review.decisions),
@@ -137,7 +150,7 @@ def _describe_place(number: int, mention: Mention | None) -> dict[str, Any]:
 
 
 def _describe_document(review: Review, number: int) -> dict[str, Any]:
-    document, concepts = review.documents[number], []
+    document, concepts = review.get_document(number), []
     n_pending = Counter[object]()
     for mention, status in review.list_mentions(number):
         if (wording := review.word(number, mention)) not in n_pending:
@@ -147,7 +160,6 @@ def _describe_document(review: Review, number: int) -> dict[str, Any]:
     return {
         "number": number,
         "id": document.id,
-        "checksum": review.addresses[number].checksum,
         "text": document.text,
         "finished": review.list_finished(number),
         "concepts": concepts,

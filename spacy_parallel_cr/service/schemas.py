@@ -75,12 +75,12 @@ class Target(Label):
     fragments: Fragments
 
 
-class Verdict(Request):
+class Ruling(Request):
     """`accept`, `reject` and `add` need `mention`, `change` also `to`, and `finish` `sets`."""
 
     action: Literal["accept", "reject", "change", "add", "finish", "undo"]
     document: int | None = Field(None, ge=0, description="Its number, from 0.")
-    checksum: str | None = Field(None, description="The document's, to be sure that it is meant.")
+    checksum: str | None = Field(None, description="The review's, to be sure that it is meant.")
     mention: Target | None = None
     to: Label | None = None
     everywhere: bool = Field(False, description="Also the wording's other, undecided occurrences.")

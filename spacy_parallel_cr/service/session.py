@@ -10,7 +10,7 @@ from pathlib import Path
 from ..components.loading import ALL, describe_sets, list_reported_sets
 from ..errors import InputError
 from ..io.decisions import SUFFIX, Decision, Log, name_log, open_log, read_log
-from ..io.review import Review
+from ..io.review import Review, sum_text
 from ..io.review_files import open_review, read_documents
 from ..io.streams import ReadOptions, is_read_once
 from ..jobs.recipe import Recipe
@@ -19,6 +19,8 @@ from ..jobs.recipe import Recipe
 class Session:
     def __init__(self, name: str, review: Review, log: Log) -> None:
         self.name, self.review, self.log = name, review, log
+        # A page that was left open must not decide on the next review at this address.
+        self.checksum = sum_text(repr([log.path, review.addresses]))
         # Held by whoever reads or changes the review, from whichever tab.
         self.lock = threading.Lock()
 

@@ -1,16 +1,26 @@
 """Sort reviewed documents, or a small corpus, into the sets of the pipeline that is to learn."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from spacy.language import Language
+
+from ..components.loading import (
+    find_working_pipeline,
+    get_matcher,
+    list_classes,
+    list_harmonisers,
+    list_reported_sets,
+)
 from ..corpora.coverage import LexiconResolver, assign_sets
 from ..errors import InputError
 from ..io.document import Document
-from ..io.reviewed import Judged, read_judged
-from ..mentions import Mention
-from ..ontology.lexicon import Lexicon
+from ..io.reviewed import Judged, has_record, has_review, is_unfinished, read_judged
+from ..mentions import HARMONISER, SOURCES, Mention
+from ..ontology.rules import Rule
+from ..ontology.terms import Term
 from ..resolve.variants import VARIANT
 from .own_corpus import compile_set, list_concepts
 
@@ -35,22 +45,20 @@ class Reviewed(NamedTuple):
 
 
 class Sorter:
-    """`lexicons` are the pipeline's, those that the user prefers first. It adds to them."""
+    """It has the pipeline's lexicons, and those that it makes for a corpus's own concepts."""
 
-    def __init__(
-        self,
-        lexicons: Mapping[str, Lexicon],
-        given: Collection[str],
-        unlinked: Collection[str],
-        warn: Callable[[str], None],
-    ) -> None:
-        """`given` are the sets of the user's ontology files, and `unlinked` those with none."""
-        self.lexicons, self._given, self._unlinked = dict(lexicons), given, unlinked
-        self._warn = warn
+    def __init__(self, nlp: Language, given: Collection[str], warn: Callable[[str], None]) -> None:
+        """`given` are the sets of the user's ontology files."""
+        matcher, working = get_matcher(nlp), find_working_pipeline(nlp)
+        preferred = [*given, *list_reported_sets(nlp), *matcher.lexicons]
+        self.lexicons = {s: matcher.lexicons[s] for s in preferred if s in matcher.lexicons}
+        self._given, self._curation, self._warn = given, matcher.curation, warn
+        has_variants = any(pipe.roles.variant_context for pipe in list_harmonisers(working))
+        self._unlinked = list_classes(working) + [VARIANT] * has_variants
 
     def sort(self, documents: Sequence[Document], is_partial: bool, adds: bool) -> list[Reviewed]:
         """With `adds`, a type that no set covers becomes a new one."""
-        judged = list(map(read_judged, documents))
+        judged = self._read(documents)
         sides = [
             Document(
                 own.id, own.text, some, None if complete is None else list(complete)
@@ -75,6 +83,26 @@ class Sorter:
             )
             for own, other in zip(rights, wrongs)
         ]
+
+    def _read(self, documents: Sequence[Document]) -> list[Judged]:
+        judged = list(map(read_judged, documents))
+        if any(is_unfinished(own) and not has_record(own) for own in documents):
+            self._warn(
+                "This export of a review has lost the rejections, and which documents are "
+                "finished. Only the accepted and added mentions are learned. Give the .decisions "
+                "file instead."
+            )
+            return [
+                own if has_record(document) else own._replace(complete=())
+                for document, own in zip(documents, judged)
+            ]
+        unreviewed = (m for own in documents if not has_review(own) for m in own.mentions)
+        if any(m.source and m.source[-1] in (*SOURCES, HARMONISER) for m in unreviewed):
+            self._warn(
+                "These documents have a pipeline's mentions and no sign of a review, so all of "
+                "those are taken for right. If you have reviewed them, give the .decisions file."
+            )
+        return judged
 
     def _assign(self, documents: list[Document]) -> list[Document]:
         resolvers = {name: LexiconResolver(name, own) for name, own in self.lexicons.items()}
@@ -109,6 +137,8 @@ class Sorter:
                 f"that pipeline as --base, or the set's file as --ontology {min(lost)}=FILE."
             )
         linked = {m.set for document in documents for m in document.mentions if m.id}
+        # One that an earlier corpus made has no names, and takes this one's concepts too.
+        known -= {name for name, own in self.lexicons.items() if not len(own.plain_checks)}
         new = [
             replace(
                 document,
@@ -121,22 +151,30 @@ class Sorter:
             for document in documents
         ]
         for name, ontology in list_concepts(new).items():
+            for term in self.lexicons[name].read_terms() if name in self.lexicons else ():
+                ontology.terms[term.id] = Term(term.id, term.name, searched=False)
             self.lexicons[name] = compile_set(name, ontology)
             self._warn(
-                f"The base has no set {name}, so it will find only the wordings that are marked "
-                f"here. If there is an ontology, give --ontology {name}=FILE."
+                f"The base has no ontology for {name}, so it will find only the wordings that are "
+                f"marked. If there is an ontology, give --ontology {name}=FILE."
             )
 
     def _check_ids(self, documents: Sequence[Document]) -> None:
         """Or the set would learn that all that it finds is wrong."""
         for name in self.lexicons:
             own = [m for d in documents for m in d.mentions if m.set == name and m.id]
-            if own and not any(self._label(mention).id for mention in own):
-                examples = ", ".join(sorted({mention.id for mention in own})[:3])
+            if not (unknown := [mention.id for mention in own if not self._label(mention).id]):
+                continue
+            examples = ", ".join(sorted(set(unknown))[:3])
+            if len(unknown) == len(own):
                 raise InputError(
                     f"The set {name} has none of the IDs that the documents give it, such as "
                     f"{examples}. Give their ontology with --ontology {name}=FILE."
                 )
+            self._warn(
+                f"{len(unknown):,} mention(s) have an ID that {name} lacks, such as {examples}. "
+                "Only their places are learned."
+            )
 
     def _label(self, mention: Mention) -> Mention:
         fragments, name = mention[:2]
@@ -144,6 +182,6 @@ class Sorter:
             return Mention(fragments, name, mention.id, mention.name)
         lexicon = self.lexicons.get(name)
         # A type that never has an ID is its own one concept.
-        if lexicon is None or (number := lexicon.find_current(mention.id or name)) < 0:
-            return Mention(fragments, name)
-        return Mention(fragments, name, *lexicon.label(name, number))
+        rule = Rule(name, mention.id or name, "")
+        label = None if lexicon is None else self._curation.label(rule, lexicon)
+        return Mention(fragments, name, *label) if label else Mention(fragments, name)

@@ -25,6 +25,10 @@ def to_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
+def to_probability(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2
+
+
 def find_prior(option: Option) -> float:
     """The log-odds from which an option starts."""
     if option.origin == Origin.REPORTED:
@@ -50,7 +54,7 @@ def _rate(option: Option, shift: float) -> tuple[float, bool]:
     if option.origin == Origin.REPORTED:
         own = to_odds(option.mention.score)
         odds = min(odds, own + 2 * max(shift, 0)) if own < find_prior(option) else own + shift
-    return round((1 + math.tanh(odds / 2)) / 2, 4), passes
+    return round(to_probability(odds), 4), passes
 
 
 def choose(

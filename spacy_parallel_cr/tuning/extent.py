@@ -1,12 +1,11 @@
 """How far a mention reaches: some curators mark "soft cheese" where the ontology has "cheese"."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..mentions import Mention
 from ..text.keys import Kind
-from .choice import to_odds
+from .choice import to_odds, to_probability
 from .traits import Trait, Words
 
 # The log-odds that a mention takes in the word beside it, before any decision.
@@ -78,12 +77,15 @@ def extend(
         for side in _SIDES if len(mention.fragments) == 1 else ():
             for step in list_steps(words, mention, side):
                 added = range(step.offset, start) if side == "before" else range(end, step.offset)
-                if (odds := PRIOR + weigh(step.traits)) <= 0 or not taken.isdisjoint(added):
+                if not taken.isdisjoint(added):
+                    break
+                if (chance := to_probability(PRIOR + weigh(step.traits))) <= 0.5:
+                    share *= min((1 - chance) / (1 - to_probability(PRIOR)), 1)
                     break
                 taken.update(added)
                 start, end = min(start, step.offset), max(end, step.offset)
-                share /= 1 + math.exp(-odds)
-        if (start, end) != (mention.start, mention.end):
+                share *= chance
+        if share < 1 or (start, end) != (mention.start, mention.end):
             others = tuple((i, round(own * share, 4)) for i, own in mention.alternatives)
             mention = mention._replace(
                 fragments=((start, end),),

@@ -13,13 +13,14 @@ from .choice import find_prior
 from .model import Remembered, Tuning
 from .options import Option, Origin, split_draft
 from .regression import Example, regress
-from .traits import CONTEXT_KINDS, NARROW_KINDS, Describer, Trait, Words
+from .traits import CONTEXT_KINDS, NARROW_KINDS, Describer, Trait, Words, get_wording
 
 MAX_REMEMBERED_WORDS = 12
 # A mention that the curator has passed over is held to be at least this likely.
 _PASSED_OVER = 0.7
 # Its weight against a decision on the same wording, from a curator who never accepts.
 _SAME_WORDING_WEIGHT = 0.2
+_STANDING_EDGE_WEIGHT = 0.5
 # A diligent curator accepts at least this share of what the scores promise.
 _ACCEPTED_SHARE = 0.5
 
@@ -79,7 +80,7 @@ def _list_examples(
     """The options that are known to be right or wrong, and the mentions that were passed over."""
     options = tuning.list_options(case.tokens, case.draft)
     described, targets = list(describer.describe(words, options)), list(_judge(case, options))
-    repeats = Counter((traits[0].value, target) for traits, target in zip(described, targets))
+    repeats = Counter((get_wording(traits), target) for traits, target in zip(described, targets))
     covering, judged, passed_over = _list_covering(case.right), [], []
     for option, traits, target in zip(options, described, targets):
         mention, prior = option.mention, find_prior(option)
@@ -89,7 +90,7 @@ def _list_examples(
                 passed_over.append(Example(prior, traits, max(mention.score, _PASSED_OVER)))
             continue
         # A text's repeats of a wording are not as many separate pieces of evidence.
-        weight, whole = repeats[traits[0].value, target] ** -0.5, covering.get(mention.start)
+        weight, whole = repeats[get_wording(traits), target] ** -0.5, covering.get(mention.start)
         # "cheese" is not wrong for being marked as a part of "soft cheese".
         if is_reported and not target and whole and lies_inside(mention, whole):
             target = whole.id == mention.id
@@ -104,14 +105,15 @@ def _list_examples(
 
 
 def _list_reaches(case: Case, words: Words, diligence: float) -> Iterator[Example]:
-    covering = _list_covering(case.right)
-    for core in split_draft(case.draft)[0]:
-        whole = covering.get(core.start)
-        is_unbroken = whole and len(whole.fragments) == len(core.fragments) == 1
-        if whole and is_unbroken and whole.id == core.id and whole.end >= core.end:
-            for step, is_taken in extent.judge_steps(words, core, whole):
-                traits = _weaken(step.traits, 1 if case.is_complete else diligence)
-                yield Example(extent.PRIOR, traits, float(is_taken))
+    covering, wrong = _list_covering(case.right), {mention.key for mention in case.wrong}
+    for core in (own for own in split_draft(case.draft)[0] if len(own.fragments) == 1):
+        whole, weight = covering.get(core.start), 1.0
+        # A curator who only corrects has let the edges of the other mentions stand.
+        if whole is None and not case.is_complete and core.key not in wrong:
+            whole, weight = core, _STANDING_EDGE_WEIGHT * (1 - diligence)
+        if whole and len(whole.fragments) == 1 and whole.id == core.id and whole.end >= core.end:
+            for step, is_taken in extent.judge_steps(words, core, whole) if weight else ():
+                yield Example(extent.PRIOR, step.traits, float(is_taken), weight)
 
 
 def _weaken(traits: Iterable[Trait], fairness: float) -> list[Trait]:
@@ -126,9 +128,9 @@ def _anchor(
     passed_over: Iterable[Example], examples: Sequence[Example], diligence: float
 ) -> Iterator[Example]:
     """What was not reviewed holds the tuning to what the base believed of it."""
-    judged, anchored = {example.traits[0].value for example in examples if example.traits}, set()
+    judged, anchored = {get_wording(example.traits) for example in examples}, set()
     for example in passed_over:
-        if (wording := example.traits[0].value) in judged:
+        if (wording := get_wording(example.traits)) in judged:
             narrow = [trait for trait in example.traits if trait.kind in NARROW_KINDS]
             yield example._replace(traits=narrow, weight=_SAME_WORDING_WEIGHT * (1 - diligence))
         elif wording not in anchored:
@@ -142,10 +144,15 @@ def _list_covering(mentions: Sequence[Mention]) -> dict[int, Mention]:
     return {i: mention for mention in ordered for i in range(mention.start, mention.end)}
 
 
+def _is_part(mention: Mention, whole: Mention | None) -> bool:
+    return whole is not None and whole.id == mention.id and lies_inside(mention, whole)
+
+
 def _judge(case: Case, options: Sequence[Option]) -> Iterator[bool | None]:
     """Whether each option is right, or None if nobody has said."""
     right, wrong = ({mention.key for mention in own} for own in (case.right, case.wrong))
     settled = {mention.fragments for mention in case.right}
+    covering, rejected = _list_covering(case.right), _list_covering(case.wrong)
     # Corpora differ in which words within a mention they leave out.
     outlines = {(mention.start, mention.end, mention.id) for mention in case.right}
     for mention, origin, *_ in options:
@@ -154,6 +161,13 @@ def _judge(case: Case, options: Sequence[Option]) -> Iterator[bool | None]:
         ):
             yield True
         elif mention.key in wrong or case.is_complete:
+            yield False
+        elif (
+            origin == Origin.REPORTED
+            and mention.start not in covering
+            and _is_part(mention, rejected.get(mention.start))
+        ):
+            # An earlier tuning had widened it to what was rejected.
             yield False
         else:
             # Another concept for the same words is no answer to a mention that is still shown.

@@ -1,7 +1,7 @@
 """One set's tuning: the wordings that a curator gave it, and a weight for each trait."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from ..linking.curation import Curation
@@ -37,13 +37,18 @@ class Tuning:
         self._names = {own.id: own.name for own in self.remembered}
         self._finder = Curation(Rule(set_name, own.id, own.wording) for own in self.remembered)
 
-    def list_options(self, tokens: Tokens, draft: Iterable[Mention]) -> list[Option]:
-        found = sorted(set(self._finder.search(tokens))) if self.remembered else []
-        remembered = (
-            Mention((place,), self.set, rule.id, self._names[rule.id], 0.0, (REVIEWED,))
-            for place, rule in found
-            if not _GOES_ON.match(tokens.text, place[1])
-        )
+    def list_options(
+        self,
+        tokens: Tokens,
+        draft: Iterable[Mention],
+        label: Callable[[Rule], tuple[str, str] | None] | None = None,
+    ) -> list[Option]:
+        """`label` gives a remembered concept's present ID and name, or None if it is gone."""
+        remembered = []
+        for place, rule in sorted(set(self._finder.search(tokens))) if self.remembered else ():
+            own = label(rule) if label and rule.id else (rule.id, self._names[rule.id])
+            if own and not _GOES_ON.match(tokens.text, place[1]):
+                remembered.append(Mention((place,), self.set, *own, 0.0, (REVIEWED,)))
         return list_options(tokens, draft, remembered)
 
     def correct(

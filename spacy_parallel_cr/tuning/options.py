@@ -48,7 +48,7 @@ def list_options(
     options += (Option(mention, Origin.REMEMBERED) for mention in known)
     options += (Option(mention, Origin.SPARE) for mention in spares)
     distinct = {option.mention.key: option for option in reversed(options)}
-    return _mark_places(list(distinct.values()), long_forms)
+    return _add_surroundings(list(distinct.values()), long_forms)
 
 
 def _find_long_forms(tokens: Tokens) -> dict[Span, Span]:
@@ -82,7 +82,7 @@ def split_draft(draft: Iterable[Mention]) -> tuple[list[Mention], list[Mention]]
     return reported, spares
 
 
-def _mark_places(options: list[Option], long_forms: dict[Span, Span]) -> list[Option]:
+def _add_surroundings(options: list[Option], long_forms: dict[Span, Span]) -> list[Option]:
     options.sort(key=lambda own: (own.mention.start, -own.mention.end, own.mention.key))
     taken = {own.mention.fragments for own in options if own.origin == Origin.REPORTED}
     marked: list[Option] = []

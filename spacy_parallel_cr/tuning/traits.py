@@ -5,7 +5,7 @@ A saved tuning has its weights by these names. Never change what a name means.
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ class Describer:
                 traits += (Trait("wording and concept", f"{own} {i}", strength * s) for i, s in kin)
                 traits.append(Trait("wording", own, strength))
             traits += [
-                *_place_score(group, mention.score),
+                *_grade_score(group, mention.score),
                 Trait("word before", f"{group} {words.read(first - 1)}"),
                 Trait("word after", f"{group} {words.read(end)}"),
                 Trait("class before", f"{group} {words.classify(first - 1)}"),
@@ -133,6 +133,11 @@ class Describer:
         return [Trait("branch", own, 1 / math.sqrt(len(lineage))) for own in lineage]
 
 
+def get_wording(traits: Iterable[Trait]) -> str:
+    """What options with the same wording and concept have in common."""
+    return next((trait.value for trait in traits if trait.kind == "wording and concept"), "")
+
+
 def _shape(wording: str) -> str:
     if " " not in wording and any(map(str.isupper, wording[1:])):
         return "symbol"
@@ -140,7 +145,7 @@ def _shape(wording: str) -> str:
 
 
 @lru_cache(maxsize=10_000)
-def _place_score(group: str, score: float) -> list[Trait]:
+def _grade_score(group: str, score: float) -> list[Trait]:
     """The step that the score is on, and with less strength those beside it."""
     step = bisect_right(_SCORE_STEPS, score)
     return [Trait("score", f"{group} {step + i}", 0.7 ** abs(i)) for i in range(-2, 3)]

@@ -9,8 +9,9 @@ const TYPING_MILLISECONDS = 200;
 function findPlaces(characters, words) {
   const pattern = words.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
   const text = characters.join("");
-  const matches = pattern ? [...text.matchAll(new RegExp(pattern, "giu"))] : [];
-  return matches.slice(0, MAX_PLACES).map((match) => {
+  const find = (source) => (pattern ? [...text.matchAll(new RegExp(source, "giu"))] : []);
+  const whole = find(`(?<![\\p{L}\\p{N}])${pattern}(?![\\p{L}\\p{N}])`);
+  return (whole.length ? whole : find(pattern)).slice(0, MAX_PLACES).map((match) => {
     const start = Array.from(text.slice(0, match.index)).length;
     return [start, start + Array.from(match[0]).length];
   });

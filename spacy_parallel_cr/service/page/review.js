@@ -10,7 +10,7 @@ import { Viewer } from "./viewer.js";
 const KEYS = { a: "accept", r: "reject", c: "change", s: "skip", d: "add", u: "undo", f: "finish", e: "everywhere" };
 const DONE = { accept: "accepted", reject: "rejected", change: "changed", add: "added", finish: "finished" };
 
-let progress, page, viewer, selection, lastSet;
+let progress, page, viewer, selection, lastSet, lastAtLoad;
 let nSkipped = 0;
 let isBusy = false;
 // This tab's decisions, so that Undo does not take back another tab's.
@@ -20,7 +20,12 @@ const listShown = () => progress.sets.filter(isShown);
 const sum = (counts) => listShown().reduce((total, set) => total + (counts[set] ?? 0), 0);
 const target = ({ fragments, set, id }) => ({ fragments, set, id });
 const isPending = (mention) => mention.status === "pending";
-const findUndoable = () => own.at(-1) ?? progress.latest;
+const findUndoable = () => own.at(-1) ?? (progress.latest?.number <= lastAtLoad ? progress.latest : null);
+
+function countFinished() {
+  const isFinished = ({ sets }) => listShown().every((set) => sets.includes(set));
+  return progress.finished.filter(isFinished).reduce((total, { documents }) => total + documents, 0);
+}
 
 function describe({ action, wording, places }) {
   const extent = action !== "finish" && places > 1 ? ` in ${places} places` : "";
@@ -32,7 +37,7 @@ function showProgress() {
   Object.assign(get("bar"), { max: total || 1, value: total - left });
   get("left").textContent =
     `${left.toLocaleString("en")} of ${count(total, "mention")} left · ` +
-    `${progress.finished} of ${count(progress.documents, "document")} finished`;
+    `${countFinished()} of ${count(progress.documents, "document")} finished`;
   const notes = progress.sets.map((set) => [set, `${progress.pending[set] ?? 0} left`]);
   showLegend(notes, reporting(() => {
     nSkipped = 0;
@@ -86,7 +91,7 @@ async function advance(last) {
 
 async function decide(action, values) {
   get("saved").textContent = "Saving…";
-  const body = { action, document: page.number, checksum: page.checksum, ...values };
+  const body = { action, document: page.number, checksum: progress.checksum, ...values };
   const { saved, ...state } = await call("review/decisions", body).catch((error) => {
     get("saved").textContent = "Not saved.";
     throw error;
@@ -163,7 +168,8 @@ const ACTIONS = {
   next: () => open(page.number + 1),
   async "open-export"() {
     if (!(await ask(get("exporting")))) return;
-    await download(`review/export?to=${get("format").value}&documents=${get("scope").value}`);
+    const choice = `to=${get("format").value}&documents=${get("scope").value}`;
+    await download(`review/export?${choice}&${query("set", listShown())}`);
   },
 };
 
@@ -177,8 +183,9 @@ const exclusive = (handler) => async () => {
 
 // Another tab may have decided something meanwhile.
 async function refresh() {
-  const before = progress.latest?.number;
-  progress = await call("review");
+  const [before, fresh] = [progress.latest?.number, await call("review")];
+  if (fresh.checksum !== progress.checksum) return location.reload();
+  progress = fresh;
   showProgress();
   if (progress.latest?.number !== before) await open(page.number, viewer.chosen, false);
 }
@@ -189,12 +196,18 @@ function showCaveat() {
     ? "Undecided ones have the attribute review = pending."
     : "This format cannot mark the undecided ones, so they will pass for right.";
   const isWhole = get("scope").value === "finished";
-  get("caveat").textContent = `Rejected mentions are left out. ${isWhole ? "" : undecided}`;
+  const extent = "So are the sets that are not shown.";
+  get("caveat").textContent = `Rejected mentions are left out. ${isWhole ? extent : undecided}`;
 }
+
+const focusText = () => get("text").focus({ preventScroll: true });
 
 function listen() {
   for (const [id, action] of Object.entries(ACTIONS)) get(id).onclick = exclusive(action);
   get("order").onchange = exclusive(() => advance());
+  // Chosen with the mouse, they hand the keys back. By keyboard, Tab does that.
+  get("order").onpointerdown = () => get("order").addEventListener("change", focusText, { once: true });
+  get("number").addEventListener("keydown", (event) => event.key === "Enter" && focusText());
   get("number").onchange = exclusive(() => {
     const number = Math.trunc(get("number").valueAsNumber) || 1;
     return open(Math.min(Math.max(number, 1), progress.documents) - 1);
@@ -220,6 +233,7 @@ function listen() {
 
 export async function startReviewing() {
   progress = await call("review");
+  lastAtLoad = progress.latest?.number ?? 0;
   progress.sets.forEach(colourOf);
   viewer = new Viewer(true, showActions);
   for (const id of ["review", "actions", "heading"]) get(id).hidden = false;
