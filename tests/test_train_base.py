@@ -213,6 +213,14 @@ def test_corrections_alone_teach_how_far_a_mention_reaches():
     ]
 
 
+def test_mentions_nest_if_the_corpus_has_them_so():
+    marks = [("skyr and cheese", "FOOD:0"), ("skyr", "FOOD:5"), ("cheese", "FOOD:1")]
+    train(write_corpus("c.jsonl", marks), *FOOD)
+    assert sorted(find("They had skyr and cheese.")) == sorted(marks)
+    train(write_corpus("d.jsonl", marks[:1]), *FOOD, output="flat")
+    assert find("They had skyr and cheese.", "flat") == marks[:1]
+
+
 def test_a_corpus_without_ids_keeps_the_concepts_of_the_base():
     train(write_corpus("c.jsonl", [("cheese", "")]), *FOOD)
     assert find("By that date the cheese had gone.") == [("cheese", "FOOD:1")]

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from ..linking.nesting import lies_inside
 from ..linking.selection import MIN_ALTERNATIVE
 from ..mentions import Fragments, Mention
 from .options import Option, Origin
@@ -58,44 +59,56 @@ def _rate(option: Option, shift: float) -> tuple[float, bool]:
 
 
 def choose(
-    options: Sequence[Option], shifts: Iterable[float], threshold: float | None
+    options: Sequence[Option], shifts: Iterable[float], threshold: float | None, nests: bool
 ) -> list[Mention]:
-    """Two may overlap only if the engine reported both."""
+    """With `nests`, a mention may lie inside one of another concept."""
+
+    def may_overlap(one: Option, other: Option) -> bool:
+        short, long = sorted((one.mention, other.mention), key=lambda mention: mention.length)
+        is_nested = nests and short.id != long.id and lies_inside(short, long)
+        return is_nested or one.origin == other.origin == Origin.REPORTED
+
+    def outgrows(outer: Option, inner: Option) -> bool:
+        long, short = outer.mention, inner.mention
+        is_likely = long.score >= _LONGER_SHARE * short.score
+        return is_likely and lies_inside(short, long) and not may_overlap(outer, inner)
+
     rivals: defaultdict[Fragments, list[tuple[str, float]]] = defaultdict(list)
-    passed = []
+    passed, chosen = _Layers(), _Layers()
     rated = zip(options, map(_rate, options, shifts))
     for option, (score, passes) in sorted(rated, key=lambda pair: -pair[1][0]):
         if score >= MIN_ALTERNATIVE:
             rivals[option.mention.fragments].append((option.mention.id, score))
         if passes if threshold is None else score >= threshold:
-            passed.append(option._replace(mention=option.mention._replace(score=score)))
-    # For each character, whether a mention that has it is the engine's own.
-    taken: dict[int, bool] = {}
-    chosen = []
-    for mention, origin, *_ in _drop_outgrown(passed):
-        is_reported, characters = origin == Origin.REPORTED, _list_characters(mention)
-        if all(taken[i] and is_reported for i in characters if i in taken):
-            taken |= dict.fromkeys(characters, is_reported)
-            others = (own for own in rivals[mention.fragments] if own[0] != mention.id)
-            chosen.append(mention._replace(alternatives=tuple(others)))
-    return sorted(chosen)
-
-
-def _drop_outgrown(options: Sequence[Option]) -> Iterable[Option]:
-    covering: defaultdict[int, list[Option]] = defaultdict(list)
-    for option in options:
-        for character in _list_characters(option.mention):
-            covering[character].append(option)
-
-    def outgrows(outer: Option, inner: Option) -> bool:
-        long, short = outer.mention, inner.mention
-        is_around = long.end >= short.end and long.length > short.length
-        may_nest = outer.origin == inner.origin == Origin.REPORTED
-        return is_around and not may_nest and long.score >= _LONGER_SHARE * short.score
-
-    return (
-        own for own in options if not any(outgrows(o, own) for o in covering[own.mention.start])
+            passed.add(option._replace(mention=option.mention._replace(score=score)))
+    for option in passed.options:
+        is_outgrown = any(outgrows(other, option) for other in passed.find(option))
+        if not is_outgrown and all(may_overlap(other, option) for other in chosen.find(option)):
+            chosen.add(option)
+    return sorted(
+        mention._replace(
+            alternatives=tuple(r for r in rivals[mention.fragments] if r[0] != mention.id)
+        )
+        for mention, *_ in chosen.options
     )
+
+
+class _Layers:
+    """Options in the order in which they came, and by the characters that they have."""
+
+    def __init__(self) -> None:
+        self.options: list[Option] = []
+        self._numbers: defaultdict[int, list[int]] = defaultdict(list)
+
+    def add(self, option: Option) -> None:
+        for character in _list_characters(option.mention):
+            self._numbers[character].append(len(self.options))
+        self.options.append(option)
+
+    def find(self, option: Option) -> list[Option]:
+        """Those that overlap it."""
+        characters = _list_characters(option.mention)
+        return [self.options[n] for n in {n for i in characters for n in self._numbers.get(i, ())}]
 
 
 def _list_characters(mention: Mention) -> list[int]:

@@ -68,16 +68,20 @@ def judge_steps(words: Words, core: Mention, whole: Mention) -> Iterator[tuple[S
 
 
 def extend(
-    words: Words, mentions: Sequence[Mention], weigh: Callable[[list[Trait]], float]
+    words: Words, mentions: Sequence[Mention], weigh: Callable[[list[Trait]], float], nests: bool
 ) -> Iterator[Mention]:
-    """Each takes in the words that are likelier than not, but none that another mention has."""
+    """Each takes in the words that are likelier than not.
+
+    It stops at another mention, unless the set `nests` and that one stands before it.
+    """
     taken = {i for mention in mentions for i in range(mention.start, mention.end)}
+    places = {mention.fragments for mention in mentions}
     for mention in mentions:
         start, end, share = mention.start, mention.end, 1.0
         for side in _SIDES if len(mention.fragments) == 1 else ():
             for step in list_steps(words, mention, side):
                 added = range(step.offset, start) if side == "before" else range(end, step.offset)
-                if not taken.isdisjoint(added):
+                if not (nests and side == "before") and not taken.isdisjoint(added):
                     break
                 if (chance := to_probability(PRIOR + weigh(step.traits))) <= 0.5:
                     share *= min((1 - chance) / (1 - to_probability(PRIOR)), 1)
@@ -85,6 +89,8 @@ def extend(
                 taken.update(added)
                 start, end = min(start, step.offset), max(end, step.offset)
                 share *= chance
+        if ((start, end),) in places:
+            start, end = mention.start, mention.end
         if share < 1 or (start, end) != (mention.start, mention.end):
             others = tuple((i, round(own * share, 4)) for i, own in mention.alternatives)
             mention = mention._replace(

@@ -20,7 +20,10 @@ MAX_REMEMBERED_WORDS = 12
 _PASSED_OVER = 0.7
 # Its weight against a decision on the same wording, from a curator who never accepts.
 _SAME_WORDING_WEIGHT = 0.2
-_STANDING_EDGE_WEIGHT = 0.5
+# From this diligence, a mention that is undecided has probably not been looked at.
+_MIN_DILIGENCE = 0.2
+# Fewer mentions inside others may be slips.
+_MIN_NESTED, _NESTED_SHARE = 2, 0.05
 # A diligent curator accepts at least this share of what the scores promise.
 _ACCEPTED_SHARE = 0.5
 
@@ -40,7 +43,8 @@ class Case(NamedTuple):
 def fit_tuning(start: Tuning, cases: Sequence[Case], describer: Describer) -> Tuning:
     """`start` has what earlier documents taught, or nothing."""
     remembered = [*start.remembered, *(own for case in cases for own in _remember(case))]
-    tuning, diligence = Tuning(start.set, remembered), _measure_diligence(cases)
+    tuning = Tuning(start.set, remembered, nests=start.nests or _has_nesting(cases))
+    diligence = _measure_diligence(cases)
     examples, passed_over = [], []
     for case in cases:
         words = describer.read(case.tokens)
@@ -58,6 +62,14 @@ def _remember(case: Case) -> Iterator[Remembered]:
         is_fit = len(wording) > 1 and len(wording.split()) <= MAX_REMEMBERED_WORDS
         if len(mention.fragments) == 1 and is_fit:
             yield Remembered(wording, mention.id, mention.name)
+
+
+def _has_nesting(cases: Sequence[Case]) -> bool:
+    n_inner = 0
+    for case in cases:
+        covering = _list_covering(case.right)
+        n_inner += sum(lies_inside(mention, covering[mention.start]) for mention in case.right)
+    return n_inner >= max(_MIN_NESTED, _NESTED_SHARE * sum(len(case.right) for case in cases))
 
 
 def _measure_diligence(cases: Sequence[Case]) -> float:
@@ -94,7 +106,9 @@ def _list_examples(
         # "cheese" is not wrong for being marked as a part of "soft cheese".
         if is_reported and not target and whole and lies_inside(mention, whole):
             target = whole.id == mention.id
-            traits = [trait for trait in traits if target or trait.kind in CONTEXT_KINDS]
+            traits = [
+                trait for trait in traits if target or tuning.nests or trait.kind in CONTEXT_KINDS
+            ]
         # A wording is remembered because it was right, and in an unfinished document nobody has
         # looked at the spares that are wrong. Neither tells of other words.
         fairness = (
@@ -105,12 +119,13 @@ def _list_examples(
 
 
 def _list_reaches(case: Case, words: Words, diligence: float) -> Iterator[Example]:
-    covering, wrong = _list_covering(case.right), {mention.key for mention in case.wrong}
+    covering = _list_covering(case.right)
+    right, wrong = ({mention.key for mention in own} for own in (case.right, case.wrong))
     for core in (own for own in split_draft(case.draft)[0] if len(own.fragments) == 1):
-        whole, weight = covering.get(core.start), 1.0
+        whole, weight = core if core.key in right else covering.get(core.start), 1.0
         # A curator who only corrects has let the edges of the other mentions stand.
         if whole is None and not case.is_complete and core.key not in wrong:
-            whole, weight = core, _STANDING_EDGE_WEIGHT * (1 - diligence)
+            whole, weight = core, max(1 - diligence / _MIN_DILIGENCE, 0)
         if whole and len(whole.fragments) == 1 and whole.id == core.id and whole.end >= core.end:
             for step, is_taken in extent.judge_steps(words, core, whole) if weight else ():
                 yield Example(extent.PRIOR, step.traits, float(is_taken), weight)

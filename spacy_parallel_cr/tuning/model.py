@@ -31,7 +31,10 @@ class Tuning:
         set_name: str,
         remembered: Iterable[Remembered] = (),
         weights: Mapping[str, float] | None = None,
+        nests: bool = False,
     ) -> None:
+        """`nests` says that the curator marks mentions inside others."""
+        self.nests = nests
         self.set, self.remembered = set_name, sorted(set(remembered))
         self.weights = dict(weights or {})
         self._names = {own.id: own.name for own in self.remembered}
@@ -60,15 +63,22 @@ class Tuning:
     ) -> list[Mention]:
         words = describer.read(tokens)
         shifts = map(self._weigh, describer.describe(words, options))
-        chosen = choose(options, shifts, threshold)
-        return [m for m in extend(words, chosen, self._weigh) if m.score >= (threshold or 0)]
+        chosen = choose(options, shifts, threshold, self.nests)
+        extended = {m.key: m for m in extend(words, chosen, self._weigh, self.nests)}
+        return [mention for mention in extended.values() if mention.score >= (threshold or 0)]
 
     def _weigh(self, traits: Iterable[Trait]) -> float:
         return sum(self.weights.get(trait.name, 0) * trait.strength for trait in traits)
 
     def describe(self) -> dict[str, Any]:
-        return {"remembered": list(map(list, self.remembered)), "weights": self.weights}
+        return {
+            "remembered": list(map(list, self.remembered)),
+            "weights": self.weights,
+            "nests": self.nests,
+        }
 
     @classmethod
     def restore(cls, set_name: str, saved: Mapping[str, Any]) -> Self:
-        return cls(set_name, map(Remembered._make, saved["remembered"]), saved["weights"])
+        return cls(
+            set_name, map(Remembered._make, saved["remembered"]), saved["weights"], saved["nests"]
+        )
