@@ -3,7 +3,8 @@
 python benchmarks/service.py ABSTRACTS [--seconds 300] [--clients 8] [--workers 1]
 
 Each client sends one abstract a request, and every answer must be the command's record. The
-command's speed leaves out its start. Memory is that of all the service's processes, on Linux.
+command's speed is the mean of a run before and one after, less their start. Memory is that of all
+the service's processes, on Linux.
 """
 
 import argparse
@@ -27,6 +28,16 @@ def time_command(*arguments: object) -> float:
     started = time.perf_counter()
     subprocess.run([*COMMAND, "annotate", *map(str, arguments)], check=True)
     return time.perf_counter() - started
+
+
+def measure_command(abstracts: str, *options: str) -> tuple[list[dict], float]:
+    """Its records, and its words a second."""
+    with TemporaryDirectory() as folder:
+        output = Path(folder, "found.jsonl")
+        start = time_command("--text", "A neuron.", "--output", output, *options)
+        seconds = time_command(abstracts, "--output", output, *options) - start
+        records = list(map(json.loads, output.read_bytes().splitlines()))
+    return records, sum(len(record["text"].split()) for record in records) / seconds
 
 
 def measure_memory(pid: int) -> float:
@@ -57,12 +68,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=int, default=default)
     settings = parser.parse_args()
     workers = "--workers", str(settings.workers)
-    with TemporaryDirectory() as folder:
-        output = Path(folder, "found.jsonl")
-        start = time_command("--text", "A neuron.", "--output", output, *workers)
-        seconds = time_command(settings.abstracts, "--output", output, *workers) - start
-        records = list(map(json.loads, output.read_bytes().splitlines()))
-    command_speed = sum(len(record["text"].split()) for record in records) / seconds
+    records, speed_before = measure_command(settings.abstracts, *workers)
     service = subprocess.Popen([*COMMAND, "serve", "--port", "0", *workers], stderr=subprocess.PIPE)
     try:
         port = int(re.search(rb":(\d+)/", service.stderr.readline())[1])
@@ -77,13 +83,15 @@ def main() -> None:
         speed = sum(words) / (time.perf_counter() - started)
     finally:
         service.terminate()
+    status, speed_after = service.wait(), measure_command(settings.abstracts, *workers)[1]
+    command_speed = (speed_before + speed_after) / 2
     percentiles = quantiles(waits, n=100)
-    print(f"The command: {command_speed:,.0f} words/s")
+    print(f"The command: {command_speed:,.0f} words/s ({speed_before:,.0f}, {speed_after:,.0f})")
     print(f"The service: {speed:,.0f} words/s, {speed / command_speed:.0%} of that")
     print(f"{len(verdicts):,} requests, {verdicts.count(False)} with an error or another result")
     print(f"Seconds a request: median {percentiles[49]:.2f}, 99th percentile {percentiles[98]:.2f}")
     print("MB over time:", *(f"{own:.0f}" for own in memory))
-    print("Exit status:", service.wait())
+    print("Exit status:", status)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import asyncio
 from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -34,6 +35,7 @@ _TYPES = {
     ".svg": "image/svg+xml",
 }
 N_SUGGESTIONS = 15
+_QUICK_CHARACTERS = 20_000
 Result = TypeVar("Result")
 
 
@@ -92,7 +94,10 @@ def _make_routes(backend: Backend, has_review: bool) -> APIRouter:
         choices = Choices._make([sets, body.threshold, body.nested, *lists, body.context])
         items = await _wait(backend.annotate(documents, choices), request)
         has_sentences = backend.sentences if body.sentences is None else body.sentences
-        return await run_in_threadpool(_render, items, body, has_sentences, format_name)
+        render = partial(_render, items, body, has_sentences, format_name)
+        # For an abstract, the way to a thread and back takes longer than the work.
+        is_quick = sum(len(document.text) for document in documents) < _QUICK_CHARACTERS
+        return render() if is_quick and not format_name else await run_in_threadpool(render)
 
     @router.post(
         "/ground", response_model=list[schemas.Grounded], responses=describe_problems(413, 422, 503)

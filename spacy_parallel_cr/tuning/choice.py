@@ -16,7 +16,7 @@ _BAR = 0.35
 _REPORTED_ODDS, _REPORTED_SLOPE, _MAX_REPORTED_PRIOR = 2.0, 0.5, 0.97
 _MAX_SPARE_PRIOR, _REMEMBERED_PRIOR, _DOUBTFUL_PRIOR = 0.2, 0.3, 0.05
 _CONTESTED_PRIOR, _SHORT = 0.03, 2
-# A mention gives way to a longer one that has at least this share of its score.
+# A mention gives way to a longer one that has at least this share of its strength.
 _LONGER_SHARE = 0.6
 
 
@@ -47,15 +47,15 @@ def find_prior(option: Option) -> float:
     return to_odds(_DOUBTFUL_PRIOR if is_doubtful else _REMEMBERED_PRIOR)
 
 
-def _rate(option: Option, shift: float) -> tuple[float, bool]:
-    """Its new score, and whether it passes the bar."""
-    odds = find_prior(option) + shift
-    passes = odds >= to_odds(_BAR)
+def _rate(option: Option, shift: float) -> Option:
+    """With its new score, and the strength by which it is chosen."""
+    odds = shown = (prior := find_prior(option)) + shift
     # The head start keeps a mention reported. Only decisions may make it look surer.
     if option.origin == Origin.REPORTED:
         own = to_odds(option.mention.score)
-        odds = min(odds, own + 2 * max(shift, 0)) if own < find_prior(option) else own + shift
-    return round(to_probability(odds), 4), passes
+        shown = min(odds, own + 2 * max(shift, 0)) if own < prior else own + shift
+    mention = option.mention._replace(score=round(to_probability(shown), 4))
+    return option._replace(mention=mention, strength=to_probability(odds))
 
 
 def choose(
@@ -69,18 +69,18 @@ def choose(
         return is_nested or one.origin == other.origin == Origin.REPORTED
 
     def outgrows(outer: Option, inner: Option) -> bool:
-        long, short = outer.mention, inner.mention
-        is_likely = long.score >= _LONGER_SHARE * short.score
-        return is_likely and lies_inside(short, long) and not may_overlap(outer, inner)
+        is_likely = outer.strength >= _LONGER_SHARE * inner.strength
+        is_around = lies_inside(inner.mention, outer.mention)
+        return is_likely and is_around and not may_overlap(outer, inner)
 
     rivals: defaultdict[Fragments, list[tuple[str, float]]] = defaultdict(list)
     passed, chosen = _Layers(), _Layers()
-    rated = zip(options, map(_rate, options, shifts))
-    for option, (score, passes) in sorted(rated, key=lambda pair: -pair[1][0]):
-        if score >= MIN_ALTERNATIVE:
-            rivals[option.mention.fragments].append((option.mention.id, score))
-        if passes if threshold is None else score >= threshold:
-            passed.add(option._replace(mention=option.mention._replace(score=score)))
+    for option in sorted(map(_rate, options, shifts), key=lambda own: -own.strength):
+        mention = option.mention
+        if mention.score >= MIN_ALTERNATIVE:
+            rivals[mention.fragments].append((mention.id, mention.score))
+        if option.strength >= _BAR if threshold is None else mention.score >= threshold:
+            passed.add(option)
     for option in passed.options:
         is_outgrown = any(outgrows(other, option) for other in passed.find(option))
         if not is_outgrown and all(may_overlap(other, option) for other in chosen.find(option)):

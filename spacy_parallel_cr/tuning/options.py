@@ -32,6 +32,8 @@ class Option(NamedTuple):
     is_contested: bool = False
     # For a short form that the text defines.
     long_form: Span | None = None
+    # From 0 to 1, once it is weighed.
+    strength: float = 0.0
 
 
 def list_options(
