@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from files import run, write
 from serving import FOODS, mark
 
 from spacy_parallel_cr import Mention, get_mentions
-from spacy_parallel_cr.components.loading import load_pipeline
+from spacy_parallel_cr.components.loading import BUNDLED, load_pipeline
 from spacy_parallel_cr.io.decisions import open_log
 from spacy_parallel_cr.io.review import Review
 from spacy_parallel_cr.io.review_files import read_documents
@@ -154,6 +155,21 @@ def test_the_other_sets_report_exactly_what_they_did():
     assert genes["frobnin"] == ("NCBIGene:7157", {"taxon": "NCBITaxon:9606"})
     assert "BRAF" not in genes
     assert [c for c in annotate(text, "--model", "tuned") if c["set"] != "Gene"] == annotate(text)
+
+
+def test_the_other_sets_keep_the_last_digit_of_every_score(data_folder):
+    with tarfile.open(data_folder / "linked" / "biored.tar.gz") as archive:
+        lines = archive.extractfile("biored/Dev.PubTator").read().decode().splitlines()
+    titles = [line.partition("|t|")[2] for line in lines if "|t|" in line]
+    abstracts = [line.partition("|a|")[2] for line in lines if "|a|" in line]
+    train(write_corpus("c.jsonl", [("date", "NCBIGene:7157")], "Gene"))
+
+    def find_others(model):
+        docs = load_pipeline(model, sets="all").pipe(titles + abstracts)
+        return [m for doc in docs for m in get_mentions(doc) if m.set != "Gene"]
+
+    before = find_others(BUNDLED)
+    assert len(before) > 5000 and find_others("tuned") == before
 
 
 def test_a_short_form_follows_its_long_form():

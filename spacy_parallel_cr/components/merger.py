@@ -217,19 +217,18 @@ class Merger(BatchPipe):
         dictionary: Dictionary,
         verdicts: list[Verdict] | None,
     ) -> list[list[Mention]]:
-        """A tuned set has its spares too, and no threshold, which applies to its new scores."""
+        """Tuned sets are scored with the others, whose rounding would change without them."""
         tagged = [
             name for key in (SPAN_TAGGER, ID_TAGGER) for name in list_group_sets(docs[0], key)
         ]
         groups = defaultdict(list)
         for name in sets:
-            groups[name not in tagged and self.is_untrained(name), name in tuned].append(name)
+            groups[name not in tagged and self.is_untrained(name)].append(name)
         by_doc: list[list[Mention]] = [[] for _ in docs]
-        for (is_untrained, is_tuned), names in sorted(groups.items()):
+        for is_untrained, names in sorted(groups.items()):
             scorer = self.get_base() if is_untrained else self.get_learned()
             base = self.get_base() if scorer.spec.is_adapter else None
-            threshold = None if is_tuned else self.threshold
-            engine = Engine(scorer, dictionary, names, threshold, base, is_tuned)
+            engine = Engine(scorer, dictionary, names, self.threshold, base, tuned)
             texts = [Tagged(get_tokens(doc)) if is_untrained else read_tagged(doc) for doc in docs]
             for mentions, more in zip(by_doc, engine.link(texts, verdicts)):
                 mentions += more

@@ -44,8 +44,8 @@ class Engine:
     threshold: float | None
     # What the scorer starts from, if it is an adapter.
     base: CandidateScorer | None = None
-    # Whether the likelier of the candidates that it does not choose are given too, as SPARE.
-    lists_spares: bool = False
+    # The sets for which the likelier candidates that it does not choose are given too, as SPARE.
+    tuned: Sequence[str] = ()
 
     def link(self, texts: Sequence[Tagged], verdicts: list[Verdict] | None) -> list[list[Mention]]:
         """Each text's mentions. A list of `verdicts` is told what became of each candidate."""
@@ -61,7 +61,7 @@ class Engine:
             if self.base and self.scorer.spec.is_adapter:
                 reading.opinions = consult(reading, self.base)
             scored = score(reading, self.scorer)
-            by_text = make_mentions(reading, scored, self.threshold, self.lists_spares)
+            by_text = make_mentions(reading, scored, self.threshold, self.tuned)
             for number, some in by_text.items():
                 mentions[number] += some
             if verdicts is not None:

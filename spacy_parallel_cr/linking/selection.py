@@ -1,6 +1,7 @@
 """Keep the best candidates that are consistent with each other, as mentions."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from itertools import compress
 from typing import NamedTuple
 
@@ -46,23 +47,30 @@ class Choice(NamedTuple):
 
 
 def make_mentions(
-    reading: Reading, scored: Scored, threshold: float | None, with_spares: bool = False
+    reading: Reading, scored: Scored, threshold: float | None, tuned: Collection[str] = ()
 ) -> defaultdict[int, list[Mention]]:
-    """Each text's mentions. With no threshold, those that are expected to raise F1."""
+    """Each text's mentions. With no threshold, those that are expected to raise F1.
+
+    A tuned set has its spares too, and no threshold, which applies to its new scores.
+    """
     caps, scores = reading.spec.caps, scored.probabilities.astype(float).round(4)
-    lowest = caps.min_probability if threshold is None else threshold
+    is_tuned = np.array([name in tuned for name in reading.sets])[scored.candidates["set"]]
+    aims_at_f1 = is_tuned | (threshold is None)
+    lowest = np.where(aims_at_f1, caps.min_probability, threshold or 0)
     is_trusted = np.zeros(len(scores), bool)
-    if threshold is None and caps.min_name_probability < 1:
+    if caps.min_name_probability < 1:
         is_name = _is_own_name(reading, scored.candidates)
-        is_trusted = is_name & (scores >= caps.min_name_probability)
+        is_trusted = aims_at_f1 & is_name & (scores >= caps.min_name_probability)
     passes = (scores >= lowest) | is_trusted
-    reading.note(f"its score is below {lowest:g}", scored.candidates, ~passes, scores)
-    if threshold is None:
-        is_strict = reading.is_strict & reading.is_free
-        min_credits = np.where(is_strict, caps.min_strict_credit, caps.min_credit)
-        is_risky = passes & ~is_trusted & (scored.credits < min_credits[scored.candidates["set"]])
-        reading.note("too unsure: it would probably lower F1", scored.candidates, is_risky, scores)
-        passes &= ~is_risky
+    for bar in np.unique(lowest):
+        is_low = ~passes & (lowest == bar)
+        reading.note(f"its score is below {bar:g}", scored.candidates, is_low, scores)
+    is_strict = reading.is_strict & reading.is_free
+    min_credits = np.where(is_strict, caps.min_strict_credit, caps.min_credit)
+    is_risky = aims_at_f1 & passes & ~is_trusted
+    is_risky &= scored.credits < min_credits[scored.candidates["set"]]
+    reading.note("too unsure: it would probably lower F1", scored.candidates, is_risky, scores)
+    passes &= ~is_risky
     if caps.keeps_longest and is_trusted.any():
         is_inner = passes & _lies_inside(scored.candidates, is_trusted)
         reading.note("inside a longer name", scored.candidates, is_inner, scores)
@@ -77,8 +85,8 @@ def make_mentions(
             Outcome(REPORTED, candidates[choice.chosen], scores[choice.chosen]),
         ]
     mentions = _to_mentions(reading, candidates, scores.tolist(), choice)
-    if with_spares:
-        rest = Choice(sorted(set(range(len(rows))).difference(choice.chosen)), {}, {})
+    if tuned:
+        rest = Choice(np.setdiff1d(np.flatnonzero(is_tuned[rows]), choice.chosen).tolist(), {}, {})
         for number, spares in _to_mentions(reading, candidates, scores.tolist(), rest).items():
             mentions[number] += [own._replace(source=(*own.source, SPARE)) for own in spares]
     return mentions
