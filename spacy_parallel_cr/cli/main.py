@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from ..processes import collect_rarely, reuse_freed_memory
+from ..processes import reuse_freed_memory
 from .annotate import annotate
 from .concept import concept
 from .convert import convert
@@ -55,7 +55,6 @@ def _take_common_options(
 
 
 def main() -> None:
-    collect_rarely()
     reuse_freed_memory()
     # So that unfinished files are removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

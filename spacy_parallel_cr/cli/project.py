@@ -34,7 +34,7 @@ from ..io.docbin import read_documents, render_docbin, to_doc, write_docs
 from ..io.document import Document
 from ..io.spans import get_mentions
 from ..linking.strategies import STRATEGIES, UNCALIBRATED_STRATEGY
-from ..processes import Pool, collect_rarely
+from ..processes import Pool
 from ..studies.grid import Measure, run_grid, write_grid
 from ..studies.published import read_published
 from ..text.tokenizer import Tokenizer
@@ -381,7 +381,6 @@ def bundle() -> None:
 
 
 if __name__ == "__main__":
-    collect_rarely()
     try:
         # On Windows, `spacy project run` leaves the quotes on an argument.
         app([re.sub(r'^"(.*)"$', r"\1", argument) for argument in sys.argv[1:]])
