@@ -11,6 +11,7 @@ import argparse
 import json
 import re
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
@@ -19,7 +20,7 @@ from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
 
-from release import COMMAND
+COMMAND = [sys.executable, "-c", "from spacy_parallel_cr.cli.main import main; main()"]
 
 N_SAMPLES = 10
 

@@ -1,47 +1,36 @@
-"""Time one system for speed.py: python benchmarks/systems.py SYSTEM NAMES.tsv TEXTS.json
+"""The systems of speed.py that have no command: python systems.py SYSTEM NAMES.tsv IN OUT
 
-Each imports its own libraries, which count towards its start-up.
+Each reads texts as JSON Lines, and writes its mentions as `parallel-cr annotate` does, less their
+names and scores. Each imports its own libraries, which count towards its start.
 """
 
 import json
 import re
 import sys
-import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
-from importlib.util import find_spec
+from itertools import tee
 from pathlib import Path
 
 # For each text, its mentions as (fragments, set, ID, ...).
-Annotate = Callable[[list[str]], Iterable[Iterable]]
+Annotate = Callable[[Iterable[str]], Iterable[Iterable]]
 BERT = "google-bert/bert-base-cased"
 BERT_PIECES = 128
-BERT_WORDS = 10_000
-
-
-def load_command(names: Path) -> Annotate:
-    """All that `parallel-cr annotate` does between reading and writing."""
-    from spacy_parallel_cr import load
-    from spacy_parallel_cr.io.document import Document
-    from spacy_parallel_cr.jobs.stream import annotate_items, keep_documents
-    from spacy_parallel_cr.jobs.workers import OwnProcess
-    from spacy_parallel_cr.processes import collect_rarely
-
-    collect_rarely()
-    nlp = load(conventions="craft")
-    workers = OwnProcess(nlp)
-
-    def annotate(texts: list[str]) -> Iterator[list]:
-        items = annotate_items((Document("", text) for text in texts), workers, nlp.max_length)
-        return (document.mentions for document in keep_documents(items, print))
-
-    return annotate
 
 
 def load_pipeline(names: Path) -> Annotate:
     from spacy_parallel_cr import get_mentions, load
 
-    nlp = load(conventions="craft")
+    nlp = load()
+    return lambda texts: map(get_mentions, nlp.pipe(texts))
+
+
+def load_component(names: Path) -> Annotate:
+    import spacy
+
+    from spacy_parallel_cr import get_mentions
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("harmoniser")
     return lambda texts: map(get_mentions, nlp.pipe(texts))
 
 
@@ -60,16 +49,11 @@ def load_oger(names: Path) -> Annotate:
     normalize = "lowercase greektranslit stem-porter"
     recogniser = EntityRecognizer(ERParams(path=str(names), field_format=4, normalize=normalize))
 
-    def annotate(text: str) -> Iterable:
-        # By the line, which spares it the sentence splitter that its own pipeline runs.
-        lines = re.finditer(".+", text)
-        found = [(line.start(), list(recogniser.recognize_entities(line[0]))) for line in lines]
-        # This runs after the clock has stopped.
-        return (
-            (((offset + start, offset + end),), kind, concept_id)
-            for offset, entities in found
-            for (start, end), (kind, _, _, concept_id, _) in entities
-        )
+    def annotate(text: str) -> Iterator:
+        # By the line, which spares it the sentence splitter that its own command runs.
+        for line in re.finditer(".+", text):
+            for (start, end), (kind, _, _, concept_id, _) in recogniser.recognize_entities(line[0]):
+                yield ((line.start() + start, line.start() + end),), kind, concept_id
 
     return lambda texts: map(annotate, texts)
 
@@ -112,44 +96,28 @@ def load_bert(names: Path) -> Annotate:
 
 
 SYSTEMS = {
-    "command": load_command,
     "pipeline": load_pipeline,
+    "component": load_component,
     "matcher": load_matcher,
     "oger": load_oger,
-    "oger-pruned": load_oger,
     "phrase-matcher": load_phrase_matcher,
     "bert": load_bert,
 }
 
 
-def measure_peak_memory() -> float:
-    # Unlike getrusage, this does not count the process that started this one.
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-
-
-def main(system: str, names: str, corpus: str) -> None:
-    texts = json.loads(Path(corpus).read_text())
-    if not system.startswith(("bert", "oger")) and not find_spec("spacy_transformers"):
+def main(system: str, names: str, source: str, target: str) -> None:
+    if system != "bert":
         # thinc imports torch wherever it is installed, which would count against spaCy's systems.
         sys.modules["torch"] = None
-    started = time.perf_counter()
     annotate = SYSTEMS[system](Path(names))
-    list(annotate(["Pax6 is expressed in the mouse retina."]))
-    start_up = time.perf_counter() - started
-    n_words, seconds, results = 0, 0.0, iter(annotate(texts))
-    with tempfile.TemporaryFile("w+") as found:
-        for text in texts:
-            started = time.process_time()
-            mentions = next(results)
-            seconds += time.process_time() - started
-            n_words += len(text.split())
-            print(json.dumps([mention[:3] for mention in mentions]), file=found)
-            if system == "bert" and n_words > BERT_WORDS:
-                break
-        report = {"start_up": start_up, "megabytes": measure_peak_memory()}
-        report["words_a_second"] = n_words / (seconds or 1)
-        found.seek(0)
-        json.dump(report | {"mentions": list(map(json.loads, found))}, sys.stdout)
+    with (
+        Path(source).open(encoding="utf-8") as lines,
+        Path(target).open("w", encoding="utf-8") as output,
+    ):
+        texts, copies = tee(json.loads(line)["text"] for line in lines)
+        for text, mentions in zip(copies, annotate(texts)):
+            concepts = [{"fragments": own[0], "set": own[1], "id": own[2]} for own in mentions]
+            print(json.dumps({"text": text, "concepts": concepts}), file=output)
 
 
 if __name__ == "__main__":

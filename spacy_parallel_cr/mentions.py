@@ -70,7 +70,7 @@ def carry_attributes(
 
 def merge_attributes(*parts: Attributes) -> Attributes:
     merged: dict[MentionKey, Mapping[str, Any]] = {}
-    for part in parts:
+    for part in filter(None, parts):
         merged |= {key: {**merged.get(key, {}), **own} for key, own in part.items()}
     return merged
 

@@ -9,9 +9,11 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager
+from functools import cache
 from typing import Any, Self, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
 
@@ -73,9 +75,13 @@ def run_tasks(
         ) from None
 
 
-def use_one_thread() -> threadpool_limits:
+def use_one_thread() -> AbstractContextManager:
     """More threads gain nothing on matrices this small, and would change their rounding."""
-    return threadpool_limits(1, "blas")
+    return _find_libraries().limit(limits=1, user_api="blas")
+
+
+# The search takes milliseconds, and numpy's is among the first to be loaded.
+_find_libraries = cache(ThreadpoolController)
 
 
 def collect_rarely() -> None:

@@ -68,14 +68,14 @@ def test_sentences_of_every_kind_give_the_same_in_one_batch(nlp):
 
 @pytest.fixture
 def fails_in_company(monkeypatch):
-    annotate = Harmoniser.annotate
+    merge = Harmoniser.merge
 
-    def choke(self, docs):
-        if len(docs) > 1:
+    def choke(self, texts):
+        if len(texts) > 1:
             raise RuntimeError("only together")
-        annotate(self, docs)
+        return merge(self, texts)
 
-    monkeypatch.setattr(Harmoniser, "annotate", choke)
+    monkeypatch.setattr(Harmoniser, "merge", choke)
 
 
 def test_a_fault_that_only_a_batch_has_is_not_hidden(nlp, fails_in_company):
@@ -134,8 +134,7 @@ def test_the_error_handler_gets_only_the_text_at_fault(nlp, monkeypatch):
 def test_a_long_text_is_tagged_in_stretches_as_it_is_whole(monkeypatch):
     nlp, text = spacy_parallel_cr.load(), "The spinal cord of the mouse needs Pax6. " * 250
     whole = nlp(text)
-    for module in "tagger", "encoder":
-        monkeypatch.setattr(f"spacy_parallel_cr.components.{module}.STRETCH_TOKENS", 1024)
+    monkeypatch.setattr("spacy_parallel_cr.models.encoding.STRETCH_TOKENS", 1000)
     cut = nlp(text)
     for key in "span_tagger", "id_tagger", "concepts":
         found, expected = (spacy_parallel_cr.get_mentions(doc, key) for doc in (cut, whole))

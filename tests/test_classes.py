@@ -20,6 +20,7 @@ from spacy_parallel_cr.io.document import Document
 from spacy_parallel_cr.io.spans import get_sets, set_mentions
 from spacy_parallel_cr.linking import decoding
 from spacy_parallel_cr.linking.evidence import SpanEvidence
+from spacy_parallel_cr.text.keys import TextKeys
 from spacy_parallel_cr.training.span_training import train_span_tagger
 
 TEXT = "Pax6 carries R240X in the retina."
@@ -157,7 +158,8 @@ def test_decoding_agrees_with_its_definition(words, seed):
                 taken.update(range(start, end))
                 expected.append((head, start, end, pytest.approx(score)))
     evidence = SpanEvidence(["A", "B"], *np.nonzero(has_row), tags[has_row])
-    found = sorted((*span[1:], span.score) for span in decoding.decode_spans(evidence, words))
+    keys = TextKeys(words, np.ones(len(words), bool))
+    found = sorted((*span[1:], span.score) for span in decoding.decode_spans(evidence, keys))
     assert found == sorted(expected, key=lambda span: span[:3])
 
 

@@ -6,7 +6,7 @@ import toy
 from spacy.util import fix_random_seed
 
 from spacy_parallel_cr import InputError, get_mentions
-from spacy_parallel_cr.models import encoder
+from spacy_parallel_cr.models import encoding
 
 each_tagger = pytest.mark.parametrize("name", toy.TAGGERS)
 
@@ -105,7 +105,7 @@ def test_documents_of_a_training_batch_do_not_see_each_other(name):
 def test_a_long_text_is_encoded_in_pieces_as_it_is_whole():
     nlp, tagger = randomised("span_tagger")
     doc = nlp.make_doc(" ".join(toy.TEXTS * 60))
-    assert len(doc) > 2 * encoder.PIECE_LENGTH
+    assert len(doc) > 2 * encoding.PIECE_LENGTH
     whole, _ = tagger.model.begin_update([doc])
     np.testing.assert_allclose(tagger.model.predict([doc]), whole, atol=1e-5)
 

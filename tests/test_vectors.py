@@ -8,37 +8,37 @@ import spacy
 import toy
 from spacy.tokens import Doc
 
+from spacy_parallel_cr.components.vectors import offer_vectors
 from spacy_parallel_cr.errors import InputError
 
 LISTENER = {"@architectures": "spacy_parallel_cr.Listener.v1"}
 FOUND = [("Pax6", "GENE:1"), ("retina", "ORGAN:1")]
 
 
-def watch_vectors(nlp, monkeypatch):
+def watch_vectors(monkeypatch):
     """A function that counts the encoder's outputs that are still in memory."""
-    model, outputs = nlp.get_pipe("concept_encoder").model, []
-    predict = type(model).predict
+    outputs = []
 
-    def record(self, inputs):
-        results = predict(self, inputs)
-        outputs.extend(map(weakref.ref, results if self is model else ()))
-        return results
+    def record(doc, vectors, listeners):
+        outputs.append(weakref.ref(vectors))
+        offer_vectors(doc, vectors, listeners)
 
-    monkeypatch.setattr(type(model), "predict", record)
+    monkeypatch.setattr("spacy_parallel_cr.components.encoder.offer_vectors", record)
     return lambda: sum(output() is not None for output in outputs)
 
 
 @pytest.mark.parametrize("disable", [[], ["harmoniser"], ["span_tagger"], ["id_tagger"]])
 def test_a_finished_doc_holds_no_vectors(trained, monkeypatch, disable):
-    count_alive = watch_vectors(trained, monkeypatch)
+    count_alive = watch_vectors(monkeypatch)
     docs = [trained(toy.TEXTS[0], disable=disable), *trained.pipe(toy.TEXTS, disable=disable)]
     assert count_alive() == 0
     assert not any(Doc(doc.vocab).from_bytes(doc.to_bytes()).tensor.size for doc in docs)
 
 
-def test_a_stream_holds_the_vectors_of_one_document_at_a_time(trained, monkeypatch):
-    count_alive = watch_vectors(trained, monkeypatch)
-    assert max(count_alive() for _ in trained.pipe(toy.TEXTS * 4, batch_size=20)) == 1
+def test_a_stream_holds_the_vectors_of_one_batch_at_a_time(trained, monkeypatch):
+    count_alive = watch_vectors(monkeypatch)
+    docs = trained.get_pipe("concept_encoder").pipe(map(trained.make_doc, ["a"] * 20), batch_size=4)
+    assert max(count_alive() for _ in docs) == 4
 
 
 def test_taggers_work_in_any_order_with_the_width_of_their_encoder(tmp_path):

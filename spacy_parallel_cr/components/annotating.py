@@ -13,13 +13,14 @@ from ..errors import InputError
 from ..io.document import Document
 from ..io.spans import get_attributes, get_mentions, get_sets
 from ..mentions import CONCEPTS, Found
+from ..text.tokenizer import TidyTokens
+from .direct import annotate_directly, needs_no_doc
 from .loading import (
     find_pipes,
     find_working_pipeline,
     has_context,
     list_harmonisers,
     select_sets,
-    skip_unread_work,
     switch_context,
 )
 
@@ -45,7 +46,6 @@ class Annotator:
     """It takes the pipeline over: Docs that are made with it elsewhere may lose their words."""
 
     def __init__(self, nlp: Language) -> None:
-        skip_unread_work(nlp)
         self.nlp = nlp
         self._pipelines = {nlp, find_working_pipeline(nlp)}
         self._keys = dict.fromkeys([pipe.spans_key for pipe in list_harmonisers(nlp)] or [CONCEPTS])
@@ -78,8 +78,10 @@ class Annotator:
 
     def annotate(self, texts: Sequence[str]) -> list[Found | str]:
         """For each text, what was found or else what went wrong."""
-        self._bound_vocabulary()
         try:
+            if needs_no_doc(self.nlp):
+                return list(annotate_directly(self.nlp, list(map(TidyTokens, texts))))
+            self._bound_vocabulary()
             return [self._read(doc) for doc in self.nlp.pipe(texts, batch_size=len(texts) or 1)]
         except Exception as error:
             if len(texts) > 1:

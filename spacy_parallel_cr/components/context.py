@@ -46,11 +46,11 @@ class ConceptContext:
         return self._table
 
     def __call__(self, doc: Doc) -> Doc:
-        def describe(places: Sequence[Fragments]) -> list[dict[str, Any]]:
-            return [found._asdict() for found in find_contexts(doc.text, places, self.get_table())]
-
-        add_attributes(doc, describe)
+        add_attributes(doc, lambda places: self.describe(doc.text, places))
         return doc
+
+    def describe(self, text: str, places: Sequence[Fragments]) -> list[dict[str, Any]]:
+        return [found._asdict() for found in find_contexts(text, places, self.get_table())]
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         cues = [list(map(str, cue)) for cue in self.get_table().added]

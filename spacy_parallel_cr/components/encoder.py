@@ -13,11 +13,13 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..models.encoder import is_hash_cnn
+from ..models.encoding import encode_texts, is_long
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
-from ..text.tokenizer import get_own_doc, share_tokens
+from ..text.tokenizer import get_own_doc, get_tokens, share_tokens
+from .batch_pipe import pipe_in_batches
 from .saving import read_parts, seal
-from .tagger import STRETCH_TOKENS, Tagger, check_trained
+from .tagger import Tagger, check_trained
 from .vectors import offer_vectors
 
 
@@ -56,17 +58,22 @@ class ConceptEncoder(Tok2Vec):
         declare_requirements(self.model, nlp)
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        # The taggers take one document at a time, so a batch would only hold more vectors.
-        return super().pipe(stream, batch_size=1)
+        if not is_hash_cnn(self.model):
+            # Their rounding would depend on the batch.
+            return super().pipe(stream, batch_size=1)
+        return pipe_in_batches(self, self._annotate, stream, batch_size)
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> Any:
         check_trained(self.model, self.name)
-        own_docs = [get_own_doc(doc) for doc in docs]
-        is_long = any(len(doc) > STRETCH_TOKENS for doc in own_docs)
-        if is_long and is_hash_cnn(self.model) and len(self._list_ours()) == len(self.listeners):
-            # The vectors would take most of the memory, so each tagger has them made as it goes.
-            return [self.model] * len(own_docs)
-        return super().predict(own_docs)
+        if not is_hash_cnn(self.model) or len(self._list_ours()) < len(self.listeners):
+            return super().predict([get_own_doc(doc) for doc in docs])
+        texts = [get_tokens(doc) for doc in docs]
+        short = iter(encode_texts(self.model, [own for own in texts if not is_long(own)]))
+        # A long text's would take most of the memory, so each tagger has them made as it goes.
+        return [self.model if is_long(own) else next(short) for own in texts]
 
     def _list_ours(self) -> list[Model]:
         return [node for name in self._taggers for node in self.listener_map.get(name, ())]

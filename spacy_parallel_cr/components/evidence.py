@@ -1,12 +1,16 @@
 """The taggers leave their probabilities on a Doc, and the harmoniser reads them there."""
 
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Array
 from ..io.spans import get_mentions, get_sets
 from ..linking.evidence import N_TAGS, OUTSIDE, IdEvidence, SpanEvidence, Tagged, tag_sequence
-from ..mentions import ID_TAGGER, SPAN_TAGGER
+from ..mentions import ID_TAGGER, SOURCES, SPAN_TAGGER, Mention, group_by_set
 from ..text.simplify import TokenSpan, simplify
 from ..text.tokenizer import get_tokens
 
@@ -19,6 +23,30 @@ def describe_layout(doc: Doc, key: str) -> object:
 
 def store_evidence(doc: Doc, key: str, evidence: SpanEvidence | IdEvidence) -> None:
     doc.spans[key].attrs["evidence"] = evidence._asdict()
+
+
+class Read(NamedTuple):
+    """What the three components made of a text, whether or not there is a Doc."""
+
+    tagged: Tagged
+    # The sets that each of them looked for, by the name of its span group.
+    sets: Mapping[str, list[str]]
+    # From that name and some sets to its mentions of those.
+    list_mentions: Callable[[str, Collection[str]], list[Mention]]
+
+    @classmethod
+    def of(cls, doc: Doc) -> "Read":
+        sets = {key: list_group_sets(doc, key) for key in SOURCES if key in doc.spans}
+        return cls(read_tagged(doc), sets, partial(_list_mentions, doc))
+
+
+def _list_mentions(doc: Doc, key: str, sets: Collection[str]) -> list[Mention]:
+    return [mention for mention in get_mentions(doc, key) if mention.set in sets]
+
+
+def list_group_sets(doc: Doc, key: str) -> list[str]:
+    listed = get_sets(doc, key)
+    return list(group_by_set(get_mentions(doc, key))) if listed is None else listed
 
 
 def read_tagged(doc: Doc) -> Tagged:

@@ -30,7 +30,8 @@ from ..mentions import (
     Found,
 )
 from ..text.tokenizer import get_tokens
-from .evidence import describe_layout
+from .direct import annotate_directly, needs_no_doc
+from .evidence import Read, describe_layout, list_group_sets
 from .files import UserFiles
 from .loading import (
     BUNDLED,
@@ -43,7 +44,7 @@ from .loading import (
     select_sets,
 )
 from .matcher import OntologyMatcher, find_matcher
-from .merger import Merger, list_group_sets
+from .merger import Merger
 from .narrowing import Ids
 from .roles import Roles
 from .saving import check_seal, seal
@@ -103,8 +104,6 @@ class Harmoniser(Merger):
         )
         self.overwrite = overwrite
         self.scorer = scorer
-        # Off where nothing reads `doc.ents`.
-        self.flattens = True
         self._inner: Language | None = None
         # Standing alone, it keeps the files for the inner pipeline.
         self._files = files if self.stands_alone() else None
@@ -149,16 +148,13 @@ class Harmoniser(Merger):
         is_last = not any(isinstance(pipe, Tagger) for _, pipe in self._list_following())
         for groups, run in groupby(docs, _describe_groups):
             alike = list(run)
-            results = self.merge(alike) if groups and reads_groups else self._run_inner(alike)
+            results = (
+                self.merge(list(map(Read.of, alike)))
+                if groups and reads_groups
+                else self._run_inner(alike)
+            )
             for doc, found in zip(alike, results):
-                report_mentions(
-                    doc,
-                    found,
-                    self.spans_key,
-                    self.name,
-                    overwrite=self.overwrite,
-                    flattens=self.flattens,
-                )
+                report_mentions(doc, found, self.spans_key, self.name, overwrite=self.overwrite)
                 # A disabled tagger leaves its vectors unread.
                 if is_last:
                     drop_vectors(doc)
@@ -169,16 +165,19 @@ class Harmoniser(Merger):
             self._configure(inner := self.get_inner())
             return self._get_working().explain(inner(doc.text))
         verdicts: list[Verdict] = []
-        (found,) = self.merge([doc], verdicts)
+        (found,) = self.merge([Read.of(doc)], verdicts)
         return settle(verdicts, found.mentions, self.tunings if self.is_learned else ())
 
     def _run_inner(self, docs: Sequence[Doc]) -> Iterator[Found]:
         self._check_order()
         inner = self.get_inner()
         self._configure(inner)
-        for annotated in inner.pipe(get_tokens(doc).to_doc(inner.vocab) for doc in docs):
-            readers = get_mentions, get_sets, get_attributes, get_yielding
-            yield Found._make(read(annotated) for read in readers)
+        texts = list(map(get_tokens, docs))
+        if needs_no_doc(inner):
+            return annotate_directly(inner, texts)
+        annotated = inner.pipe(tokens.to_doc(inner.vocab) for tokens in texts)
+        readers = get_mentions, get_sets, get_attributes, get_yielding
+        return (Found._make(read(doc) for read in readers) for doc in annotated)
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
         if self.scorer is None:

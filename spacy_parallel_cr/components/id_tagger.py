@@ -1,7 +1,7 @@
 """Which concept is a token part of? One head for each annotation set, blind to the span tagger."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -11,17 +11,21 @@ from thinc.api import Model
 
 from ..arrays import Array, sigmoid
 from ..io.spans import get_mentions, set_mentions
-from ..linking.evidence import MIN_PROBABILITY, IdEvidence
+from ..linking.evidence import MIN_PROBABILITY, IdEvidence, join_id_evidence
+from ..matrices import Matrix
 from ..mentions import ID_TAGGER, Mention
 from ..models.heads import reset_head
+from ..text.batches import join_texts
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import Tokens, get_tokens
 from .evidence import store_evidence
-from .tagger import Labels, Tagger, softmax
+from .tagger import Labels, Tagger, softmax, split_rows
 
 N_BEST = 3
 # In a set. Rarer ones would cost time and teach little: the harmoniser remembers their wordings.
 MAX_CONCEPTS = 1200
+# The tokens whose concepts are scored at once, which stay in the CPU's cache.
+_BLOCK_ROWS = 128
 
 
 class IdTagger(Tagger):
@@ -29,11 +33,12 @@ class IdTagger(Tagger):
 
     # Concepts are worked out for the tokens that have these odds of being in a mention.
     min_odds = MIN_PROBABILITY
-    _transposed: tuple[Any, Any] | None = None
+    _matrices: tuple[Any, list[Matrix]] | None = None
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[IdEvidence]) -> None:
-        for doc, evidence in zip(docs, scores):
-            mentions = _decode(get_tokens(doc), evidence) if self.lists_spans else []
+        docs, scores = list(docs), list(scores)
+        found = _decode([get_tokens(doc) for doc in docs], scores) if docs else []
+        for doc, evidence, mentions in zip(docs, scores, found):
             set_mentions(doc, mentions, ID_TAGGER, sets=evidence.sets)
             store_evidence(doc, ID_TAGGER, evidence)
 
@@ -61,46 +66,56 @@ class IdTagger(Tagger):
         reset_gates(self.model, width, len(self.labels))
         reset_head(self.model.get_ref("concepts"), width, np.zeros(len(self._concepts), np.float32))
 
-    def _predict(self, vectors: Any, heads: list[int]) -> IdEvidence:
-        to_numpy = self.model.ops.to_numpy
-        (logits,) = self.model.get_ref("gates").predict([(vectors, slice(None))])
-        logits = to_numpy(logits)[:, heads]
+    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterator[IdEvidence]:
+        to_numpy, gates = self.model.ops.to_numpy, self.model.get_ref("gates")
+        logits = to_numpy(Matrix(gates.get_param("W").T).apply(vectors) + gates.get_param("b"))
+        logits = logits[:, heads]
         rows, tokens = np.nonzero(np.log(self.min_odds) < logits.T)
         relevant = sigmoid(logits[tokens, rows])
         concepts = np.zeros((len(tokens), N_BEST), np.int32)
         probabilities = np.zeros((len(tokens), N_BEST), np.float32)
-        bounds = pairwise(rows.searchsorted(np.arange(len(heads) + 1)).tolist())
-        busy = [(slice(a, b), self._ranges[head]) for head, (a, b) in zip(heads, bounds) if a < b]
-        columns, biases = self._get_columns(), self.model.get_ref("concepts").get_param("b")
-        for own, outputs in busy:
-            scores = vectors[tokens[own]] @ columns[:, outputs] + biases[outputs]
-            concepts[own], probabilities[own] = _find_best(to_numpy(scores))
-            concepts[own] += outputs.start
+        matrices, biases = self._get_matrices(), self.model.get_ref("concepts").get_param("b")
+        edges = pairwise(rows.searchsorted(np.arange(len(heads) + 1)).tolist())
+        for head, (first, end) in zip(heads, edges):
+            for start in range(first, end, _BLOCK_ROWS):
+                own, outputs = slice(start, min(start + _BLOCK_ROWS, end)), self._ranges[head]
+                scores = matrices[head].apply(vectors[tokens[own]])
+                scores += biases[outputs]
+                concepts[own], probabilities[own] = _find_best(to_numpy(scores))
+                concepts[own] += outputs.start
         probabilities *= relevant[:, None]
-        used, positions = np.unique(concepts.ravel(), return_inverse=True)
-        return IdEvidence(
-            sets=[self.labels[head] for head in heads],
-            heads=rows.astype(np.int32),
-            tokens=tokens.astype(np.int32),
-            nil=1 - relevant,
-            concepts=positions.astype(np.int32).reshape(-1, N_BEST),
-            probabilities=probabilities,
-            ids=[self._concepts[i][0] for i in used.tolist()],
-            names=[self._concepts[i][1] for i in used.tolist()],
-        )
+        columns = 1 - relevant, concepts, probabilities
+        sets = [self.labels[head] for head in heads]
+        return self._split(sets, bounds, rows, tokens, *columns)
 
-    def _get_columns(self) -> Any:
-        """The concepts' weights, transposed. A product with a few rows is a third quicker so."""
-        weights = self.model.get_ref("concepts").get_param("W")
-        if self._transposed is None or self._transposed[0] is not weights:
-            self._transposed = weights, self.model.ops.xp.ascontiguousarray(weights.T)
-        return self._transposed[1]
+    def _split(
+        self, sets: list[str], bounds: Array, heads: Array, tokens: Array, *columns: Array
+    ) -> Iterator[IdEvidence]:
+        """Each text's evidence lists the concepts that it has."""
+        (nil, concepts, probabilities), n_concepts = columns, len(self._concepts)
+        texts = bounds.searchsorted(tokens, "right")[:, None] - 1
+        used, numbers = np.unique((texts * n_concepts + concepts).ravel(), return_inverse=True)
+        edges = used.searchsorted(np.arange(len(bounds)) * n_concepts)
+        concepts = (numbers.reshape(-1, N_BEST) - edges[texts]).astype(np.int32)
+        labels = [self._concepts[number] for number in (used % n_concepts).tolist()]
+        ids, names = [own for own, _ in labels], [name for _, name in labels]
+        tables = split_rows(bounds, heads, tokens, nil, concepts, probabilities)
+        for table, (first, end) in zip(tables, pairwise(edges.tolist())):
+            yield IdEvidence._make([sets, *table, ids[first:end], names[first:end]])
+
+    def _get_matrices(self) -> list[Matrix]:
+        """Each head's weights for its concepts."""
+        weights, xp = self.model.get_ref("concepts").get_param("W"), self.model.ops.xp
+        if self._matrices is None or self._matrices[0] is not weights:
+            columns = (xp.ascontiguousarray(weights[outputs].T) for outputs in self._ranges)
+            self._matrices = weights, list(map(Matrix, columns))
+        return self._matrices[1]
 
     def _learn(
         self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array
     ) -> tuple[float, Any]:
         ops: Any = self.model.ops
-        self._transposed = None
+        self._matrices = None
         relevant = np.zeros_like(mask)
         gold = np.full(mask.shape, -1)
         for head, span in spans:
@@ -144,13 +159,15 @@ def _find_best(logits: Array) -> tuple[Array, Array]:
     return columns.T, (values / totals).T
 
 
-def _decode(tokens: Tokens, evidence: IdEvidence) -> list[Mention]:
+def _decode(texts: Sequence[Tokens], by_text: Sequence[IdEvidence]) -> list[list[Mention]]:
+    batch = join_texts(texts)
+    evidence = join_id_evidence(batch, by_text)
     heads, starts, ends, means, rows = evidence.runs()
-    offsets = zip(tokens.starts[starts].tolist(), tokens.ends[ends - 1].tolist())
-    columns = offsets, heads.tolist(), evidence.concepts[rows, 0].tolist(), means.tolist()
-    ids, names = evidence.ids, evidence.names
-    return [
-        Mention((fragment,), evidence.sets[head], ids[i], names[i], score, (ID_TAGGER,))
-        for fragment, head, i, score in zip(*columns)
-        if not tokens.text[fragment[0] : fragment[1]].isspace()
-    ]
+    places = batch.reporters[starts], batch.starts[starts], batch.ends[ends - 1]
+    columns = (column.tolist() for column in (*places, heads, evidence.concepts[rows, 0], means))
+    found: list[list[Mention]] = [[] for _ in texts]
+    for number, start, end, head, i, score in zip(*columns):
+        if not texts[number].text[start:end].isspace():
+            label = evidence.sets[head], evidence.ids[i], evidence.names[i]
+            found[number].append(Mention(((start, end),), *label, score, (ID_TAGGER,)))
+    return found

@@ -9,7 +9,6 @@ from typing import Any
 
 import srsly
 from spacy import util
-from spacy.attrs import LANG
 from spacy.language import Language
 
 from ..errors import InputError, check_sets
@@ -20,7 +19,6 @@ from ..resolve.variants import VARIANT
 from .context import CONTEXT
 from .cross_references import parse_prefixes
 from .files import Paths, UserFiles, list_paths
-from .id_tagger import IdTagger
 from .matcher import OntologyMatcher, find_matcher
 from .narrowing import Ids, to_list
 from .roles import Roles
@@ -68,7 +66,7 @@ def load_pipeline(
     if not (pipes := find_pipes(nlp)):
         raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
     # spaCy's own limit is for the memory that a parser takes.
-    if _has_only_ours(nlp):
+    if has_only_ours(nlp):
         nlp.max_length = MAX_LENGTH
     settings = {"strategy": strategy, "threshold": threshold, "conventions": conventions}
     choices = {"nested": bool(nested), "under": to_list(under), "not_under": to_list(not_under)}
@@ -266,31 +264,7 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
         nlp.get_pipe_config(name).update(settings)
 
 
-def skip_unread_work(nlp: Language) -> None:
-    """Leave out entities, the three components' spans and all else that no mention depends on."""
-    harmonisers = list_harmonisers(nlp)
-    if len(harmonisers) == 1 and harmonisers[0].is_learned and _has_only_ours(nlp):
-        learned, matched = harmonisers[0].learned, _list_labels(nlp, MATCHER).keys()
-        harmonisers[0].flattens = False
-        # No component of ours reads a word's shape or flags from spaCy.
-        vocab: Any = nlp.vocab
-        vocab.lex_attr_getters = {LANG: vocab.lex_attr_getters[LANG]}
-        for pipe in find_pipes(nlp, *SOURCES).values():
-            pipe.lists_spans = False
-            if isinstance(pipe, SpanTagger):
-                pipe.needed_sets = set(harmonisers[0].labels).intersection(list_classes(nlp))
-                if not harmonisers[0].classes:
-                    pipe.needed_sets -= set(list_default_sets(nlp))
-            elif isinstance(pipe, IdTagger) and learned and set(pipe.labels) <= matched:
-                pipe.min_odds = max(pipe.min_odds, learned.spec.caps.min_id_gate)
-        reported = harmonisers[0].labels
-        wanted = {*reported, *_list_needs(nlp, reported)}
-        if matched and wanted.isdisjoint(_list_labels(nlp, SPAN_TAGGER, ID_TAGGER)):
-            for name in find_pipes(nlp, ENCODER, SPAN_TAGGER, ID_TAGGER):
-                nlp.disable_pipe(name)
-
-
-def _has_only_ours(nlp: Language) -> bool:
+def has_only_ours(nlp: Language) -> bool:
     ours = ENCODER, CONTEXT, *_FACTORIES
     return all(nlp.get_pipe_meta(name).factory in ours for name in nlp.pipe_names)
 

@@ -54,8 +54,6 @@ class OntologyMatcher(BatchPipe):
         self.dictionary = Dictionary({}, stop_words)
         self.curation = Curation()
         self.conventions: str | None = None
-        # The strategy `learned` asks for hits itself, and needs no spans.
-        self.lists_spans = True
         self._nlp = nlp
         self._unread: list[tuple[UserFiles, Collection[str] | None]] = []
         # The sets that were given a file, and those of them whose survey the user has not heard.
@@ -153,11 +151,14 @@ class OntologyMatcher(BatchPipe):
         self._check_ontologies()
         check_sets(self.sets or (), self.lexicons)
 
-    def annotate(self, docs: Sequence[Doc]) -> None:
+    def list_sets(self) -> list[str]:
+        """Those that it looks for."""
         self._check_ontologies()
-        sets = [name for name in self.lexicons if self.sets is None or name in self.sets]
-        texts = [get_tokens(doc) for doc in docs]
-        found = self.dictionary.match(texts, sets if self.lists_spans else [])
+        return [name for name in self.lexicons if self.sets is None or name in self.sets]
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        sets, texts = self.list_sets(), [get_tokens(doc) for doc in docs]
+        found = self.dictionary.match(texts, sets)
         for doc, tokens, mentions in zip(docs, texts, found):
             set_mentions(doc, self._curate(tokens, mentions, sets), MATCHER, sets=sets)
 

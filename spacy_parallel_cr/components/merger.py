@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc
 
 from ..errors import InputError, check_sets
-from ..io.spans import get_mentions, get_sets
 from ..linking.curation import give_way
 from ..linking.dictionary import Dictionary
 from ..linking.engine import Engine
@@ -41,11 +40,11 @@ from ..mentions import (
 from ..ontology.branches import Branches, keep_wanted
 from ..resolve.sentences import locate_mentions
 from ..resolve.variants import VARIANT
-from ..text.tokenizer import get_tokens
+from ..text.tokenizer import Tokens
 from ..tuning.options import is_spare
 from .batch_pipe import BatchPipe
 from .cross_references import find_xrefs, parse_prefixes, warn_of_absent
-from .evidence import read_tagged
+from .evidence import Read
 from .loading import (
     BUNDLED,
     expand_groups,
@@ -63,7 +62,7 @@ from .unlinked import find_unlinked
 
 
 class Merger(BatchPipe):
-    """The harmoniser's settings and trained parts, and what they make of a Doc's span groups."""
+    """The harmoniser's settings and trained parts, and what they make of the others' findings."""
 
     def __init__(
         self,
@@ -155,13 +154,13 @@ class Merger(BatchPipe):
         announce_files(self._find_curator(), branches)
         return branches
 
-    def merge(self, docs: Sequence[Doc], verdicts: list[Verdict] | None = None) -> Iterator[Found]:
-        """Each Doc's mentions and sets. All have span groups for the same sets."""
-        matcher = find_matcher(self.nlp) or OntologyMatcher()
-        matched, (linked, sets, classes) = (
-            list_group_sets(docs[0], MATCHER),
-            self._choose_sets(docs[0]),
-        )
+    def merge(
+        self, texts: Sequence[Read], verdicts: list[Verdict] | None = None
+    ) -> Iterator[Found]:
+        """Each text's mentions and sets. All were read for the same sets."""
+        matcher, curator = find_matcher(self.nlp) or OntologyMatcher(), self._find_curator()
+        matched = texts[0].sets.get(MATCHER, [])
+        linked, sets, classes = self._choose_sets(texts[0].sets)
         learned = [
             name
             for name in linked
@@ -172,67 +171,67 @@ class Merger(BatchPipe):
         tuned = [
             s for s in sets + classes if s in self.tunings and self._get_strategy(s) == LEARNED
         ]
-        by_doc = self._link(docs, learned, tuned, matcher.dictionary.narrow(branches), verdicts)
+        by_text = self._link(texts, learned, tuned, matcher.dictionary.narrow(branches), verdicts)
         if verdicts:
             verdicts[:] = [verdict for verdict in verdicts if verdict.set in sets]
-        roles, lexicons = self.roles, (self._find_curator() or matcher).lexicons
+        roles, lexicons = self.roles, (curator or matcher).lexicons
         yielding = [name for name in roles.yielding_sets if name in sets + classes]
-        for doc, draft, matches in zip(docs, by_doc, self._match_inner(docs, sets, branches)):
+        # Without an ID, nothing says which branch a mention is in.
+        open_sets = [name for name in roles.open_sets if name in sets and name not in branches]
+        reads_variants, prefixes = bool(roles.list_needs(sets)), parse_prefixes(self.xrefs)
+        curate = partial(self._curate, curator, branches)
+        for read, draft, matches in zip(texts, by_text, self._match_inner(texts, sets, branches)):
+            tokens = read.tagged.tokens
             mentions = [m for m in draft if not is_spare(m)] if tuned else draft
-            tagged = get_mentions(doc, SPAN_TAGGER) if classes else []
-            found = self._apply_rules(doc, others, matched, matcher, branches) if others else []
-            mentions += self._keep_likely([*found, *(m for m in tagged if m.set in classes)], tuned)
+            tagged = read.list_mentions(SPAN_TAGGER, classes) if classes else []
+            found = self._apply_rules(read, others, matcher, branches) if others else []
+            mentions += self._keep_likely(found + tagged, tuned) if found or tagged else []
             attributes: Attributes = {}
-            if roles.list_needs(sets):
+            if reads_variants:
                 # Genes are read untuned, so that a review of them changes no variant.
-                around = self._curate(doc, self._keep_likely(mentions), linked, branches)
-                variants, attributes = roles.read_variants(read_tagged(doc), doc.text, around)
+                around = curate(tokens, self._keep_likely(mentions), linked)
+                variants, attributes = roles.read_variants(read.tagged, around)
                 mentions = [m for m in mentions if m.set in sets + classes]
                 mentions += self._keep_likely(variants, tuned)
-            # Without an ID, nothing says which branch a mention is in.
-            for name in (s for s in roles.open_sets if s in sets and s not in branches):
-                unlinked = find_unlinked(read_tagged(doc), name, mentions)
-                mentions += self._keep_likely(unlinked, tuned)
+            for name in open_sets:
+                mentions += self._keep_likely(find_unlinked(read.tagged, name, mentions), tuned)
             if tuned:
                 draft = [*(m for m in mentions if m.set in tuned), *filter(is_spare, draft)]
                 known = matcher, self.get_base().usage, branches, self.threshold
-                corrected = self.tunings.correct(get_tokens(doc), draft, tuned, *known)
+                corrected = self.tunings.correct(tokens, draft, tuned, *known)
                 mentions = [m for m in mentions if m.set not in tuned] + corrected
-            mentions = self._curate(doc, mentions, sets, branches)
+            mentions = curate(tokens, mentions, sets)
             if matches:
                 mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
             attributes = merge_attributes(
                 attributes,
                 find_taxa(mentions, matcher.lexicons),
-                find_xrefs(mentions, lexicons, parse_prefixes(self.xrefs)) if self.xrefs else {},
-                locate_mentions(get_tokens(doc).text, mentions) if self.sentences else {},
+                find_xrefs(mentions, lexicons, prefixes) if prefixes else {},
+                locate_mentions(tokens.text, mentions) if self.sentences else {},
             )
             yield Found(mentions, sets + classes, attributes, yielding)
 
     def _link(
         self,
-        docs: Sequence[Doc],
+        texts: Sequence[Read],
         sets: list[str],
         tuned: list[str],
         dictionary: Dictionary,
         verdicts: list[Verdict] | None,
     ) -> list[list[Mention]]:
-        """Tuned sets are scored with the others, whose rounding would change without them."""
-        tagged = [
-            name for key in (SPAN_TAGGER, ID_TAGGER) for name in list_group_sets(docs[0], key)
-        ]
+        tagged = [name for key in (SPAN_TAGGER, ID_TAGGER) for name in texts[0].sets.get(key, ())]
         groups = defaultdict(list)
         for name in sets:
             groups[name not in tagged and self.is_untrained(name)].append(name)
-        by_doc: list[list[Mention]] = [[] for _ in docs]
+        by_text: list[list[Mention]] = [[] for _ in texts]
         for is_untrained, names in sorted(groups.items()):
             scorer = self.get_base() if is_untrained else self.get_learned()
             base = self.get_base() if scorer.spec.is_adapter else None
             engine = Engine(scorer, dictionary, names, self.threshold, base, tuned)
-            texts = [Tagged(get_tokens(doc)) if is_untrained else read_tagged(doc) for doc in docs]
-            for mentions, more in zip(by_doc, engine.link(texts, verdicts)):
+            heard = [Tagged(own.tagged.tokens) if is_untrained else own.tagged for own in texts]
+            for mentions, more in zip(by_text, engine.link(heard, verdicts)):
                 mentions += more
-        return by_doc
+        return by_text
 
     def is_untrained(self, set_name: str) -> bool:
         """Whether the base scorer serves it. A lexicon of the first release has no phrasebook."""
@@ -243,18 +242,16 @@ class Merger(BatchPipe):
     def _keep_likely(self, mentions: Iterable[Mention], tuned: Sequence[str] = ()) -> list[Mention]:
         return [m for m in mentions if m.score >= (self.threshold or 0) or m.set in tuned]
 
-    def _choose_sets(self, doc: Doc) -> tuple[list[str], list[str], list[str]]:
+    def _choose_sets(self, read: Mapping[str, list[str]]) -> tuple[list[str], list[str], list[str]]:
         """The sets to link, those to report with IDs, and the classes to report without."""
-        if MATCHER not in doc.spans and ID_TAGGER not in doc.spans:
+        if MATCHER not in read and ID_TAGGER not in read:
             raise InputError(
                 "The span tagger finds spans, but nothing in this pipeline supplies IDs. Put an "
                 f"{MATCHER!r} or an {ID_TAGGER!r} before {self.name!r}."
             )
         matcher = find_matcher(self.nlp) or OntologyMatcher()
         matcher.check_conventions()
-        linkable = list(
-            dict.fromkeys([*list_group_sets(doc, MATCHER), *list_group_sets(doc, ID_TAGGER)])
-        )
+        linkable = list(dict.fromkeys([*read.get(MATCHER, ()), *read.get(ID_TAGGER, ())]))
         sets = linkable + [VARIANT] * any(name in linkable for name in self.roles.variant_context)
         if not isinstance(self.strategy, str):
             check_sets(self.strategy, {*sets, *matcher.labels})
@@ -268,7 +265,7 @@ class Merger(BatchPipe):
                     f"{self.name!r} is to report {', '.join(idle)}, which the components before it "
                     "do not look for. Add that to their `sets`, or to those of `load`."
                 )
-            check_sets(wanted, {*sets, *list_group_sets(doc, SPAN_TAGGER)})
+            check_sets(wanted, {*sets, *read.get(SPAN_TAGGER, ())})
             classes = [name for name in wanted if name not in sets]
             sets = [name for name in wanted if name in sets]
         if self.classes:
@@ -277,22 +274,28 @@ class Merger(BatchPipe):
         return [name for name in needed if name in linkable], sets, classes
 
     def _curate(
-        self, doc: Doc, mentions: list[Mention], sets: list[str], branches: Mapping[str, Branches]
+        self,
+        matcher: OntologyMatcher | None,
+        branches: Mapping[str, Branches],
+        tokens: Tokens,
+        mentions: list[Mention],
+        sets: list[str],
     ) -> list[Mention]:
-        if (matcher := self._find_curator()) is None:
+        if matcher is None:
             return mentions
-        tokens, curation = get_tokens(doc), matcher.curation
+        curation = matcher.curation
         mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
         synonyms = curation.find_synonyms(tokens, sets, matcher.lexicons)
         return give_way(mentions, keep_wanted(synonyms, branches), self.nested)
 
     def _match_inner(
-        self, docs: Sequence[Doc], sets: list[str], branches: Mapping[str, Branches]
+        self, read: Sequence[Read], sets: list[str], branches: Mapping[str, Branches]
     ) -> list[list[Mention]]:
-        """For each Doc, the matches that may be reported inside its mentions."""
+        """For each text, the matches that may be reported inside its mentions."""
         if not self.nested or (matcher := self._find_curator()) is None:
-            return [[] for _ in docs]
-        texts, listed = list(map(get_tokens, docs)), [s for s in sets if s in matcher.lexicons]
+            return [[] for _ in read]
+        texts = [own.tagged.tokens for own in read]
+        listed = [name for name in sets if name in matcher.lexicons]
         found = matcher.dictionary.narrow(branches).match(texts, listed)
         return [
             matcher.curation.drop_blocked(tokens.text, matches, matcher.lexicons, promote=True)
@@ -305,14 +308,13 @@ class Merger(BatchPipe):
 
     def _apply_rules(
         self,
-        doc: Doc,
+        read: Read,
         sets: list[str],
-        matched: list[str],
         matcher: OntologyMatcher,
         branches: Mapping[str, Branches],
     ) -> list[Mention]:
-        tagged = narrow_ids(read_tagged(doc), branches)
-        matches = group_by_set(keep_wanted(get_mentions(doc, MATCHER), branches))
+        tagged, matched = narrow_ids(read.tagged, branches), read.sets.get(MATCHER, ())
+        matches = group_by_set(keep_wanted(read.list_mentions(MATCHER, sets), branches))
         mentions: list[Mention] = []
         for name in sets:
             strategy = self._get_strategy(name)
@@ -342,8 +344,3 @@ class Merger(BatchPipe):
         if self.base is None:
             self.base = read_bundled_base()
         return self.base
-
-
-def list_group_sets(doc: Doc, key: str) -> list[str]:
-    listed = get_sets(doc, key)
-    return list(group_by_set(get_mentions(doc, key))) if listed is None else listed

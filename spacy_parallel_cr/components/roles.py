@@ -34,9 +34,9 @@ class Roles:
         return [TAXON] * has_taxa + [GENE] * bool(self.list_needs(sets))
 
     def read_variants(
-        self, tagged: Tagged, text: str, mentions: Iterable[Mention]
+        self, tagged: Tagged, mentions: Iterable[Mention]
     ) -> tuple[list[Mention], Attributes]:
-        by_set = group_by_set(mentions)
+        text, by_set = tagged.tokens.text, group_by_set(mentions)
         others = [mention for name in self.variant_context for mention in by_set[name]]
         variants = find_variants(text, _decode_variants(tagged), others)
         genes = find_genes(text, variants, by_set[self.variant_context[0]])
@@ -49,10 +49,9 @@ def _decode_variants(tagged: Tagged) -> Iterator[Mention]:
 
 
 def find_taxa(mentions: Iterable[Mention], lexicons: Mapping[str, Lexicon]) -> Attributes:
-    with_taxa = {name: lexicon for name, lexicon in lexicons.items() if lexicon.taxa is not None}
     found: dict[MentionKey, dict[str, str]] = {}
-    for mention in mentions if with_taxa else ():
-        if (lexicon := with_taxa.get(mention.set)) is not None:
+    for mention in mentions:
+        if (lexicon := lexicons.get(mention.set)) is not None and lexicon.taxa is not None:
             number = lexicon.find_current(mention.id)
             if number >= 0 and (taxon := lexicon.taxon(number)):
                 found[mention.key] = {TAXON: taxon}

@@ -1,6 +1,7 @@
 """Where is a mention? One IOBES head for each annotation set."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,28 +16,30 @@ from ..linking.evidence import (
     ODDS_SCALE,
     OUTSIDE,
     SpanEvidence,
+    join_span_evidence,
     tag_sequence,
 )
+from ..matrices import Matrix
 from ..mentions import SPAN_TAGGER, Mention
+from ..models.encoding import PIECE_LENGTH
 from ..models.heads import reset_head
+from ..text.batches import join_texts
 from ..text.simplify import TokenSpan
-from ..text.tokenizer import Tokens, get_tokens
+from ..text.tokenizer import Tokens, TokenTable, get_tokens
 from .evidence import store_evidence
-from .tagger import Labels, Tagger, softmax
+from .tagger import Labels, Tagger, softmax, split_rows
 
 _SOURCE = (SPAN_TAGGER,)
+_MIN_MARGIN = np.float32(np.log(MIN_PROBABILITY))
 
 
 class SpanTagger(Tagger):
     """Writes spans with a set and no ID to `doc.spans["span_tagger"]`."""
 
-    # Their spans are listed even without `lists_spans`.
-    needed_sets: Collection[str] = ()
-
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
-        for doc, evidence in zip(docs, scores):
-            listed = evidence if self.lists_spans else evidence.keep_sets(self.needed_sets)
-            mentions = list_spans(get_tokens(doc), listed)
+        docs, scores = list(docs), list(scores)
+        found = list_all_spans([get_tokens(doc) for doc in docs], scores)
+        for doc, evidence, mentions in zip(docs, scores, found):
             set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
             store_evidence(doc, SPAN_TAGGER, evidence)
 
@@ -48,19 +51,36 @@ class SpanTagger(Tagger):
         biases = np.tile(np.array([5, 0, 0, 0, 0], np.float32), len(self.labels))
         reset_head(self.model.get_ref("tags"), width, biases)
 
-    def _predict(self, vectors: Any, heads: list[int]) -> SpanEvidence:
-        (logits,) = self.model.get_ref("tags").predict([(vectors, slice(None))])
-        logits = self.model.ops.to_numpy(logits).reshape(len(vectors), len(self.labels), N_TAGS)
-        best = np.maximum(
-            np.maximum(logits[..., 1], logits[..., 2]), np.maximum(logits[..., 3], logits[..., 4])
+    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterator[SpanEvidence]:
+        all_sets, wanted = list(self.labels), np.array(heads, int)
+        odds, parts = np.empty((len(vectors), len(all_sets)), np.int8), []
+        for start, logits in self._compare_tags(vectors):
+            margins = logits.max(0)
+            rows, tokens = np.divmod(np.flatnonzero(margins[wanted] > _MIN_MARGIN), len(margins.T))
+            parts.append((rows, tokens + start, logits[:, wanted[rows], tokens]))
+            margins *= ODDS_SCALE
+            odds[start : start + PIECE_LENGTH] = margins.clip(-127, 127).astype(np.int8).T
+        rows, tokens, logits = (np.concatenate(column, -1) for column in zip(*parts))
+        tags = softmax(np.insert(logits, OUTSIDE, 0, 0), axis=0).T
+        sets = [all_sets[head] for head in heads]
+        tables = split_rows(bounds, rows, tokens, tags)
+        for (rows, tokens, tags), (start, end) in zip(tables, pairwise(bounds.tolist())):
+            yield SpanEvidence(sets, rows, tokens, tags, all_sets, odds[start:end])
+
+    def _compare_tags(self, vectors: Any) -> Iterator[tuple[int, Array]]:
+        """Each piece's start, and its logits less that of O, by the other tags, head and token."""
+        head: Any = self.model.get_ref("tags")
+        shape = N_TAGS - 1, len(self.labels)
+        weights, biases = (
+            head.get_param(name).reshape(len(self.labels), N_TAGS, -1).swapaxes(0, 1)
+            for name in "Wb"
         )
-        margins = best - logits[..., OUTSIDE]
-        rows, tokens = np.nonzero(np.log(MIN_PROBABILITY) < margins[:, heads].T)
-        tags = softmax(logits[tokens, np.array(heads, int)[rows]])
-        sets = [self.labels[head] for head in heads]
-        odds = (margins * ODDS_SCALE).clip(-127, 127).astype(np.int8)
-        rows, tokens = rows.astype(np.int32), tokens.astype(np.int32)
-        return SpanEvidence(sets, rows, tokens, tags, list(self.labels), odds)
+        matrix = Matrix((weights[1:] - weights[OUTSIDE]).reshape(-1, vectors.shape[1]).T)
+        for start in range(0, max(len(vectors), 1), PIECE_LENGTH):
+            logits = matrix.apply_to_columns(vectors[start : start + PIECE_LENGTH].T)
+            logits = logits.reshape(*shape, logits.shape[1])
+            logits += biases[1:] - biases[OUTSIDE]
+            yield start, self.model.ops.to_numpy(logits)
 
     def _learn(
         self, vectors: Any, spans: list[tuple[int, TokenSpan]], mask: Array
@@ -86,10 +106,30 @@ def list_spans(
 ) -> list[Mention]:
     if not (evidence.tags[:, OUTSIDE] < 1 - min_score).any():
         return []
-    enclosures = tokens.keys.enclosures
-    return [
-        Mention((tokens.offsets(start, end),), evidence.sets[head], "", "", score, _SOURCE)
-        for score, head, start, end in decode_spans(evidence, tokens.words, min_score)
-        if not (tokens.words[start].isspace() or tokens.words[end - 1].isspace())
-        and enclosures[start] == enclosures[end]
-    ]
+    return [mention for _, mention in _decode(tokens, evidence, min_score)]
+
+
+def list_all_spans(
+    texts: Sequence[Tokens], evidence: Sequence[SpanEvidence]
+) -> list[list[Mention]]:
+    """The same for each of several texts, and quicker than one by one."""
+    if len(texts) < 2:
+        return list(map(list_spans, texts, evidence))
+    batch = join_texts(texts)
+    found: list[list[Mention]] = [[] for _ in texts]
+    for start, mention in _decode(batch, join_span_evidence(batch, evidence), MIN_SCORE):
+        found[batch.reporters[start]].append(mention)
+    return found
+
+
+def _decode(
+    tokens: TokenTable, evidence: SpanEvidence, min_score: float
+) -> Iterator[tuple[int, Mention]]:
+    """Each with its first token."""
+    words, enclosures = tokens.words, tokens.keys.enclosures.data
+    starts, ends = tokens.starts.data, tokens.ends.data
+    for score, head, start, end in decode_spans(evidence, tokens.keys, min_score):
+        is_trimmed = not (words[start].isspace() or words[end - 1].isspace())
+        if is_trimmed and enclosures[start] == enclosures[end]:
+            fragments = ((starts[start], ends[end - 1]),)
+            yield start, Mention(fragments, evidence.sets[head], "", "", score, _SOURCE)

@@ -1,7 +1,7 @@
 """What the span tagger and the ID tagger share: heads for many sets on one encoder."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,23 +15,24 @@ from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..arrays import Array
+from ..arrays import Array, order_rows, running_total
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import get_mentions, get_sets
 from ..linking.evidence import join_stretches
 from ..mentions import ENCODER
-from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN, PIECE_LENGTH, encode_range, is_hash_cnn
+from ..models import encoding
+from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN, is_hash_cnn
 from ..models.listener import LISTENER, build_listener
 from ..models.precision import cast_weights
 from ..models.transformer import declare_requirements
+from ..text.batches import group_by_size
 from ..text.simplify import TokenSpan, Unification, Unnesting, simplify
 from ..text.tokenizer import get_own_doc, get_tokens
+from .batch_pipe import pipe_in_batches
 from .saving import read_parts, seal
-from .vectors import drop_vectors, find_deferred, listening
+from .vectors import drop_vectors, find_offered, listening
 
 FORMAT_VERSION = 1
-# The tokens whose scores are held at once. Few articles have more.
-STRETCH_TOKENS = 32 * PIECE_LENGTH
 # Each set's concepts, as {set: {ID: name}}.
 Labels = dict[str, dict[str, str]]
 
@@ -58,8 +59,6 @@ class Tagger(TrainablePipe):
         self.unification = unification
         self.unnesting = unnesting
         self.scorer = scorer
-        # The harmoniser reads the probabilities, and needs no spans.
-        self.lists_spans = True
         self.cfg: dict[str, Any] = {"format_version": FORMAT_VERSION, "labels": {}}
 
     @property
@@ -104,22 +103,34 @@ class Tagger(TrainablePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         tagged = super().__call__(doc)
-        drop_vectors(doc, self.model)
+        drop_vectors(doc, self.model.walk())
         return tagged
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for doc in super().pipe(stream, batch_size=1):
-            drop_vectors(doc, self.model)
-            yield doc
+        return pipe_in_batches(self, self._annotate, stream, batch_size)
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs))
+        nodes = list(self.model.walk())
+        for doc in docs:
+            drop_vectors(doc, nodes)
 
     def predict(self, docs: Iterable[Doc]) -> list[Any]:
         check_trained(self.model, self.name)
+        return self.read_vectors([self._encode(doc) for doc in docs])
+
+    def read_vectors(self, texts: Sequence[Iterable[Any]]) -> list[Any]:
+        """Each text's evidence, from the vectors of its stretches."""
         heads = [i for i, name in enumerate(self.labels) if self.sets is None or name in self.sets]
-        # One at a time, so that a document's scores do not depend on its batch.
-        return [
-            join_stretches([self._predict(own, heads) for own in self._encode(doc)], STRETCH_TOKENS)
-            for doc in docs
-        ]
+        stretches = ((number, vectors) for number, own in enumerate(texts) for vectors in own)
+        parts: list[list[Any]] = [[] for _ in texts]
+        for some in group_by_size(stretches, lambda stretch: len(stretch[1])):
+            numbers, vectors = zip(*some)
+            bounds = running_total(np.array(list(map(len, vectors))))
+            found = self._predict(self.model.ops.xp.concatenate(vectors), heads, bounds)
+            for number, evidence in zip(numbers, found):
+                parts[number].append(evidence)
+        return [join_stretches(own, encoding.STRETCH_TOKENS) for own in parts]
 
     def update(
         self,
@@ -148,14 +159,17 @@ class Tagger(TrainablePipe):
 
     def _encode(self, doc: Doc) -> Iterable[Any]:
         """The vectors, a stretch at a time."""
-        own, starts = self.model.get_ref("tok2vec"), range(0, len(get_tokens(doc)), STRETCH_TOKENS)
-        if not starts:
+        own, tokens = self.model.get_ref("tok2vec"), get_tokens(doc)
+        if not len(tokens):
             return [self.model.ops.alloc2f(0, own.get_dim("nO"))]
-        if encoder := own if is_hash_cnn(own) else find_deferred(doc, own):
-            return (encode_range(encoder, doc, start, start + STRETCH_TOKENS) for start in starts)
-        with listening(self.model, self.name, [doc], is_train=False) as own_docs:
-            vectors = self.model.predict(own_docs)
-        return (vectors[start : start + STRETCH_TOKENS] for start in starts)
+        # An encoder offers its own model in the place of a long Doc's vectors.
+        vectors = own if is_hash_cnn(own) else find_offered(doc, own)
+        if isinstance(vectors, Model):
+            return encoding.encode_stretches(vectors, [tokens])[0]
+        if vectors is None:
+            with listening(self.model, self.name, [doc], is_train=False) as own_docs:
+                vectors = self.model.predict(own_docs)
+        return [vectors[stretch] for stretch in encoding.list_stretches(tokens)]
 
     def _read_gold(self, examples: Iterable[Example]) -> tuple[list[tuple[int, TokenSpan]], Array]:
         """The batch's (head, span) pairs, and a mask of the heads that learn from each token."""
@@ -195,7 +209,8 @@ class Tagger(TrainablePipe):
     def _reset_heads(self, width: int) -> None:
         raise NotImplementedError
 
-    def _predict(self, vectors: Any, heads: list[int]) -> Any:
+    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterable[Any]:
+        """The evidence for the tokens between each two bounds."""
         raise NotImplementedError
 
     def _learn(
@@ -258,6 +273,18 @@ def check_trained(model: Model, name: str) -> None:
         )
 
 
-def softmax(logits: Any) -> Any:
-    exponentials = np.exp(logits - logits.max(-1, keepdims=True))
-    return exponentials / exponentials.sum(-1, keepdims=True)
+def split_rows(
+    bounds: Array, heads: Array, tokens: Array, *columns: Array
+) -> Iterator[list[Array]]:
+    """A table of evidence for the tokens between each two bounds, sorted by head and token."""
+    texts = bounds.searchsorted(tokens, "right") - 1
+    order = order_rows(texts, heads, tokens)
+    places = heads.astype(np.int32), (tokens - bounds[texts]).astype(np.int32)
+    table = [column.take(order, 0) for column in (*places, *columns)]
+    edges = running_total(np.bincount(texts, minlength=len(bounds) - 1)).tolist()
+    return ([column[start:end] for column in table] for start, end in pairwise(edges))
+
+
+def softmax(logits: Any, axis: int = -1) -> Any:
+    exponentials = np.exp(logits - logits.max(axis, keepdims=True))
+    return exponentials / exponentials.sum(axis, keepdims=True)

@@ -27,16 +27,15 @@ def offer_vectors(doc: Doc, vectors: Any, listeners: Iterable[Model]) -> None:
     _UNREAD.setdefault(doc, {}).update(dict.fromkeys(listeners, vectors))
 
 
-def find_deferred(doc: Doc, listener: Model) -> Model | None:
-    """For a long Doc, an encoder offers its own model in the place of the vectors."""
-    offered = _UNREAD.get(doc, {}).get(listener)
-    return offered if isinstance(offered, Model) else None
+def find_offered(doc: Doc, listener: Model) -> Any:
+    """The vectors, or None. For a long Doc, an encoder offers its own model in their place."""
+    return _UNREAD.get(doc, {}).get(listener)
 
 
-def drop_vectors(doc: Doc, model: Model | None = None) -> None:
-    """Free what waits for this model, or for any."""
+def drop_vectors(doc: Doc, listeners: Iterable[Model] | None = None) -> None:
+    """Free what waits for these listeners, or for any."""
     unread = _UNREAD.get(doc, {})
-    for node in model.walk() if model else list(unread):
+    for node in list(unread) if listeners is None else listeners:
         unread.pop(node, None)
 
 
@@ -66,11 +65,9 @@ def listening(model: Model, name: str, docs: Sequence[Doc], is_train: bool) -> I
 
 
 def _get_unread(doc: Doc, listener: Tok2VecListener, name: str) -> Any:
-    if listener not in _UNREAD.get(doc, {}):
+    if (offered := find_offered(doc, listener)) is None:
         raise _missing_vectors(name, listener.upstream_name, "concept_encoder")
-    if encoder := find_deferred(doc, listener):
-        return encoder.predict([doc])[0]
-    return _UNREAD[doc][listener]
+    return offered.predict([doc])[0] if isinstance(offered, Model) else offered
 
 
 def _missing_vectors(name: str, upstream: str, factory: str) -> InputError:

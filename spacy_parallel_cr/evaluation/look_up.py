@@ -23,7 +23,7 @@ def look_up_plainly(texts: Sequence[str], name: str, lexicon: Lexicon) -> Iterat
     dictionary = Dictionary({name: lexicon})
     for text in texts:
         batch = Batch.of(TidyTokens(text))
-        (hits,) = dictionary.find_hits(batch, [name])
+        _, hits = dictionary.find_hits(batch, [name])
         is_whole = ~batch.keys.joined[hits.starts] & ~batch.keys.joined[hits.ends]
         in_capitals = shapes(batch.keys, hits.starts, hits.ends) >= Kind.UPPER
         is_recased = (hits.name_shapes >= Kind.UPPER) & ~in_capitals

@@ -133,7 +133,7 @@ def _is_name(wording: str, mention: Mention, matcher: OntologyMatcher) -> bool:
     if not mention.id or mention.set not in matcher.lexicons:
         return False
     tokens = Tokens(wording)
-    (hits,) = matcher.dictionary.find_hits(tokens, [mention.set])
+    _, hits = matcher.dictionary.find_hits(tokens, [mention.set])
     is_whole = tokens.keys.count_words(hits.starts, hits.ends) == len(tokens.keys.words)
     concepts = hits.concepts[is_whole & (hits.levels <= Level.SPELLING)]
     return matcher.lexicons[mention.set].find_current(mention.id) in concepts

@@ -1,14 +1,14 @@
 """The one place that stores mentions on a Doc and reads them back."""
 
 import json
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
-from operator import itemgetter
+from operator import add
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import numpy as np
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -49,20 +49,21 @@ def set_mentions(
     `attributes` are by `mention.key`. By default, mentions keep those they have in this group.
     """
     register_extensions()
-    had_entities = key in doc.spans and any(_is_from(key, entity) for entity in doc.ents)
+    is_known = key in doc.spans
+    had_entities = is_known and any(_is_from(key, entity) for entity in doc.ents)
     listed = None if sets is None else list(sets)
     attrs: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "sets": listed,
         "mentions": sorted(mentions),
     }
-    if attributes is None and key in doc.spans:
+    if attributes is None and is_known:
         attributes = get_attributes(doc, key)
     if attributes:
         attrs["attributes"] = [_pack(attributes.get(m.key, {}), m) for m in attrs["mentions"]]
-    if writer := _get_writer(doc, key):
+    if is_known and (writer := _get_writer(doc, key)):
         attrs["writer"] = writer
-    if yielding := get_yielding(doc, key):
+    if is_known and (yielding := get_yielding(doc, key)):
         attrs["yielding"] = yielding
     _store(doc, key, attrs)
     if had_entities:
@@ -110,9 +111,7 @@ def add_attributes(
         doc.user_data[place] = extend(doc.user_data.get(place, ""), mention)
 
 
-def report_mentions(
-    doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool, flattens: bool = True
-) -> None:
+def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite: bool) -> None:
     """Store a harmoniser's mentions and entities, beside those of one that has another name."""
     mentions, sets, attributes = found.mentions, found.sets or [], found.attributes
     others: list[str] = []
@@ -132,8 +131,7 @@ def report_mentions(
     doc.spans[key].attrs["writer"] = writer
     if found.yielding:
         doc.spans[key].attrs["yielding"] = list(found.yielding)
-    if flattens:
-        set_entities(doc, key, staying, sets if others else ())
+    set_entities(doc, key, staying, sets if others else ())
 
 
 def get_yielding(doc: Doc, key: str = CONCEPTS) -> list[str]:
@@ -162,16 +160,14 @@ def _store(doc: Doc, key: str, attrs: dict[str, Any]) -> None:
 
 
 def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> Iterator[Span]:
-    token_starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64).T
-    _check_offsets(records, int(token_starts[-1] + len(doc[-1].text_with_ws)) if doc else 0)
-    fragments, labels, ids = (list(map(itemgetter(field), records)) for field in range(3))
-    starts = np.searchsorted(token_starts + lengths, [own[0][0] for own in fragments], "right")
-    ends = np.searchsorted(token_starts, [own[-1][1] for own in fragments])
-    # spaCy keys extension values by offsets alone, so each span's ID points to its record.
-    span_ids = (f"{key}#{i}" for i in range(len(records)))
-    no_vectors = repeat(None), repeat(None)
-    ranges = map(int, starts), map(int, ends)
-    return map(Span, repeat(doc), *ranges, labels, *no_vectors, ids, span_ids)
+    token_starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
+    token_ends = list(map(add, token_starts, lengths))
+    _check_offsets(records, token_ends[-1] + len(doc[-1].whitespace_) if doc else 0)
+    for number, (fragments, label, concept_id, *_) in enumerate(records):
+        start = bisect_right(token_ends, fragments[0][0])
+        end = bisect_left(token_starts, fragments[-1][1])
+        # spaCy keys extension values by offsets alone, so each span's ID points to its record.
+        yield Span(doc, start, end, label, None, None, concept_id, f"{key}#{number}")
 
 
 def _is_from(key: str, entity: Span) -> bool:

@@ -14,8 +14,8 @@ from ..resolve.sentences import locate_mentions
 from .workers import WorkerDied, Workers
 
 # About one batch of the components'.
-BATCH_CHARACTERS = 64_000
-BATCH_ITEMS = 1_000
+BATCH_CHARACTERS = 128_000
+BATCH_ITEMS = 4_000
 # So that a worker has the next batch at hand while an earlier one holds up the output.
 BATCHES_A_WORKER = 3
 

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from ..arrays import Array, first_of_runs, rank_in_runs
+from ..arrays import Array, first_of_runs, order_rows, rank_in_runs
 from ..ontology.matching import Level, shapes
 from ..ontology.terms import Scope
 from ..text.keys import Kind
+from .features.counts import HOPELESS, is_hopeless
 from .reading import Reading
 from .routes import ROUTES, came_by, supported_by
 from .routes.look_up import look_up_everywhere, look_up_in_own_set
 from .routes.search import Search, Step
 from .species import list_gene_sets, settle_species
-from .table import NO_LEVEL, NOBODY, count_characters, order_by_place, place_keys, stack
+from .surfaces import Surfaces
+from .table import NO_LEVEL, NOBODY, count_characters, number_places, stack
 from .vetoes import is_misread_note, is_misread_symbol, is_overruled, is_part_of_other_name
 
 
@@ -56,17 +58,27 @@ def _run_step(search: Search, step: Step) -> Array:
     found = stack(tables)
     if step == Step.WORDINGS:
         found = look_up_everywhere(reading, found)
+        found = _drop(reading, found, _is_cold(search, found), "the span tagger sees nothing here")
     elif step == Step.GUESSED_WORDINGS:
         found = look_up_in_own_set(reading, found)
     if step in (Step.PHRASES, Step.WORDINGS):
         found = _drop(reading, found, _is_too_short(reading, found), "too short")
         found = _drop(reading, found, _is_recased_acronym(reading, found), "not in capitals")
+        if reading.spec.caps.drops_early:
+            found = _drop(reading, found, is_hopeless(Surfaces(reading, found)), HOPELESS)
     return found
 
 
 def _drop(reading: Reading, found: Array, is_dropped: Array, reason: str) -> Array:
     reading.note(reason, found, is_dropped)
     return found.compress(~is_dropped) if is_dropped.any() else found
+
+
+def _is_cold(search: Search, found: Array) -> Array:
+    """Parts of words, and first fragments, that were looked up for the sake of another set."""
+    places = found["set"], np.where(found["left_trim"], found["start"], found["gap_start"] - 1)
+    is_cold = came_by(found, "piece") & ~search.may_cut[places]
+    return is_cold | came_by(found, "split") & ~search.may_split[places]
 
 
 def _is_unconventional(reading: Reading, found: Array) -> Array:
@@ -108,8 +120,8 @@ def _merge(reading: Reading, found: Array) -> Array:
     """Of the rows for one place and concept, keep the most direct, with the support of all."""
     if not len(found):
         return found
-    places, distances = place_keys(found), _rank_directness(reading.spec.routes, found)
-    order = np.lexsort([2 * distances + found["is_borrowed"], found["concept"], places])
+    places, distances = number_places(found), _rank_directness(reading.spec.routes, found)
+    order = order_rows(places, found["concept"], 2 * distances + found["is_borrowed"])
     found, places, distances = found.take(order), places[order], distances[order]
     firsts = np.flatnonzero(first_of_runs(places, found["concept"]))
     merged = found.take(firsts)
@@ -118,16 +130,12 @@ def _merge(reading: Reading, found: Array) -> Array:
     lowest, highest = (pick.reduceat(found["owner"], firsts) for pick in (np.minimum, np.maximum))
     merged["owner"] = np.where(lowest == highest, lowest, NOBODY)
     is_vouched = merged["in_memory"] | supported_by(merged, "tagged", "id_run")
-    ranks = [distances[firsts], ~is_vouched]
+    ranks = [~is_vouched, distances[firsts]]
     if reading.spec.caps.prefers_names:
         is_name = supported_by(merged, "phrase", "defined") & (merged["level"] <= Level.SPELLING)
-        ranks = [
-            ranks[0],
-            -_read_priors(reading, merged) * is_name,
-            ~is_vouched,
-            ~(is_name | merged["in_memory"]),
-        ]
-    order = order_by_place(merged, *ranks)
+        is_known, priors = is_name | merged["in_memory"], _read_priors(reading, merged) * is_name
+        ranks = [~is_known, ~is_vouched, -priors, distances[firsts]]
+    order = order_rows(places[firsts], *ranks)
     is_surplus = rank_in_runs(places[firsts[order]]) >= reading.spec.caps.concepts_a_place
     return _drop(
         reading, merged.take(order), is_surplus, "too many concepts match these words better"

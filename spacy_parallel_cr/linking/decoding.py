@@ -1,12 +1,13 @@
 """From the span tagger's probabilities for single tokens to whole spans."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, find_sorted, join_sorted
+from ..arrays import Array, contains, find_sorted, join_sorted
 from ..text.hashing import combine
+from ..text.keys import TextKeys
 from .evidence import BEGIN, END, INSIDE, SINGLE, SpanEvidence
 
 MAX_TOKENS = 40
@@ -25,12 +26,12 @@ class ScoredSpan(NamedTuple):
 
 
 def decode_spans(
-    evidence: SpanEvidence, words: Sequence[str], min_score: float = MIN_SCORE
+    evidence: SpanEvidence, keys: TextKeys, min_score: float = MIN_SCORE
 ) -> list[ScoredSpan]:
     """The best spans that do not overlap within a head."""
-    taken = [bytearray(len(words)) for _ in evidence.sets]
+    taken = [bytearray(len(keys.kinds)) for _ in evidence.sets]
     chosen = []
-    for span in sorted(_score_spans(evidence, words, min_score), reverse=True):
+    for span in sorted(_score_spans(evidence, keys, min_score), reverse=True):
         _, head, start, end = span
         if 1 not in taken[head][start:end]:
             taken[head][start:end] = b"\1" * (end - start)
@@ -38,20 +39,17 @@ def decode_spans(
     return chosen
 
 
-def _score_spans(
-    evidence: SpanEvidence, words: Sequence[str], min_score: float
-) -> Iterator[ScoredSpan]:
+def _score_spans(evidence: SpanEvidence, keys: TextKeys, min_score: float) -> Iterator[ScoredSpan]:
     proposed = list(_propose(evidence))
     # No span scores more than the best probability of its length.
     is_hopeful = [probabilities.max(initial=0) > min_score for _, probabilities in proposed]
     if not any(is_hopeful):
         return
-    numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(word, len(numbers) + 1) for word in words], np.uint64)
+    codes = keys.localise(keys.word_numbers)
     # A hash of the words from each position on, one word longer in each round.
-    wordings = np.zeros(len(words), np.uint64)
+    wordings = np.zeros(len(codes), np.uint64)
     for length, (rows, probabilities) in enumerate(proposed, 1):
-        wordings = combine(wordings[: len(words) - length + 1], codes[length - 1 :])
+        wordings = combine(wordings[: len(codes) - length + 1], codes[length - 1 :])
         if is_hopeful[length - 1]:
             heads, starts = evidence.heads[rows], evidence.tokens[rows]
             scores, heads, starts = _share(wordings, heads, starts, probabilities)
@@ -83,7 +81,8 @@ def _share(
     _, firsts, groups = np.unique(
         combine(wordings[starts], heads), return_index=True, return_inverse=True
     )
-    order = wordings.argsort(kind="stable")
+    order = np.flatnonzero(contains(wordings[starts], wordings))
+    order = order[wordings[order].argsort(kind="stable")]
     owners, found = join_sorted(wordings[order], wordings[starts[firsts]])
     means = np.bincount(groups, probabilities) / np.bincount(owners)
     all_heads, all_starts = heads[firsts][owners], order[found]

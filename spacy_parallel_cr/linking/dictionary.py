@@ -6,13 +6,13 @@ from itertools import pairwise, repeat
 
 import numpy as np
 
-from ..arrays import Array, first_of_runs
+from ..arrays import Array, first_of_runs, order_rows
 from ..mentions import MATCHER, Mention
 from ..ontology.branches import Branches
 from ..ontology.lexicon import Lexicon
-from ..ontology.matching import Hits, Level, find_hits
+from ..ontology.matching import Hits, Level, find_matches
 from ..text.batches import Batch, make_batches
-from ..text.keys import TextKeys
+from ..text.keys import Phrases, TextKeys
 from ..text.tokenizer import Tokens, TokenTable
 
 
@@ -34,15 +34,27 @@ class Dictionary:
         views = {lexicon: lexicon.follow(conventions) for lexicon in self.lexicons.values()}
         self.lexicons = {name: views[lexicon] for name, lexicon in self.lexicons.items()}
 
-    def find_hits(self, tokens: TokenTable, sets: Sequence[str]) -> Iterator[Hits]:
-        """Each set's hits at every level, without the stop words and unwanted branches."""
+    def find_hits(
+        self, tokens: TokenTable, sets: Sequence[str], phrases: Phrases | None = None
+    ) -> tuple[Array, Hits]:
+        """The hits at every level, in text order, without the stop words and unwanted branches.
+
+        Each comes with its set's position. By default, any run of words may be one.
+        """
         lexicons = [self.lexicons[name] for name in sets]
-        for name, lexicon, hits in zip(sets, lexicons, find_hits(tokens, lexicons)):
-            stopped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
-            own = hits.take(lexicon.in_set(name, hits.concepts) & ~stopped)
-            yield (
-                own.take(self.branches[name].keeps(own.concepts)) if name in self.branches else own
-            )
+        phrases = phrases or tokens.keys.phrases(max(lexicon.max_words for lexicon in lexicons))
+        matches, parts = find_matches(tokens, phrases, lexicons), []
+        for position, (name, lexicon) in enumerate(zip(sets, lexicons)):
+            numbers, hits = matches.by_lexicon[lexicon]
+            rows = np.flatnonzero(lexicon.in_set(name, hits.concepts))
+            if name in self.branches:
+                rows = rows[self.branches[name].keeps(hits.concepts[rows])]
+            parts.append((np.full(len(rows), position), numbers[rows], *hits.take(rows)))
+        positions, numbers, *columns = map(np.concatenate, zip(*parts))
+        hits = Hits(*columns)
+        kept = np.flatnonzero(~self.is_stopped(tokens.keys, hits.starts, hits.ends))
+        rows, hits = matches.spread(numbers[kept], hits.take(kept))
+        return positions[kept[rows]], hits
 
     def is_stopped(self, keys: TextKeys, starts: Array, ends: Array) -> Array:
         if not len(self._stop_keys):
@@ -59,13 +71,10 @@ class Dictionary:
 
     def _match(self, batch: Batch, sets: list[str]) -> Iterator[tuple[int, list[Mention]]]:
         """Each text's number and its mentions, in order. They are many, and so made in bulk."""
-        by_set = [
-            hits.take((hits.levels <= Level.SPELLING) & (batch.reporters[hits.starts] >= 0))
-            for hits in self.find_hits(batch, sets)
-        ]
-        hits = Hits(*map(np.concatenate, zip(*by_set)))
-        positions = np.repeat(np.arange(len(sets)), [len(some.starts) for some in by_set])
-        order = np.lexsort([-hits.scores, positions, hits.ends, hits.starts])
+        positions, hits = self.find_hits(batch, sets)
+        kept = np.flatnonzero((hits.levels <= Level.SPELLING) & (batch.reporters[hits.starts] >= 0))
+        columns = hits.starts, hits.ends, positions, -hits.scores
+        order = kept[order_rows(*(column[kept] for column in columns))]
         hits, positions = hits.take(order), positions[order]
         cells, rows = np.unique(hits.concepts * len(sets) + positions, return_inverse=True)
         labels = [

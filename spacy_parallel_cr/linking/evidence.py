@@ -5,12 +5,12 @@ Tokens are numbered by our own tokenisation.
 """
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, order_rows, running_total
 from ..text.batches import Batch
 from ..text.tokenizer import Tokens
 
@@ -91,6 +91,27 @@ class Tagged(NamedTuple):
     ids: IdEvidence | None = None
 
 
+class RowFinder:
+    """Finds a set's token in a table of evidence. Both may be one past the end, and a token -1."""
+
+    def __init__(self, evidence: SpanEvidence | IdEvidence, n_sets: int, n_tokens: int) -> None:
+        self._width, n_rows = n_tokens + 2, len(evidence.tokens)
+        cells = self._number(evidence.heads.astype(np.int64), evidence.tokens)
+        lengths = np.diff(cells, prepend=-1, append=(n_sets + 1) * self._width)
+        self._rows_before = np.arange(n_rows + 1, dtype=np.int32).repeat(lengths)
+
+    def count_before(self, sets: Array, tokens: Array) -> Array:
+        return self._rows_before.take(self._number(sets, tokens)).astype(np.int64)
+
+    def find(self, sets: Array, tokens: Array) -> Array:
+        """Each one's row, or -1."""
+        rows = self.count_before(sets, tokens)
+        return np.where(self.count_before(sets, tokens + 1) > rows, rows, -1)
+
+    def _number(self, sets: Array, tokens: Array) -> Array:
+        return sets * self._width + tokens + 1
+
+
 _NO_ROWS, _NO_CELLS = np.zeros(0, np.int32), np.zeros((0, 1), np.int32)
 NO_SPANS = SpanEvidence([], _NO_ROWS, _NO_ROWS, np.zeros((0, N_TAGS), np.float32))
 NO_IDS = IdEvidence([], _NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_CELLS, _NO_CELLS, [], [])
@@ -99,7 +120,7 @@ NO_IDS = IdEvidence([], _NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_CELLS, _NO_CELLS, [], 
 def join_span_evidence(batch: Batch, by_text: Sequence[SpanEvidence]) -> SpanEvidence:
     parts = [by_text[section.text_number] for section in batch.sections]
     heads, tokens, rows = _join_rows(batch, parts)
-    tags = np.concatenate([part.tags for part in parts])[rows]
+    tags = np.concatenate([part.tags for part in parts]).take(rows, 0)
     odds = batch.place_columns([p.odds for p in parts]) if parts[0].all_sets else parts[0].odds
     return parts[0]._replace(heads=heads, tokens=tokens, tags=tags, odds=odds)
 
@@ -107,13 +128,14 @@ def join_span_evidence(batch: Batch, by_text: Sequence[SpanEvidence]) -> SpanEvi
 def join_id_evidence(batch: Batch, by_text: Sequence[IdEvidence]) -> IdEvidence:
     parts = [by_text[section.text_number] for section in batch.sections]
     heads, tokens, rows = _join_rows(batch, parts)
-    offsets = accumulate((len(part.ids) for part in parts), initial=0)
+    offsets = running_total(np.array([len(part.ids) for part in parts]))[:-1]
+    offsets = offsets.repeat([len(part.tokens) for part in parts])[:, None]
     return IdEvidence(
         parts[0].sets,
         heads,
         tokens,
         np.concatenate([part.nil for part in parts])[rows],
-        np.concatenate([part.concepts + offset for part, offset in zip(parts, offsets)])[rows],
+        (np.concatenate([part.concepts for part in parts]) + offsets)[rows],
         np.concatenate([part.probabilities for part in parts])[rows],
         [concept_id for part in parts for concept_id in part.ids],
         [name for part in parts for name in part.names],
@@ -152,9 +174,10 @@ def join_stretches(parts: Sequence[Any], length: int) -> SpanEvidence | IdEviden
 def _join_rows(batch: Batch, parts: Sequence[SpanEvidence | IdEvidence]) -> tuple[Array, ...]:
     """The batch's heads and tokens, and their rows in all the sections' tables together."""
     heads = np.concatenate([part.heads for part in parts])
-    tokens = np.concatenate([batch.locate(i, part.tokens) for i, part in enumerate(parts)])
+    sections = np.repeat(np.arange(len(parts)), [len(part.tokens) for part in parts])
+    tokens = batch.locate(sections, np.concatenate([part.tokens for part in parts]))
     rows = np.flatnonzero(tokens >= 0)
-    rows = rows[np.argsort(heads[rows], kind="stable")]
+    rows = rows[order_rows(heads[rows])]
     return heads[rows], tokens[rows], rows
 
 

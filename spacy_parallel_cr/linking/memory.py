@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Array, find_sorted, join_sorted, search_hashes
+from ..arrays import Array, HashIndex, expand_ranges, find_sorted, number_distinct
 from ..ontology.lexicon import Lexicon
 from .table import NOBODY
 
-_FILTER_SIZE = 1 << 20
+_FILTER_SIZE = 1 << 21
 
 
 class Affixes(NamedTuple):
@@ -39,15 +39,19 @@ class Counts:
     values: Array  # one more row, of zeros, for the unknown
 
     def get(self, signatures: Array) -> Array:
-        return self.values.take(self.find(signatures), 0).astype(np.float32)
+        return self._wide_values.take(self.find(signatures), 0)
 
     def find(self, signatures: Array) -> Array:
         """Each one's row, or -1."""
-        keys = self.shorten(signatures)
-        rows = search_hashes(self.keys, keys)
-        if len(self.keys):
-            rows[self.keys.take(rows, mode="clip") != keys] = -1
-        return rows
+        return self._index.find(self.shorten(signatures))
+
+    @cached_property
+    def _index(self) -> HashIndex:
+        return HashIndex(self.keys)
+
+    @cached_property
+    def _wide_values(self) -> Array:
+        return self.values.astype(np.float32)
 
     @staticmethod
     def shorten(signatures: Array) -> Array:
@@ -87,8 +91,11 @@ class Memory:
     )
 
     def look_up(self, keys: Array) -> Recalled:
-        passed = np.flatnonzero(self._filter[keys.astype(np.int64) & (_FILTER_SIZE - 1)])
-        rows, entries = join_sorted(self.keys, keys[passed])
+        passed = np.flatnonzero(self._filter.take(keys.view(np.int64) & (_FILTER_SIZE - 1)))
+        samples, numbers = number_distinct(keys[passed])
+        distinct = keys[passed[samples]]
+        firsts, ends = (self.keys.searchsorted(distinct, side) for side in ("left", "right"))
+        rows, entries = expand_ranges(firsts[numbers], ends[numbers])
         if self.wording_owners is None:
             return Recalled(passed[rows], self.slots[entries], np.full(len(rows), NOBODY))
         known = self.wording_owners[entries] != self.hidden

@@ -5,6 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, sigmoid
+from ..matrices import Matrix
+
+# The candidates that are read at once, which bounds memory and stays in the CPU's cache.
+_BLOCK_ROWS = 512
 
 
 class Prediction(NamedTuple):
@@ -24,24 +28,19 @@ class Network:
 
     def __init__(self, layers: list[Array]) -> None:
         self.layers = [np.array(layer, np.float32) for layer in layers]
-
-    def allocate(self, n_rows: int) -> Prediction:
-        """Room for what `predict` gives."""
-        n_hidden = len(self.layers[-1]) - 1
-        return Prediction(
-            np.empty(n_rows, "f"), np.empty(n_rows, "f"), np.empty((n_rows, n_hidden), "f")
-        )
+        self._matrices = [Matrix(layer[:-1]) for layer in self.layers]
 
     def predict(self, features: Array) -> Prediction:
-        hidden = features
-        for layer in self.layers[:-1]:
-            hidden = _apply(layer, hidden)
-            np.maximum(hidden, 0, out=hidden)
-        probabilities, credits = sigmoid(_apply(self.layers[-1], hidden)).T
-        return Prediction(probabilities, credits, hidden)
+        starts = range(0, max(len(features), 1), _BLOCK_ROWS)
+        blocks = [self._predict(features[start : start + _BLOCK_ROWS].T) for start in starts]
+        logits, hidden = (np.hstack(columns) for columns in zip(*blocks))
+        probabilities, credits = sigmoid(logits)
+        return Prediction(probabilities, credits, hidden.T)
 
-
-def _apply(layer: Array, inputs: Array) -> Array:
-    outputs = inputs @ layer[:-1]
-    outputs += layer[-1]
-    return outputs
+    def _predict(self, outputs: Array) -> tuple[Array, Array]:
+        """The logits and the last hidden layer. Here a candidate is a column."""
+        for number, (matrix, layer) in enumerate(zip(self._matrices, self.layers)):
+            hidden = outputs.clip(0, None, out=outputs) if number else outputs
+            outputs = matrix.apply_to_columns(hidden)
+            outputs += layer[-1][:, None]
+        return outputs, hidden

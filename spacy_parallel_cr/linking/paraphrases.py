@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges, first_of_runs, rank_in_runs, running_total
+from ..arrays import Array, expand_ranges, first_of_runs, order_rows, rank_in_runs, running_total
 from ..ontology.paraphrasing import MAX_WORDS
 from ..ontology.phrasebook import Phrasebook
 from ..text.hashing import combine
@@ -63,10 +63,10 @@ def find_paraphrases(content: Content, book: Phrasebook, senses: Senses) -> Para
     found = Alignments(*map(np.concatenate, zip(*parts)))
     found = found.take(~_adds_to_name(book, found))
     places, concepts = combine(found.firsts, found.lasts), book.concepts[found.names]
-    order = np.lexsort([book.scopes[found.names], -found.fit, concepts, places])
+    order = order_rows(places, concepts, -found.fit, book.scopes[found.names])
     firsts = np.flatnonzero(first_of_runs(places[order], concepts[order]))
     votes, rows = np.diff(firsts, append=len(order)), order[firsts]
-    order = np.lexsort([-votes, -found.fit[rows], places[rows]])
+    order = order_rows(places[rows], -found.fit[rows], -votes)
     order = order[rank_in_runs(places[rows[order]]) < CONCEPTS_A_PLACE]
     return Paraphrases(book, senses, found.take(rows[order]), votes[order])
 

@@ -10,10 +10,11 @@ import numpy as np
 from ..arrays import Array
 from ..ontology.lexicon import Lexicon
 from ..ontology.phrasebook import Phrasebook
+from ..ontology.sieve import Sieve, make_sieve
 from ..text.abbreviations import Uses, find_uses
 from ..text.batches import Batch
 from .dictionary import Dictionary
-from .evidence import NO_IDS, NO_SPANS, IdEvidence, SpanEvidence
+from .evidence import NO_IDS, NO_SPANS, IdEvidence, RowFinder, SpanEvidence
 from .memory import Memory
 from .paraphrases import Paraphrases, find_paraphrases
 from .senses import Content, Senses
@@ -77,6 +78,24 @@ class Reading:
         return [self.dictionary.lexicons[name] for name in self.sets]
 
     @cached_property
+    def sieve(self) -> Sieve:
+        return make_sieve(self.lexicons)
+
+    @cached_property
+    def sieve_positions(self) -> Array:
+        """For each set, the position of its lexicon in the sieve."""
+        return np.array([self.sieve.lexicons.index(lexicon) for lexicon in self.lexicons])
+
+    @cached_property
+    def by_slot(self) -> tuple[Array, Array]:
+        """For each concept of the memory, its set and its number there, or else -1."""
+        sets, concepts = np.full((2, sum(map(len, self.memory.concepts.values()))), -1)
+        for position in np.flatnonzero(self.remembered_sets >= 0).tolist():
+            _, numbers, slots = self.memory.bind(self.sets[position], self.lexicons[position])
+            sets[slots[:-1]], concepts[slots[:-1]] = position, numbers
+        return sets, concepts
+
+    @cached_property
     def remembered_sets(self) -> Array:
         """Each set's position in the memory, or -1."""
         known = list(self.memory.concepts) if self.remembers else []
@@ -135,7 +154,7 @@ class Reading:
         evidence = self.span_evidence or NO_SPANS
         rows, heads = self._renumber(evidence)
         return evidence._replace(
-            heads=heads, tokens=evidence.tokens[rows], tags=evidence.tags[rows]
+            heads=heads, tokens=evidence.tokens[rows], tags=evidence.tags.take(rows, 0)
         )
 
     @cached_property
@@ -156,6 +175,14 @@ class Reading:
             concepts=np.array(numbers, np.int64)[positions].reshape(cells.shape),
             probabilities=evidence.probabilities[rows],
         )
+
+    @cached_property
+    def span_rows(self) -> RowFinder:
+        return RowFinder(self.spans, len(self.sets), len(self.tokens))
+
+    @cached_property
+    def id_rows(self) -> RowFinder:
+        return RowFinder(self.ids, len(self.sets), len(self.tokens))
 
     def has_head(self, evidence: SpanEvidence | IdEvidence) -> Array:
         return np.array([name in evidence.sets for name in self.sets], bool)

@@ -66,7 +66,7 @@ def _read_spec(saved: dict[str, Any], source: object) -> Spec:
         "routes": ROUTES.keys(),
         "caps": asdict(RELEASED_SPEC.caps).keys(),
         "features": FEATURES.keys(),
-        "context_features": CONTEXT_FEATURES.keys(),
+        "context_features": CONTEXT_FEATURES.keys() | FEATURES.keys(),
     }
     unknown = [part for part in saved if part not in known]
     unknown += [name for part in known for name in saved[part] if name not in known[part]]

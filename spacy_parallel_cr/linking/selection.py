@@ -76,7 +76,7 @@ def make_mentions(
         reading.note("inside a longer name", scored.candidates, is_inner, scores)
         passes &= ~is_inner
     rows = np.flatnonzero(passes | (scores >= MIN_ALTERNATIVE))
-    candidates, scores = scored.candidates[rows], scores[rows]
+    candidates, scores = scored.candidates.take(rows), scores[rows]
     choice = _select(candidates, scores, passes[rows], caps)
     if reading.outcomes is not None:
         losers, winners = list(choice.winners), list(choice.winners.values())
@@ -121,14 +121,16 @@ def _select(candidates: Array, scores: Array, passes: Array, caps: Caps) -> Choi
         _group(own[related], other[related])
         for related in (conflict & passes[own] & passes[other], same_place & passes[own])
     )
-    chosen: set[int] = set()
-    winners = {}
-    for row in np.flatnonzero(passes)[np.argsort(-scores[passes], kind="stable")].tolist():
-        if row in rivals and (stronger := chosen.intersection(rivals[row])):
+    is_chosen, winners = passes.copy(), {}
+    # Most have no rival.
+    contested = np.array(sorted(rivals), int)
+    is_chosen[contested] = False
+    for row in contested[np.argsort(-scores[contested], kind="stable")].tolist():
+        if stronger := [rival for rival in rivals[row] if is_chosen[rival]]:
             winners[row] = max(stronger, key=lambda rival: scores[rival])
         else:
-            chosen.add(row)
-    return Choice(sorted(chosen), alternatives, winners)
+            is_chosen[row] = True
+    return Choice(np.flatnonzero(is_chosen).tolist(), alternatives, winners)
 
 
 def _group(keys: Array, values: Array) -> dict[int, list[int]]:
@@ -142,24 +144,26 @@ def _to_mentions(
     reading: Reading, candidates: Array, scores: list[float], choice: Choice
 ) -> defaultdict[int, list[Mention]]:
     mentions: defaultdict[int, list[Mention]] = defaultdict(list)
-    reporters = reading.tokens.reporters[candidates["start"]].tolist()
-    rows = [row for row in choice.chosen if reporters[row] >= 0]
-    if not rows:
-        return mentions
-    chosen, concepts = candidates[rows], candidates["concept"].tolist()
-    for row, position, fragments, source in zip(
-        rows,
+    rows = np.array(choice.chosen, int)
+    rows = rows[reading.tokens.reporters[candidates["start"][rows]] >= 0]
+    chosen, concepts = candidates.take(rows), candidates["concept"].tolist()
+    for row, position, reporter, fragments, source in zip(
+        rows.tolist(),
         chosen["set"].tolist(),
+        reading.tokens.reporters[chosen["start"]].tolist(),
         to_fragments(reading.tokens, chosen),
         _find_sources(reading, chosen),
     ):
-        name, label = reading.sets[position], reading.lexicons[position].label
-        others = [i for i in choice.alternatives.get(row, ()) if scores[i] <= scores[row]]
-        others.sort(key=lambda other: -scores[other])
-        ranked = tuple((label(name, concepts[other])[0], scores[other]) for other in others)
+        name, label, score = reading.sets[position], reading.lexicons[position].label, scores[row]
+        ranked: tuple[tuple[str, float], ...] = ()
+        if row in choice.alternatives:
+            others = sorted(choice.alternatives[row], key=scores.__getitem__, reverse=True)
+            ranked = tuple(
+                (label(name, concepts[i])[0], scores[i]) for i in others if scores[i] <= score
+            )
         concept_id, concept_name = label(name, concepts[row])
-        mention = Mention(fragments, name, concept_id, concept_name, scores[row], source, ranked)
-        mentions[reporters[row]].append(mention)
+        mention = Mention(fragments, name, concept_id, concept_name, score, source, ranked)
+        mentions[reporter].append(mention)
     return mentions
 
 

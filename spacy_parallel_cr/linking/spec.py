@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+_OF_ID_TAGGER = {"tagged", "id_run", "id_probability", "id_surroundings"}
+
 
 @dataclass(frozen=True)
 class Caps:
@@ -58,6 +60,13 @@ class Caps:
     reads_notes: bool = False
     # An ontology's own name, as it stands, is reported from this probability.
     min_name_probability: float = 1.0
+    # Whether a phrase may have at most ten words, and no function word at its edge.
+    keeps_tidy: bool = False
+    # Whether hopeless wordings are dropped as soon as they are found, so no guess starts from one.
+    drops_early: bool = False
+    # The span tagger's log odds from which a word may be cut, and may end a first fragment.
+    min_cut_odds: float | None = None
+    min_split_odds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -65,7 +74,8 @@ class Spec:
     # Names in ROUTES, most direct first.
     routes: list[str]
     caps: Caps
-    # Names in FEATURES and in CONTEXT_FEATURES, in the order of the networks' columns.
+    # In the order of the networks' columns. The first are names in FEATURES. The others are for the
+    # shortlist alone, and may also be in CONTEXT_FEATURES.
     features: list[str]
     context_features: list[str]
 
@@ -73,6 +83,10 @@ class Spec:
     def is_adapter(self) -> bool:
         """Whether it starts from a base scorer's opinions."""
         return "suggested" in self.routes
+
+    @property
+    def hears_id_tagger(self) -> bool:
+        return not _OF_ID_TAGGER.isdisjoint([*self.routes, *self.features, *self.context_features])
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
@@ -82,8 +96,8 @@ class Spec:
 
 # What a harmoniser that saved no spec was trained with. That file never changes.
 RELEASED_SPEC = Spec.from_dict(json.loads(Path(__file__).with_name("released.json").read_bytes()))
-# For the bundled sets that corpora teach.
-CURRENT_SPEC = Spec(
+# What the others are made of. It tries every route, and tells the first network everything.
+_THOROUGH = Spec(
     routes=[
         *("phrase", "genus", "piece", "expanded", "split", "defined", "prefixed", "respelled"),
         *("coordinated", "carried", "lengthened", "shortened", "derived", "reworded", "contained"),
@@ -110,11 +124,38 @@ CURRENT_SPEC = Spec(
     ],
     context_features=[*RELEASED_SPEC.context_features, "best_in_family"],
 )
+_FIRST_FEATURES = [
+    *("which_set", "route", "source", "name_match", "long_form_fit", "ambiguity", "nested"),
+    *("annotated_concept", "letter_case", "size", "edges", "trimmed", "count_text"),
+    *("count_spelling_and_concept", "count_stems_and_concept", "count_concept_and_route"),
+    *("count_clue_in_set", "span_probability", "twin_conventions", "other_guidelines", "species"),
+    "citations",
+]
+_IDLE = {*_OF_ID_TAGGER, "lengthened", "derived"}
+# For the bundled sets that corpora teach. With so much to learn from, the rest only costs time.
+CURRENT_SPEC = Spec(
+    routes=[name for name in _THOROUGH.routes if name not in _IDLE],
+    caps=replace(
+        _THOROUGH.caps,
+        span_thresholds=[0.3],
+        nearby_words=0,
+        min_first_probability=0.02,
+        keeps_tidy=True,
+        drops_early=True,
+        min_cut_odds=-8,
+        min_split_odds=-7,
+    ),
+    features=_FIRST_FEATURES,
+    context_features=[
+        *(name for name in _THOROUGH.features if name not in {*_FIRST_FEATURES, *_IDLE}),
+        *_THOROUGH.context_features,
+    ],
+)
 # For an ontology that training never saw. Nothing in it depends on a set, a memory or a tagger.
 BASE_SPEC = Spec(
     routes=["phrase", "genus", "expanded", "defined", "paraphrased"],
     caps=replace(
-        CURRENT_SPEC.caps,
+        _THOROUGH.caps,
         settles_species=False,
         concepts_a_place=8,
         keeps_longest=True,
@@ -137,12 +178,12 @@ BASE_SPEC = Spec(
 )
 # For a user's corpus, which may be small: it corrects the base scorer.
 ADAPTER_SPEC = Spec(
-    routes=[*CURRENT_SPEC.routes, "suggested", "resembling", "modified"],
-    caps=replace(CURRENT_SPEC.caps, span_thresholds=[0.5, 0.2, 0.05], reads_notes=True),
+    routes=[*_THOROUGH.routes, "suggested", "resembling", "modified"],
+    caps=replace(_THOROUGH.caps, span_thresholds=[0.5, 0.2, 0.05], reads_notes=True),
     features=[
-        *CURRENT_SPEC.features,
+        *_THOROUGH.features,
         *("base_opinion", "resemblance", "generality", "words_in_ontology", "word_habits"),
         "word_class",
     ],
-    context_features=CURRENT_SPEC.context_features,
+    context_features=_THOROUGH.context_features,
 )

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, find_sorted, first_of_runs
 from ..ontology.lexicon import Lexicon
 from ..ontology.matching import Level
+from ..ontology.sieve import split_by_owner
 from ..text.hashing import combine
 from ..text.keys import Kind
 from .evidence import IdEvidence, SpanEvidence
 from .reading import Reading
 from .routes import came_by
-from .table import Ranges, cells, place_keys
+from .table import Ranges, cells, join_trims
 
-_TRIMS = 256, 256
 _ANY_NUMBER = 1
 
 
@@ -31,18 +30,50 @@ class Surfaces:
             candidates[name].astype(np.int64) for name in names
         )
         self.is_split = self.gap_starts < self.ends
-        # A place is a set and some fragments. This marks the first candidate of each.
-        self.new_place = first_of_runs(place_keys(candidates))
-        keys = self.keys = reading.tokens.keys
-        self.sections = keys.sections[self.starts]
-        first, second = (self.starts, self.gap_starts), (self.gap_ends, self.ends)
-        trims = np.ravel_multi_index((candidates["left_trim"], candidates["right_trim"]), _TRIMS)
-        self.n_words = keys.count_words(*first) + keys.count_words(*second)
-        plain = keys.plain(*first) + keys.plain(*second)
-        # Keys of the text as it is written, and whatever its case, number and spacing.
-        self.exact = combine(plain, keys.cased(*first), keys.cased(*second), trims)
-        spelling = np.where(self.n_words > 0, keys.spelling(*first), plain)
-        self.spelling = combine(spelling, keys.spelling(*second), trims)
+        self.keys = reading.tokens.keys
+        self.sections = self.keys.sections[self.starts]
+
+    def take(self, rows: Array) -> "Surfaces":
+        """Those that lay inside a longer name still count as nested."""
+        part = Surfaces(self.reading, self.candidates.take(rows))
+        part.is_nested = self.is_nested[rows]
+        return part
+
+    @cached_property
+    def new_place(self) -> Array:
+        """A place is a set and some fragments. This marks the first candidate of each."""
+        ranges = self.starts, self.gap_starts, self.gap_ends, self.ends
+        return first_of_runs(self.sets, *ranges, self._trims)
+
+    @cached_property
+    def n_words(self) -> Array:
+        return np.add(*self._read_fragments(self.keys.count_words))
+
+    @cached_property
+    def exact(self) -> Array:
+        """A key of the text as it is written."""
+        return combine(self._plain, *self._read_fragments(self.keys.cased), self._trims)
+
+    @cached_property
+    def spelling(self) -> Array:
+        """A key of the text whatever its case, number and spacing."""
+        first, second = self._read_fragments(self.keys.spelling)
+        return combine(np.where(self.n_words > 0, first, self._plain), second, self._trims)
+
+    @cached_property
+    def _plain(self) -> Array:
+        return np.add(*self._read_fragments(self.keys.plain))
+
+    @cached_property
+    def _trims(self) -> Array:
+        return join_trims(self.candidates)
+
+    def _read_fragments(self, read: Callable[[Array, Array], Array]) -> tuple[Array, Array]:
+        """Few have a second one, and what is read of an empty range is zero."""
+        first, split = read(self.starts, self.gap_starts), np.flatnonzero(self.is_split)
+        second = np.zeros_like(first)
+        second[split] = read(self.gap_ends[split], self.ends[split])
+        return first, second
 
     @cached_property
     def is_nested(self) -> Array:
@@ -62,16 +93,17 @@ class Surfaces:
 
     @cached_property
     def set_rows(self) -> list[slice]:
-        bounds = self.sets.searchsorted(np.arange(len(self.reading.sets) + 1)).tolist()
-        return [slice(start, end) for start, end in pairwise(bounds)]
+        return split_by_owner(self.sets, len(self.reading.sets))
 
     @cached_property
     def long_forms(self) -> Ranges:
         """For a defined short form, the range of its long form. For others, an empty one."""
         uses = self.reading.uses
-        ranges = cells(uses.starts, uses.ends)
+        ranges, use = cells(uses.starts, uses.ends), np.full(len(self.starts), -1)
         order = np.argsort(ranges)
-        use = np.append(order, -1)[find_sorted(ranges[order], cells(self.starts, self.ends))]
+        rows = np.flatnonzero(np.bincount(uses.starts, minlength=len(self.keys.kinds))[self.starts])
+        found = find_sorted(ranges[order], cells(self.starts[rows], self.ends[rows]))
+        use[rows] = np.append(order, -1)[found]
         return Ranges(np.append(uses.long_starts, 0)[use], np.append(uses.long_ends, 0)[use])
 
     @cached_property
@@ -86,10 +118,12 @@ class Surfaces:
         The taggers and the counts have learned that a class that was left unmarked is no mention.
         """
         reading, heads = self.reading, self.sets.copy()
-        for name, lexicon, rows in zip(reading.sets, reading.lexicons, self.set_rows):
-            if "conventions" in lexicon.meta and name not in reading.memory.twinned_sets:
+        for position, (name, lexicon) in enumerate(zip(reading.sets, reading.lexicons)):
+            is_restoring = "conventions" in lexicon.meta and not lexicon.conventions
+            if is_restoring and name not in reading.memory.twinned_sets:
+                rows = np.flatnonzero(self.sets == position)
                 is_restored = lexicon.is_restored(self.candidates["concept"][rows])
-                heads[rows][is_restored & (not lexicon.conventions)] = len(reading.sets)
+                heads[rows[is_restored]] = len(reading.sets)
         return heads
 
     def has_head(self, evidence: SpanEvidence | IdEvidence) -> Array:
@@ -146,6 +180,10 @@ class Surfaces:
     def neighbour(self, values: Array, step: int) -> Array:
         """The value of the token `step` before the start, if negative, or else after the end."""
         positions = self.starts + step if step < 0 else self.ends - 1 + step
+        inside = (positions >= self._section_range.starts) & (positions < self._section_range.ends)
+        return values.take(positions, mode="clip") * inside
+
+    @cached_property
+    def _section_range(self) -> Ranges:
         bounds = np.array(self.reading.tokens.bounds)
-        inside = (positions >= bounds[self.sections]) & (positions < bounds[self.sections + 1] - 1)
-        return np.where(inside, values.take(positions, mode="clip"), 0).astype(values.dtype)
+        return Ranges(bounds[self.sections], bounds[self.sections + 1] - 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, number_distinct, pack_columns
 from ..mentions import Fragments
 from ..ontology.matching import Level
 from ..text.hashing import combine
@@ -84,14 +84,20 @@ def stack(tables: list[Array]) -> Array:
 
 def place_keys(rows: Array) -> Array:
     """Equal for rows of one set that have the same fragments."""
-    names = "set", "start", "gap_start", "gap_end", "end", "left_trim", "right_trim"
-    return combine(*(rows[name] for name in names))
+    first, second = cells(rows["start"], rows["gap_start"]), cells(rows["gap_end"], rows["end"])
+    return combine(first, second, cells(rows["set"], join_trims(rows)))
 
 
-def order_by_place(rows: Array, *ties: Array) -> Array:
-    """By set and start, and then longest first. Within a place, by the last of `ties` first."""
-    inner = (rows[name] for name in ("right_trim", "left_trim", "gap_end", "gap_start"))
-    return np.lexsort([*ties, *inner, -rows["end"], cells(rows["set"], rows["start"])])
+def join_trims(rows: Array) -> Array:
+    return rows["left_trim"].astype(np.int64) << 8 | rows["right_trim"]
+
+
+def number_places(rows: Array) -> Array:
+    """Numbers that sort by set and start, and then longest first. Each place has its own."""
+    starts = rows["start"]
+    inner = rows["gap_start"] - starts, rows["gap_end"] - starts
+    columns = rows["set"], starts, starts - rows["end"], *inner, join_trims(rows)
+    return number_distinct(pack_columns(*columns))[1]
 
 
 def count_characters(tokens: TokenTable, rows: Array) -> Array:

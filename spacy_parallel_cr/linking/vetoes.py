@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..arrays import Array, running_total
+from ..arrays import Array, contains, running_total
 from ..ontology.matching import Level
 from ..text.content import NORMAL, is_one_of
 from ..text.hashing import hash_string
@@ -37,7 +37,7 @@ def is_part_of_other_name(reading: Reading, found: Array) -> Array:
     keys, starts = reading.tokens.keys, found["start"]
     is_month = (keys.kinds == Kind.TITLE) & np.isin(keys.word_plain, _MONTHS) & ~keys.joined[1:]
     is_date = is_month[starts] & (keys.count((Kind.LOWER,), starts, found["end"]) == 0)
-    return is_date | np.isin(starts, find_initials(reading.tokens) + 2)
+    return is_date | contains(find_initials(reading.tokens) + 2, starts)
 
 
 def is_misread_note(reading: Reading, found: Array) -> Array:
@@ -60,9 +60,11 @@ def is_misread_note(reading: Reading, found: Array) -> Array:
 
 def is_misread_symbol(reading: Reading, found: Array) -> Array:
     """Only for strict sets under no conventions: other corpora do mark the parts of symbols."""
+    if not (applies := reading.is_strict & reading.is_free).any():
+        return np.zeros(len(found), bool)
     surfaces = Surfaces(reading, found)
     is_misread = _is_lengthened_symbol(surfaces) | _is_ion_without_sign(surfaces)
-    return is_misread & (reading.is_strict & reading.is_free)[surfaces.sets]
+    return is_misread & applies[surfaces.sets]
 
 
 def _is_lengthened_symbol(surfaces: Surfaces) -> Array:
@@ -76,20 +78,28 @@ def _is_ion_without_sign(surfaces: Surfaces) -> Array:
     """The gene "Cd2" in "Cd2+", though not in the genotype "Cd2+/-"."""
     keys, starts, ends = surfaces.keys, surfaces.starts, surfaces.ends
     is_ion = (ends - starts == 2) & (keys.kinds[starts] == Kind.TITLE)
-    is_ion &= np.isin(keys.word_plain[starts], _ELEMENTS) & (keys.word_plain[ends - 1] == _TWO)
+    is_ion &= contains(_ELEMENTS, keys.word_plain[starts]) & (keys.word_plain[ends - 1] == _TWO)
     is_ion &= (keys.kinds[ends] == Kind.PLUS) & ~keys.space_after[ends - 1]
     return is_ion & (keys.kinds.take(ends + 1, mode="clip") != Kind.SLASH)
 
 
 def is_overruled(reading: Reading, found: Array) -> Array:
     """A short form is not the concept that it is a synonym of, if its definition says otherwise."""
-    surfaces, caps = Surfaces(reading, found), reading.spec.caps
+    is_short_form = Surfaces(reading, found).long_forms.ends > 0
+    rows = np.flatnonzero(is_short_form & ~supported_by(found, "defined", "expanded"))
+    overruled = np.zeros(len(found), bool)
+    overruled[rows] = _contradicts_long_form(Surfaces(reading, found.take(rows)))
+    return overruled
+
+
+def _contradicts_long_form(surfaces: Surfaces) -> Array:
+    reading, found, caps = surfaces.reading, surfaces.candidates, surfaces.reading.spec.caps
     keys, (long_starts, long_ends) = surfaces.keys, surfaces.long_forms
     lengths = count_characters(reading.tokens, found)
     is_ambiguous = lengths <= caps.ambiguous_length
     is_acronym = keys.count((Kind.LOWER, Kind.TITLE), long_starts, long_ends) == lengths
     is_acronym &= ~found["in_memory"]
-    if caps.reads_warily and long_ends.any():
+    if caps.reads_warily:
         belief = mean_tag(surfaces, OUTSIDE, long_starts, long_ends)
         is_unlikely = surfaces.has_head(reading.spans) & (belief < _UNLIKELY)
         is_acronym |= is_unlikely
@@ -97,19 +107,18 @@ def is_overruled(reading: Reading, found: Array) -> Array:
         # A gene's name is its symbol, so only the tagger can say that the long form is a gene's.
         is_ambiguous &= (belief < _LIKELY) | (surfaces.families == 0)
     # Symbols such as CD4 and Ptdsr mean one thing, however they are explained.
-    is_ambiguous &= (long_ends > 0) & (
-        keys.count((Kind.NUMBER,), found["start"], found["end"]) == 0
-    )
-    overruled = np.zeros(len(found), bool)
-    for row in np.flatnonzero(is_ambiguous & ~supported_by(found, "defined", "expanded")).tolist():
-        position, concept, start, end = found[row][["set", "concept", "start", "end"]].item()
-        lexicon = reading.lexicons[position]
-        # A name that has the short form says little against it.
-        short = [] if is_acronym[row] else keys.word_stems[start:end].tolist()
-        # A shared last word, such as "disease", says little for it.
-        long = keys.word_stems[long_starts[row] : max(long_ends[row] - 1, long_starts[row] + 1)]
-        overruled[row] = lexicon.name_stems(concept).isdisjoint(short + long.tolist())
-    return overruled
+    is_ambiguous &= keys.count((Kind.NUMBER,), surfaces.starts, surfaces.ends) == 0
+    # A name that has the short form says little against it.
+    short_ends = np.where(is_acronym, surfaces.starts, surfaces.ends)
+    # A shared last word, such as "disease", says little for it.
+    ranges = surfaces.starts, short_ends, long_starts, np.maximum(long_ends - 1, long_starts + 1)
+    rows, columns = np.flatnonzero(is_ambiguous), (surfaces.sets, found["concept"], *ranges)
+    stems = keys.word_stems.data
+    is_ambiguous[rows] = [
+        reading.lexicons[position].name_stems(concept).isdisjoint([*stems[a:b], *stems[c:d]])
+        for position, concept, a, b, c, d in zip(*(column[rows].tolist() for column in columns))
+    ]
+    return is_ambiguous
 
 
 def is_far_fetched(surfaces: Surfaces) -> Array:
@@ -117,11 +126,11 @@ def is_far_fetched(surfaces: Surfaces) -> Array:
 
     It stays if it was annotated so, if the span tagger believes in it, or under conventions.
     """
-    reading, rows = surfaces.reading, surfaces.candidates
-    is_loose = came_by(rows, "phrase") & (rows["level"] >= Level.STEMS) & (surfaces.n_words == 1)
+    reading, found = surfaces.reading, surfaces.candidates
+    is_loose = came_by(found, "phrase") & (found["level"] >= Level.STEMS) & (surfaces.n_words == 1)
     is_loose &= reading.is_free[surfaces.sets] & surfaces.has_head(reading.spans)
-    is_loose &= mean_tag(surfaces, OUTSIDE, surfaces.starts, surfaces.ends) < _LIKELY
-    keys, _, _ = count_spelling_and_concept.apply(surfaces)
-    _, right = reading.memory.counts.get(keys[is_loose]).T
-    is_loose[is_loose] = right < NEVER
+    loose = surfaces.take(rows := np.flatnonzero(is_loose))
+    _, right = reading.memory.counts.get(count_spelling_and_concept.apply(loose).keys).T
+    is_doubted = mean_tag(loose, OUTSIDE, loose.starts, loose.ends) < _LIKELY
+    is_loose[rows] = is_doubted & (right < NEVER)
     return is_loose

@@ -1,7 +1,10 @@
 """Hashed word features: the first layer of the encoders that need no torch."""
 
-from collections.abc import Callable
-from functools import lru_cache
+import re
+import struct
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, glorot_uniform_init
 
 from ..arrays import Array
+from ..matrices import Matrix
 from ..text.hashing import hash_string
 from ..text.keys import WORD_CACHE
 from ..text.normalise import fold, uninflect
@@ -17,6 +21,10 @@ from ..text.tokenizer import get_tokens
 
 N_IDENTITY_FEATURES = 3
 N_FORM_FEATURES = 6
+N_SPACINGS = 4
+# Most words, whose shape spaCy is slow to tell.
+_PLAIN_WORD = re.compile("[a-z]{4,99}")
+_HASHES = struct.Struct(f"{N_IDENTITY_FEATURES + N_FORM_FEATURES}Q")
 # The table, its projection to the encoder's width, and a vector for each kind of spacing.
 EMBEDDING_PARAMS = "E", "P", "S"
 
@@ -26,7 +34,7 @@ def initialize_embedding(model: Model) -> None:
     table: Any = np.random.normal(0, 0.05, (model.get_dim("nV"), embed_width))
     model.set_param("E", ops.asarray2f(table.astype(np.float32)))
     model.set_param("P", glorot_uniform_init(ops, (2 * embed_width, width)))
-    model.set_param("S", ops.alloc2f(4, width))
+    model.set_param("S", ops.alloc2f(N_SPACINGS, width))
 
 
 @lru_cache(maxsize=WORD_CACHE)
@@ -34,19 +42,40 @@ def _hash_features(token: str) -> bytes:
     word = fold(token)
     lower = word.lower()
     lemma = uninflect(word)
-    identity = lemma, lemma, word
-    form = word_shape(word), lower[:3], lower[:5], lower[-2:], lower[-3:], lower[-5:]
-    hashes = [hash_string(f"{i}{feature}") >> 32 for i, feature in enumerate(identity + form)]
-    return np.array(hashes, np.uint32).tobytes()
+    identity = f"0{lemma}", f"1{lemma}", f"2{word}"
+    shape = "xxxx" if _PLAIN_WORD.fullmatch(word) else word_shape(word)
+    starts, ends = (f"4{lower[:3]}", f"5{lower[:5]}"), (f"6{lower[-2:]}", f"7{lower[-3:]}")
+    features = *identity, f"3{shape}", *starts, *ends, f"8{lower[-5:]}"
+    return _HASHES.pack(*map(hash_string, features))
 
 
-def extract_features(doc: Doc, n_rows: int, part: slice = slice(0, None)) -> tuple[Array, Array]:
+def extract_features(doc: Doc, n_rows: int) -> tuple[Array, Array]:
     """Each token's rows in the embedding table, and a code for the spaces around it."""
     tokens = get_tokens(doc)
-    hashes = np.frombuffer(b"".join(map(_hash_features, tokens.words[part])), np.uint32)
-    spaces, follows_space = tokens.spaces[part], not part.start or tokens.spaces[part.start - 1]
-    spacing = spaces + 2 * np.append(follows_space, spaces)[:-1]
-    return (hashes % n_rows).reshape(-1, N_IDENTITY_FEATURES + N_FORM_FEATURES), spacing
+    return find_rows(tokens.words, n_rows), code_spacing(tokens.spaces, [0])
+
+
+def find_rows(words: Iterable[str], n_rows: int) -> Array:
+    hashes = np.frombuffer(b"".join(map(_hash_features, words)), np.uint64)
+    rows = (hashes >> np.uint64(32)).astype(np.uint32) % n_rows
+    return rows.astype(np.int64).reshape(-1, N_IDENTITY_FEATURES + N_FORM_FEATURES)
+
+
+def code_spacing(spaces: Array, firsts: Array | list[int]) -> Array:
+    """A text starts at each of the positions `firsts`, as if after a space."""
+    follows_space = np.append(True, spaces)
+    follows_space[firsts] = True
+    return spaces + 2 * follows_space[:-1]
+
+
+def embed_words(model: Model, words: Sequence[str]) -> Any:
+    """What `embed` gives in prediction, less the vector for the spacing."""
+    ops: Any = model.ops
+    table = ops.asarray(model.get_param("E"))
+    rows = ops.asarray(find_rows(words, len(table)).T)
+    identity, form = rows[:N_IDENTITY_FEATURES], rows[N_IDENTITY_FEATURES:]
+    sums = [reduce(iadd, (table.take(row, 0) for row in own)) for own in (identity, form)]
+    return Matrix(model.get_param("P")).apply(ops.xp.hstack(sums))
 
 
 def embed(model: Model, rows: Any, spacing: Any, is_train: bool) -> tuple[Any, Callable]:

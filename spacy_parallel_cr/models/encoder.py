@@ -14,9 +14,8 @@ from thinc.api import Model, glorot_uniform_init
 
 from ..text.tokenizer import get_tokens
 from .embedding import EMBEDDING_PARAMS, embed, extract_features, initialize_embedding
+from .encoding import encode_texts
 
-# Long documents are encoded piece by piece, which bounds memory and stays in the CPU's cache.
-PIECE_LENGTH = 1024
 HASH_CNN = "spacy_parallel_cr.HashCNN.v1"
 DEFAULTS: dict[str, Any] = {
     "width": 128,
@@ -74,7 +73,7 @@ def _initialize(model: Model, X: Any = None, Y: Any = None) -> None:
 
 def _forward(model: Model, docs: Sequence[Doc], is_train: bool) -> tuple[list[Any], Callable]:
     if not is_train:
-        return [encode_range(model, doc, 0, len(get_tokens(doc))) for doc in docs], lambda _: []
+        return encode_texts(model, [get_tokens(doc) for doc in docs]), lambda _: []
     features = [extract_features(doc, model.get_dim("nV")) for doc in docs]
     # Documents are laid end to end, with blank rows that no convolution reaches across.
     lengths = [len(spacing) for _, spacing in features]
@@ -101,21 +100,8 @@ def is_hash_cnn(model: Model) -> bool:
     return model.name in ("hash_cnn", LISTENER_OR_HASH_CNN)
 
 
-def encode_range(model: Model, doc: Doc, first: int, last: int) -> Any:
-    """The vectors of some tokens. They are those of the whole Doc if `first` starts a piece."""
-    reach, last = sum(model.attrs["dilations"]), min(last, len(get_tokens(doc)))
-    output = model.ops.alloc2f(last - first, model.get_dim("nO"))
-    for start in range(first, last, PIECE_LENGTH):
-        piece = slice(max(start - reach, 0), start + PIECE_LENGTH + reach)
-        features = extract_features(doc, model.get_dim("nV"), piece)
-        encoded, _ = _convolve(model, embed(model, *features, False)[0], None)
-        own = output[start - first :][:PIECE_LENGTH]
-        own[:] = encoded[start - piece.start :][: len(own)]
-    return output
-
-
 def _convolve(model: Model, X: Any, mask: Any) -> tuple[Any, Callable]:
-    """`mask` marks the rows that hold a token in training, and is None in prediction."""
+    """In training. `mask` marks the rows that hold a token."""
     xp = model.ops.xp
     dropout = model.attrs["dropout_rate"] or 0.0
     layers = []
@@ -125,9 +111,6 @@ def _convolve(model: Model, X: Any, mask: Any) -> tuple[Any, Callable]:
         update[step:] += X[:-step] @ before
         update[:-step] += X[step:] @ after
         update += model.get_param(f"b{i}")
-        if mask is None:
-            X += xp.maximum(update, 0, out=update)
-            continue
         noise = xp.frombuffer(np.random.bytes(update.size), np.uint8).reshape(update.shape)
         gate = ((update > 0) & (noise >= int(256 * dropout))) * (mask / (1 - dropout))
         layers.append((i, step, X, gate))

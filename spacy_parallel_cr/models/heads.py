@@ -1,6 +1,7 @@
 """The taggers' networks: an encoder, and on it one linear head for each annotation set."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc
@@ -24,19 +25,26 @@ def build_id_tagger(tok2vec: Model) -> Model[list[Doc], Any]:
     return _build_tagger(tok2vec, gates=_linear(), concepts=_linear())
 
 
-def _build_tagger(tok2vec: Model, **heads: Model) -> Model[list[Doc], Any]:
+@registry.architectures("spacy_parallel_cr.IdTagger.v2")
+def build_modest_id_tagger(tok2vec: Model, gradient_share: float) -> Model[list[Doc], Any]:
+    """The encoder gets this share of its gradient, so that a small one serves the span tagger."""
+    return _build_tagger(tok2vec, gradient_share, gates=_linear(), concepts=_linear())
+
+
+def _build_tagger(tok2vec: Model, share: float = 1, **heads: Model) -> Model[list[Doc], Any]:
     """The model gives token vectors; the component applies the heads to the rows that it needs."""
     encoder: Model = chain(tok2vec, list2array())
     return Model(
         "tagger",
-        _encode,
+        partial(_encode, share),
         layers=[encoder, *heads.values()],
         refs={"tok2vec": tok2vec, **heads},
     )
 
 
-def _encode(model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
-    return model.layers[0](docs, is_train)
+def _encode(share: float, model: Model, docs: list[Doc], is_train: bool) -> tuple[Any, Callable]:
+    vectors, backprop = model.layers[0](docs, is_train)
+    return vectors, lambda gradient: backprop(gradient * share)
 
 
 def _linear() -> Model:

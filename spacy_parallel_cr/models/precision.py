@@ -4,6 +4,8 @@ from typing import Any
 
 from thinc.api import Model
 
+from ..matrices import round_weights
+
 
 def cast_weights(model: Model, dtype: Any) -> None:
     for node in model.walk():
@@ -13,3 +15,10 @@ def cast_weights(model: Model, dtype: Any) -> None:
         for shim in node.shims:
             if hasattr(shim, "cast_weights"):
                 shim.cast_weights(dtype)
+
+
+def round_model(model: Model) -> None:
+    """So that its products are quick. The table of words is in none, and keeps its precision."""
+    for node in model.walk():
+        for name in filter(node.has_param, set(node.param_names) - {"E"}):
+            node.set_param(name, round_weights(node.get_param(name)))

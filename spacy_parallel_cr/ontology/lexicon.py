@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges, search_hashes
+from ..arrays import Array
 from ..errors import check_format_version, naming_damage
 from ..io import arrayfile
 from ..io.atomic import write_file
@@ -64,20 +64,6 @@ def _unpack_synonyms(line: str) -> tuple[tuple[str, Scope], ...]:
     return tuple((field[1:], _SCOPES[field[0]]) for field in line.split("\t") if field)
 
 
-class Probe(NamedTuple):
-    """Keys prepared for look-up in any number of lexicons."""
-
-    keys: Array
-    slots: Array
-    bits: Array
-
-    @classmethod
-    def of(cls, keys: Array) -> "Probe":
-        octets = np.ascontiguousarray(keys, "<u8").view(np.uint8).reshape(-1, 8)
-        bits = (1 << (octets[:, 2] & 7)) | (1 << (octets[:, 3] & 7))
-        return cls(keys, (keys >> np.uint64(32)).astype(np.int64), bits)
-
-
 class Lexicon:
     """The names and concepts of one ontology, for one or more annotation sets.
 
@@ -112,8 +98,6 @@ class Lexicon:
         self._conventional_sets = arrays.get("conventional_sets")
         self._members = arrays["conventional_sets"] if conventions else self.concept_sets
         self._named_sets = arrays.get("named_sets")
-        # Version 1 saved it.
-        self._saved_filter = arrays.get("filter")
         self.phrasebook = Phrasebook(arrays) if f"{PREFIX}stems" in arrays else None
         self._records = Blocks(arrays["blocks"], arrays["block_offsets"], source)
         self._xrefs = None
@@ -127,6 +111,7 @@ class Lexicon:
         self._block_ids = arrays["block_ids"]
         self._block = lru_cache(maxsize=4)(self._records.read_block)
         self.concept = lru_cache(maxsize=4_000)(self._read_concept)
+        self.label = lru_cache(maxsize=4_000)(self._label)
         self.name_stems = lru_cache(maxsize=2_000)(self._stem_name)
         self.find_current = lru_cache(maxsize=50_000)(self._find_current)
 
@@ -166,26 +151,6 @@ class Lexicon:
             return self._arrays[name]
         with naming_damage(self._source):
             return join_planes(name, self._arrays, dtype, len(self.plain_checks))
-
-    def look_up(self, probe: Probe) -> tuple[Array, Array]:
-        """Every (position in the probe, entry) pair whose keys agree."""
-        # A Bloom filter turns most keys away before the binary search.
-        bits = self._filter[probe.slots & (len(self._filter) - 1)]
-        passed = np.flatnonzero((bits & probe.bits) == probe.bits)
-        keys = probe.keys[passed]
-        firsts = search_hashes(self.keys, keys & ~SPELLING_BITS)
-        found = (self.keys.take(firsts, mode="clip") ^ keys) <= SPELLING_BITS
-        ends = self.keys.searchsorted(keys[found] | SPELLING_BITS, "right")
-        owners, entries = expand_ranges(firsts[found], ends)
-        return passed[found][owners], entries
-
-    @cached_property
-    def _filter(self) -> Array:
-        if self._saved_filter is not None:
-            return self._saved_filter
-        probe, bloom = Probe.of(self.keys), np.zeros(1 << len(self.keys).bit_length(), np.uint8)
-        np.bitwise_or.at(bloom, probe.slots & (len(bloom) - 1), probe.bits)
-        return bloom
 
     def in_set(self, set_name: str, concepts: Array) -> Array:
         return (self._members[concepts] & (1 << self.sets.index(set_name))) != 0
@@ -270,7 +235,7 @@ class Lexicon:
     def _log_entries(self) -> Array:
         return np.log2(np.bincount(self.values >> 5, minlength=len(self)) + 1, dtype=np.float16)
 
-    def label(self, set_name: str, concept: int) -> tuple[str, str]:
+    def _label(self, set_name: str, concept: int) -> tuple[str, str]:
         """A concept's ID as the set writes it, and its name."""
         concept_id, name, _, _ = self.concept(concept)
         return self.rename(set_name, concept_id), name

@@ -1,17 +1,24 @@
 """Find a lexicon's names in a text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges, first_of_runs, rank_in_runs, running_total
+from ..arrays import (
+    Array,
+    first_of_runs,
+    join_numbers,
+    number_distinct,
+    order_rows,
+    rank_in_runs,
+)
 from ..text.hashing import combine
-from ..text.keys import Kind, TextKeys
+from ..text.keys import Kind, Phrases, TextKeys
 from ..text.tokenizer import TokenTable
-from .lexicon import SPELLING_BITS, Lexicon, Probe, unpack_values
+from .lexicon import SPELLING_BITS, Lexicon, unpack_values
+from .sieve import Sieve, make_sieve, split_by_owner
 
 
 class Level(IntEnum):
@@ -35,7 +42,7 @@ class Hits(NamedTuple):
     name_shapes: Array
     scores: Array
 
-    def take(self, rows: Array) -> "Hits":
+    def take(self, rows: Array | slice) -> "Hits":
         return Hits(*(column[rows] for column in self))
 
 
@@ -43,8 +50,6 @@ class Hits(NamedTuple):
 MAX_CONCEPTS = 50
 # For a name of the same spelling, by whether its case, and then its punctuation, is the same too.
 _LEVELS = np.array([Level.SPELLING, Level.CASE, Level.PUNCTUATION, Level.EXACT])
-# The sieve has a bit for each value of a key's highest 24 bits.
-_SIEVE_SHIFT = np.uint64(40)
 # Ranks, not probabilities: indexed by Level and by Scope.
 _LEVEL_SCORES = np.array([1.0, 0.97, 0.95, 0.92, 0.5], np.float32)
 _SCOPE_SCORES = np.array([1.0, 0.95, 0.9, 0.7, 0.7, 0.6], np.float32)
@@ -56,11 +61,9 @@ def shapes(keys: TextKeys, starts: Array, ends: Array) -> Array:
     title = keys.count((Kind.TITLE,), starts, ends)
     upper = keys.count((Kind.UPPER,), starts, ends)
     mixed = keys.count((Kind.MIXED,), starts, ends)
-    return np.select(
-        [title + upper + mixed == 0, upper + mixed == 0, lower + title + mixed == 0],
-        [Kind.LOWER, Kind.TITLE, Kind.UPPER],
-        Kind.MIXED,
-    )
+    has_capitals = upper + mixed > 0
+    is_mixed = has_capitals & (lower + title + mixed > 0)
+    return np.where(has_capitals, Kind.UPPER + is_mixed, Kind.LOWER + (title > 0))
 
 
 class _Wordings(NamedTuple):
@@ -79,33 +82,45 @@ class _Wordings(NamedTuple):
     # One or two characters, or a part of a word.
     is_doubtful: Array
 
-
-def find_hits(tokens: TokenTable, lexicons: Sequence[Lexicon]) -> list[Hits]:
-    """Every name of each lexicon in the text, at any level, overlapping ones included."""
-    if missing := [lexicon for lexicon in dict.fromkeys(lexicons) if lexicon not in tokens.cache]:
-        starts, ends, numbers, wordings = _find_suspects(tokens, lexicons)
-        probe = Probe.of(np.append(wordings.stems, wordings.spellings))
-        for lexicon in missing:
-            owners, *columns = _grade(wordings, lexicon, *lexicon.look_up(probe))
-            bounds = running_total(np.bincount(owners, minlength=len(wordings.stems)))
-            places, rows = expand_ranges(bounds[numbers], bounds[numbers + 1])
-            tokens.cache[lexicon] = Hits(starts[places], ends[places], *(c[rows] for c in columns))
-    return [tokens.cache[lexicon] for lexicon in lexicons]
+    def identify(self) -> Array:
+        """Equal for equal rows."""
+        small = self.n_words
+        for column in self.plain_checks, self.cased_checks, self.kinds + 1:
+            small = (small << 8) + column
+        for column in self.is_loose, self.is_short, self.is_doubtful:
+            small = (small << 1) + column
+        return combine(self.stems, self.spellings, small)
 
 
-def _find_suspects(
-    tokens: TokenTable, lexicons: Sequence[Lexicon]
-) -> tuple[Array, Array, Array, _Wordings]:
-    """Sorted ranges of tokens, the number of each one's wording, and those wordings."""
-    keys = tokens.keys
-    phrases = keys.phrases(max(lexicon.max_words for lexicon in lexicons))
-    rows = np.flatnonzero(sift(phrases.stems, lexicons) | sift(phrases.spellings, lexicons))
+class Matches(NamedTuple):
+    """The names of some lexicons in a text. Each distinct wording is looked up once."""
+
+    # Sorted ranges of tokens, each with the number of its wording.
+    starts: Array
+    ends: Array
+    numbers: Array
+    # A row for each wording and concept. Its range is just one of the wording's.
+    by_lexicon: dict[Lexicon, tuple[Array, Hits]]
+
+    def spread(self, numbers: Array, hits: Hits) -> tuple[Array, Hits]:
+        """Hits of these wordings at all of their ranges, in text order, each with its first row."""
+        places, rows = join_numbers(numbers, self.numbers)
+        return rows, Hits(self.starts[places], self.ends[places], *(c[rows] for c in hits[2:]))
+
+
+def find_matches(tokens: TokenTable, phrases: Phrases, lexicons: Sequence[Lexicon]) -> Matches:
+    """The names among these phrases, at any level, overlapping ones included."""
+    keys, sieve = tokens.keys, make_sieve(lexicons)
+    rows = np.flatnonzero(sieve.sift(phrases.stems) | sieve.sift(phrases.spellings))
     starts, ends = take_in_brackets(keys, phrases.starts[rows], phrases.ends[rows])
     columns, is_possible = _describe(tokens, starts, ends)
     kept = np.flatnonzero(is_possible)
-    kept = kept[np.argsort((starts[kept] << 32) + ends[kept], kind="stable")]
-    _, firsts, numbers = np.unique(combine(*columns)[kept], return_index=True, return_inverse=True)
-    return starts[kept], ends[kept], numbers, _Wordings(*(c[kept[firsts]] for c in columns))
+    kept = kept[order_rows(starts[kept], ends[kept])]
+    samples, numbers = number_distinct(columns.identify()[kept])
+    samples = kept[samples]
+    wordings = _Wordings(*(column[samples] for column in columns))
+    by_lexicon = dict(_grade(wordings, starts[samples], ends[samples], sieve))
+    return Matches(starts[kept], ends[kept], numbers, by_lexicon)
 
 
 def _describe(tokens: TokenTable, starts: Array, ends: Array) -> tuple[_Wordings, Array]:
@@ -131,44 +146,34 @@ def _describe(tokens: TokenTable, starts: Array, ends: Array) -> tuple[_Wordings
 def find_whole(tokens: TokenTable, starts: Array, ends: Array, lexicon: Lexicon) -> Hits:
     """The names that are all of one of these ranges, whatever its punctuation."""
     wordings = _describe(tokens, starts, ends)[0]._replace(is_loose=np.zeros(len(starts), bool))
-    probe = Probe.of(np.append(wordings.stems, wordings.spellings))
-    owners, *columns = _grade(wordings, lexicon, *lexicon.look_up(probe))
-    return Hits(starts[owners], ends[owners], *columns)
+    ((_, (_, hits)),) = _grade(wordings, starts, ends, make_sieve([lexicon]))
+    return hits
 
 
-def sift(keys: Array, lexicons: Sequence[Lexicon]) -> Array:
-    """Which keys any of the lexicons may have. They are few."""
-    slots = (keys >> _SIEVE_SHIFT).view(np.int64)
-    octets = _make_sieve(frozenset(lexicons))[slots >> 3]
-    return (octets >> (slots.astype(np.uint8) & 7) & 1).view(bool)
-
-
-@lru_cache(maxsize=4)
-def _make_sieve(lexicons: frozenset[Lexicon]) -> Array:
-    is_taken = np.zeros(1 << 64 - int(_SIEVE_SHIFT), bool)
-    for lexicon in lexicons:
-        is_taken[lexicon.keys >> _SIEVE_SHIFT] = True
-    return np.packbits(is_taken, bitorder="little")
-
-
-def _grade(wordings: _Wordings, lexicon: Lexicon, rows: Array, entries: Array) -> list[Array]:
-    """A row for each wording and concept, in that order: the wording, and the columns of `Hits`."""
-    rows = rows % max(len(wordings.stems), 1)
+def _grade(
+    wordings: _Wordings, starts: Array, ends: Array, sieve: Sieve
+) -> Iterator[tuple[Lexicon, tuple[Array, Hits]]]:
+    """For each lexicon, a row for each wording and concept in that order, with the wording."""
+    found = sieve.look_up(np.append(wordings.stems, wordings.spellings))
+    rows = found.positions % max(len(wordings.stems), 1)
     own = _Wordings(*(column[rows] for column in wordings))
-    same_spelling = ((lexicon.keys[entries] ^ own.spellings) & SPELLING_BITS) == 0
-    same_plain = lexicon.plain_checks[entries] == own.plain_checks
-    same_cased = lexicon.cased_checks[entries] == own.cased_checks
+    same_spelling = ((found.read(lambda x: x.keys) ^ own.spellings) & SPELLING_BITS) == 0
+    same_plain = found.read(lambda lexicon: lexicon.plain_checks) == own.plain_checks
+    same_cased = found.read(lambda lexicon: lexicon.cased_checks) == own.cased_checks
     levels = np.where(same_spelling, _LEVELS[2 * same_cased + same_plain], Level.STEMS)
-    concepts, scopes, name_shapes = unpack_values(lexicon.values[entries])
+    concepts, scopes, name_shapes = unpack_values(found.read(lambda lexicon: lexicon.values))
     scores = _LEVEL_SCORES[levels] * _SCOPE_SCORES[scopes]
     scores *= _symbol_penalty(own, levels, name_shapes)
-    fits = (own.n_words <= lexicon.max_words) & ((same_spelling & same_plain) | ~own.is_loose)
-    best = np.flatnonzero(fits)
-    best = best[np.lexsort([-scores[best], concepts[best], rows[best]])]
-    best = best[first_of_runs(rows[best], concepts[best])]
-    ranked = np.lexsort([-scores[best], rows[best]])
-    best = best[np.sort(ranked[rank_in_runs(rows[best][ranked]) < MAX_CONCEPTS])]
-    return [column[best] for column in (rows, concepts, levels, scopes, name_shapes, scores)]
+    max_words = np.array([lexicon.max_words for lexicon in sieve.lexicons])[found.owners]
+    fits = (own.n_words <= max_words) & ((same_spelling & same_plain) | ~own.is_loose)
+    groups, best = found.owners * len(starts) + rows, np.flatnonzero(fits)
+    best = best[order_rows(groups[best], concepts[best], -scores[best])]
+    best = best[first_of_runs(groups[best], concepts[best])]
+    ranked = order_rows(groups[best], -scores[best])
+    best = best[np.sort(ranked[rank_in_runs(groups[best][ranked]) < MAX_CONCEPTS])]
+    hits = Hits(starts[rows], ends[rows], concepts, levels, scopes, name_shapes, scores).take(best)
+    parts = split_by_owner(found.owners[best], len(sieve.lexicons))
+    return ((x, (rows[best[part]], hits.take(part))) for x, part in zip(sieve.lexicons, parts))
 
 
 def take_in_brackets(keys: TextKeys, starts: Array, ends: Array) -> tuple[Array, Array]:

@@ -4,11 +4,12 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, find_sorted
+from ..arrays import Array, contains, running_total
 from ..io.scispacy import read_abbreviations
 from .normalise import FUNCTION_WORDS, SOFT_HYPHEN, fold
 from .tokenizer import Tokens, TokenTable, get_host
@@ -28,6 +29,7 @@ _LONG_IN_BRACKETS = re.compile(rf"[(\[](?<= .)({_LONG})[)\];,]")
 _BOTH_IN_BRACKETS = re.compile(rf"\((?=[a-z])({_LONG})[,;] ({_SYMBOL})\)")
 # As in a caption: "RPE, retinal pigment epithelium; ONL, outer nuclear layer."
 _GLOSSARY_ENTRY = re.compile(rf"[;:.(] ?({_SHORT})(?:[,:]| ?=) ?({_LONG})(?=[;.),]|$)", re.M)
+_SIGN = re.compile(r"[(\[,:=]")
 _SHORT_AT_END = re.compile(rf"(?<![^\s(\[])({_SYMBOL}) {{1,2}}$")
 _CLAUSE_END = re.compile(r"[;:!?\n]|\.\s+(?=[A-Z_])|\s[(\[]|[)\]][\s,.]")
 # Brackets that a name runs on after: "growth hormone (GH) receptor", "Na(+) channel".
@@ -40,7 +42,8 @@ _LOCANTS = re.compile(
     rf"(?<![^\s(\[/])(?:(?:{_LOCANT}|\w?\((?:{_LOCANT}|[+-])\))[,-]){{0,8}}[(\[]?$"
 )
 # A single line end, as in wrapped text, or a space of another kind.
-_WRAP = re.compile(r"(?=[^\S\t ])(?:(?<![\r\n])\r?\n(?![\r\n])|[^\r\n])")
+_WRAP = re.compile(r"[^\S\t ](?:(?<![\r\n])|(?<![\r\n][\r\n])(?:(?<=\n)|(?<=\r)\n)(?![\r\n]))")
+_LABEL_OR_WORD = re.compile(r"[ivx]+|I+|\d[^D]?|.|[a-z]{4,}|[a-z]-[a-z]|.–.")
 _CHUNK = re.compile(rf"[^\W_]+(?:{SOFT_HYPHEN}+[^\W_]+)*")
 _NUMERALS = {
     **dict(zip(["i", "ii", "iii", "iv", "v"], "12345")),
@@ -49,8 +52,8 @@ _NUMERALS = {
 # Other function words may start a long form: "in situ hybridization", "very late antigen".
 _NEVER_FIRST = FUNCTION_WORDS - {"after", "all", "in", "most", "no", "not", "out", "up", "very"}
 
-# What tells short forms apart: the key of their spelling in their section, and their case pattern.
-_Identity = tuple[int, tuple[str | bool, int]]
+# What tells short forms apart: the key of their spelling in their section, their case and spaces.
+_Identity = tuple[int, str | bool, int]
 
 
 class Definition(NamedTuple):
@@ -71,6 +74,9 @@ class Uses(NamedTuple):
 
 def find_definitions(tokens: Tokens) -> list[Definition]:
     """Ours, and those of scispaCy's detector for short forms that we see no definition of."""
+    # Each form of a definition has one of these, and most short texts have none.
+    if not _SIGN.search(tokens.text):
+        return []
     # A detector may have run since the Doc was last read.
     key = Definition, (detected := _find_detected(tokens))
     if key not in tokens.cache:
@@ -113,35 +119,39 @@ def _choose_detected(
 def _identify_short_forms(tokens: TokenTable, definitions: Sequence[Definition]) -> list[_Identity]:
     shorts = [definition.short for definition in definitions]
     starts, ends = np.array(shorts, np.int64).reshape(-1, 2).T
-    spellings = tokens.keys.localise(tokens.keys.spelling(starts, ends), starts).tolist()
-    return [(key, _case_pattern(tokens, *short)) for key, short in zip(spellings, shorts)]
+    return _identify(tokens, starts, ends)
+
+
+def _identify(tokens: TokenTable, starts: Array, ends: Array) -> list[_Identity]:
+    keys, n_spaces = tokens.keys, running_total(tokens.spaces)
+    written = ("".join(tokens.words[a:b]) for a, b in zip(starts.tolist(), ends.tolist()))
+    spellings = keys.localise(keys.spelling(starts, ends), starts)
+    inner_spaces = n_spaces[ends - 1] - n_spaces[starts]
+    return list(zip(spellings.tolist(), map(_read_case, written), inner_spaces.tolist()))
+
+
+@lru_cache(maxsize=1_000)
+def _read_case(written: str) -> str | bool:
+    """Keeps "as" and "As" apart from AS. Shh and SHH are one."""
+    letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", written.replace(SOFT_HYPHEN, ""))
+    return letters if len(letters) <= 2 else letters.lower() != letters
 
 
 def find_uses(tokens: TokenTable, definitions: list[Definition]) -> Uses:
     """A short form, in singular or plural, stands for its latest definition, or else its first."""
-    meanings = defaultdict(list)
+    meanings, uses = defaultdict(list), []
     for identity, definition in zip(_identify_short_forms(tokens, definitions), definitions):
         meanings[identity].append(definition)
-    phrases = tokens.keys.phrases(MAX_SHORT_TOKENS)
-    spellings = tokens.keys.localise(phrases.spellings, phrases.starts)
-    defined = np.array(sorted(spelling for spelling, _ in meanings), spellings.dtype)
-    rows = np.flatnonzero(find_sorted(defined, spellings) >= 0)
-    uses = []
-    for start, end, spelling in zip(
-        *(column[rows].tolist() for column in (phrases.starts, phrases.ends, spellings))
-    ):
-        if known := meanings.get((spelling, _case_pattern(tokens, start, end))):
-            latest = bisect_right(known, start, key=lambda definition: definition.short[0]) - 1
-            uses.append((start, end, *known[max(latest, 0)].long))
+    if meanings:
+        starts, ends = tokens.keys.list_runs(MAX_SHORT_TOKENS)
+        spellings = tokens.keys.localise(tokens.keys.spelling(starts, ends), starts)
+        rows = contains(np.array([spelling for spelling, *_ in meanings], np.uint64), spellings)
+        starts, ends = starts[rows], ends[rows]
+        for start, end, key in zip(starts.tolist(), ends.tolist(), _identify(tokens, starts, ends)):
+            if known := meanings.get(key):
+                latest = bisect_right(known, start, key=lambda definition: definition.short[0]) - 1
+                uses.append((start, end, *known[max(latest, 0)].long))
     return Uses(*np.array(uses, np.int64).reshape(-1, 4).T)
-
-
-def _case_pattern(tokens: TokenTable, start: int, end: int) -> tuple[str | bool, int]:
-    """Keeps "as" and "As" apart from AS, and "a s" from all. Shh and SHH are one."""
-    written = "".join(tokens.words[start:end]).replace(SOFT_HYPHEN, "")
-    letters = re.sub(r"(?<=[A-Z])s$(?<=...)", "", written)
-    case = letters if len(letters) <= 2 else letters.lower() != letters
-    return case, int(tokens.spaces[start : end - 1].sum())
 
 
 def _find_long_forms_before(text: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
@@ -186,8 +196,9 @@ def _find_long_forms_after(text: str) -> Iterator[tuple[tuple[int, int], tuple[i
             yield short, (long[0], long[0] + length)
 
 
+@lru_cache(maxsize=5_000)
 def _is_short_form(text: str) -> bool:
-    is_label_or_word = re.fullmatch(r"[ivx]+|I+|\d[^D]?|.|[a-z]{4,}|[a-z]-[a-z]|.–.", text)
+    is_label_or_word = _LABEL_OR_WORD.fullmatch(text)
     return not is_label_or_word and text not in FUNCTION_WORDS and any(map(str.isalpha, text))
 
 
@@ -202,22 +213,22 @@ def _align(short_form: str, chunks: list[re.Match[str]], firsts: list[re.Match[s
     """The offset of that chunk among `firsts` from which the short form is spelt best."""
     singular = re.sub(r"(?<=[A-Z\d])s$", "", short_form)
     letters = "".join(filter(str.isalnum, fold(singular).lower()))
-    words = [_read_word(chunk[0], letters) for chunk in chunks]
+    words: list[str] = []
     longest = min(len(letters) + 5, 2 * len(letters) + 1)
     limit = 2.1 + 0.5 * len(letters)
     best, best_cost = None, np.inf
-    for start in reversed(range(len(words))):
-        word, chunk = words[start], chunks[start]
+    for chunk in reversed(chunks):
+        words.insert(0, word := _read_word(chunk[0], letters))
         # Locants do not count as words.
         longest -= len(word) > 1
         if longest < 0:
             break
         if word[:1] not in letters or word in _NEVER_FIRST or chunk not in firsts:
             continue
-        cost = _spelling_cost(letters, words[start:]) if word[:1] == letters[0] else np.inf
+        cost = _spelling_cost(letters, *words) if word[:1] == letters[0] else np.inf
         if word in FUNCTION_WORDS and cost > 0.5:
             continue
-        initials = (word[:1] for word in words[start:] if word not in FUNCTION_WORDS)
+        initials = (word[:1] for word in words if word not in FUNCTION_WORDS)
         if sorted(initials) == sorted(letters):
             # In another order, as a last resort: "myotonic dystrophy (DM)".
             cost = min(cost, limit - 0.1)
@@ -225,6 +236,8 @@ def _align(short_form: str, chunks: list[re.Match[str]], firsts: list[re.Match[s
         penalty = 1.1 * chunk.string.endswith("-", 0, chunk.start())
         if cost < limit and cost + penalty < best_cost:
             best, best_cost = chunk.start(), cost + penalty
+        if not best_cost:
+            break
     return best
 
 
@@ -236,7 +249,8 @@ def _read_word(chunk: str, letters: str) -> str:
     return word.replace("hydroxy", "ohydroxy") if "oh" in letters else word
 
 
-def _spelling_cost(letters: str, words: list[str]) -> float:
+@lru_cache(maxsize=5_000)
+def _spelling_cost(letters: str, *words: str) -> float:
     """A letter from inside a word costs 0.5, and a word that gives no initial up to 1."""
     costs = [0.0] + [np.inf] * len(letters)  # by the number of letters found so far
     for word in words:

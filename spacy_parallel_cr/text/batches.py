@@ -7,17 +7,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges
+from ..arrays import Array, expand_ranges, find_sorted
 from .abbreviations import Definition, find_definitions
 from .keys import SECTION_END
 from .tokenizer import Tokens, TokenTable
 
-BATCH_TOKENS = 16_000
+BATCH_TOKENS = 32_000
 # More than a long article has.
 SECTION_TOKENS = 30_000
 # A section reads this far into its neighbours, so that no name is cut in two.
@@ -40,7 +40,12 @@ class Section(NamedTuple):
 
     @classmethod
     def whole(cls, tokens: Tokens, text_number: int = 0) -> "Section":
-        return cls(tokens, ((0, len(tokens)),), (0, len(tokens)), text_number)
+        every_token = 0, len(tokens.words)
+        return cls(tokens, (every_token,), every_token, text_number)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.ranges[0] == (0, len(self.tokens.words))
 
 
 class Batch(TokenTable):
@@ -50,61 +55,67 @@ class Batch(TokenTable):
         self.sections = sections
         self.cache = {}
         self.words = []
-        # For each section, its tokens' positions in their text and here.
-        self._links: list[tuple[Array, Array]] = []
         self.bounds = [0]
-        for section in sections:
-            for start, end in section.ranges:
-                self.words += [*section.tokens.words[start:end], _GAP]
+        for tokens, ranges, _, _ in sections:
+            for start, end in ranges:
+                self.words += tokens.words[start:end]
+                self.words.append(_GAP)
             self.words[-1] = SECTION_END
-            gaps, origins = expand_ranges(*np.array(section.ranges).T)
-            self._links.append((origins, self.bounds[-1] + np.arange(len(origins)) + gaps))
             self.bounds.append(len(self.words))
-        self.spaces = np.zeros(len(self), bool)
-        self.starts, self.ends = np.zeros((2, len(self)), np.int64)
+        self.is_whole = all(section.is_whole for section in sections)
+        self.spaces = self.place_columns([section.tokens.spaces for section in sections])
+        self.starts = self.place_columns([section.tokens.starts for section in sections])
+        self.ends = self.place_columns([section.tokens.ends for section in sections])
         # The text that reports the mentions that start at each token, or -1.
         self.reporters = np.full(len(self), -1)
-        for section, (origins, places) in zip(sections, self._links):
-            self.spaces[places] = section.tokens.spaces[origins]
-            self.starts[places] = section.tokens.starts[origins]
-            self.ends[places] = section.tokens.ends[origins]
-            self.reporters[places[slice(*origins.searchsorted(section.core))]] = section.text_number
+        firsts, ends = np.array([section.core for section in sections]).T
+        places = self.locate(np.arange(len(sections)), firsts)
+        numbers, places = expand_ranges(places, places + ends - firsts)
+        self.reporters[places] = np.array([own.text_number for own in sections])[numbers]
 
     @classmethod
     def of(cls, tokens: Tokens) -> "Batch":
         """One whole text, whose tokens keep their positions."""
         return cls([Section.whole(tokens)])
 
-    def locate(self, section_number: int, positions: Array) -> Array:
-        """Where some tokens of a section's text are here, or -1 for one that it does not read."""
-        origins, places = self._links[section_number]
-        if len(origins) == len(self.sections[section_number].tokens):
-            return positions + self.bounds[section_number]
-        found = origins.searchsorted(positions).clip(max=len(origins) - 1)
-        return np.where(origins[found] == positions, places[found], -1)
+    def locate(self, sections: Array, positions: Array) -> Array:
+        """Where tokens of the sections' texts are here, or -1 for one that is not read."""
+        places = positions + np.array(self.bounds)[sections]
+        for number, section in enumerate(() if self.is_whole else self.sections):
+            if not section.is_whole:
+                own, (gaps, read) = sections == number, expand_ranges(*np.array(section.ranges).T)
+                found = find_sorted(read, positions[own])
+                places[own] = np.where(found < 0, -1, self.bounds[number] + found + gaps[found])
+        return places
 
     def place_columns(self, columns: Sequence[Array]) -> Array:
         """Join tables that have a row for each token of a section's text."""
-        joined = np.zeros((len(self), *columns[0].shape[1:]), columns[0].dtype)
-        for column, (origins, places) in zip(columns, self._links):
-            joined[places] = column[origins]
-        return joined
+        if not self.is_whole:
+            pairs = zip(columns, self.sections)
+            columns = [rows[slice(*part)] for rows, own in pairs for part in own.ranges]
+        parts = [np.zeros((1, *columns[0].shape[1:]), columns[0].dtype)] * (2 * len(columns))
+        parts[::2] = columns
+        return np.concatenate(parts)
 
     def find_definitions(self) -> list[Definition]:
-        definitions = []
-        for number, section in enumerate(self.sections):
-            if found := find_definitions(section.tokens):
-                # As first and last tokens.
-                edges = self.locate(number, np.array(found) - [0, 1])
-                rows = (edges[(edges >= 0).all((1, 2))] + [0, 1]).tolist()
-                definitions += [Definition(tuple(short), tuple(long)) for short, long in rows]
-        return definitions
+        found = [find_definitions(section.tokens) for section in self.sections]
+        sections = np.repeat(np.arange(len(found)), list(map(len, found)))
+        # As first and last tokens.
+        edges = np.array([*chain(*found)], np.int64).reshape(-1, 2, 2) - [0, 1]
+        edges = self.locate(sections.repeat(4), edges.ravel()).reshape(edges.shape)
+        rows = (edges[(edges >= 0).all((1, 2))] + [0, 1]).tolist()
+        return [Definition(tuple(short), tuple(long)) for short, long in rows]
 
 
 def make_batches(texts: Sequence[Tokens]) -> Iterator[Batch]:
     sections = (section for number, text in enumerate(texts) for section in _cut(text, number))
     for some in group_by_size(sections, lambda section: section.core[1] - section.core[0]):
         yield _join(tuple(some))
+
+
+def join_texts(texts: Sequence[Tokens]) -> Batch:
+    """One batch, in which no text is cut."""
+    return _join(tuple(Section.whole(text, number) for number, text in enumerate(texts)))
 
 
 def group_by_size(

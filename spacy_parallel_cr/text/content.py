@@ -18,7 +18,10 @@ _ENDINGS = ("st", "nd", "rd", "th", "s")
 
 def is_one_of(keys: TextKeys, *words: str) -> Array:
     """For each token, whether it is one of these in any letter case."""
-    return np.isin(keys.word_plain, np.array(list(map(hash_string, words)), np.uint64))
+    is_listed = np.zeros(len(keys.kinds), bool)
+    for word in words:
+        is_listed |= keys.word_plain == np.uint64(hash_string(word))
+    return is_listed
 
 
 def is_content(keys: TextKeys) -> Array:

@@ -10,14 +10,17 @@ operations, and the key of a discontinuous mention is the sum of its fragments' 
 """
 
 import struct
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import count
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, expand_ranges, first_of_runs, running_total
+from ..arrays import Array, expand_ranges, find_run_ends, first_of_runs, running_total
 from .hashing import GOLDEN_RATIO, combine, hash_string, scramble
 from .normalise import FUNCTION_WORDS, fold, stem, uninflect
 
@@ -96,9 +99,8 @@ def _describe(token: str) -> bytes:
     uninflected = uninflect(word)
     # The mark keeps "1,2" apart from "12".
     letters = (uninflected + "#" * (kind == Kind.NUMBER)).encode()
-    polynomial = 0
-    for letter in reversed(letters):
-        polynomial = (polynomial * _BASE + letter) % _MODULUS
+    powers, power, inverse = _raise_bases(len(letters))
+    polynomial = sum(map(mul, letters, powers)) % _MODULUS
     return struct.pack(
         "7Q",
         kind,
@@ -106,17 +108,32 @@ def _describe(token: str) -> bytes:
         plain,
         hash_string(word),
         polynomial,
-        *_raise_bases(len(letters)),
+        power,
+        inverse,
     )
 
 
 @lru_cache
-def _raise_bases(exponent: int) -> tuple[int, int]:
-    return pow(_BASE, exponent, _MODULUS), pow(_INVERSE_BASE, exponent, _MODULUS)
+def _raise_bases(exponent: int) -> tuple[Sequence[int], int, int]:
+    """The base's lower powers, and this power of the base and of its inverse."""
+    powers = np.append(np.uint64(1), np.full(exponent, _BASE, np.uint64).cumprod())
+    return powers[:-1].data, int(powers[-1]), pow(_INVERSE_BASE, exponent, _MODULUS)
+
+
+@cache
+def _mark_kinds(kinds: tuple[Kind, ...]) -> Array:
+    return np.isin(list(Kind), kinds)
 
 
 def stem_key(token: str) -> int:
     return struct.unpack_from("Q", _describe(token), 8)[0]
+
+
+def number_words(words: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct words, and each word's position among them."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    positions = np.fromiter(map(numbers.__getitem__, words), np.int64, len(words))
+    return list(numbers), positions
 
 
 class Phrases(NamedTuple):
@@ -151,8 +168,11 @@ class TextKeys:
     """The keys of one tokenised text. Methods take arrays of token ranges."""
 
     def __init__(self, words: Sequence[str], spaces: Array) -> None:
-        table = np.frombuffer(b"".join(map(_describe, words)), np.uint64).reshape(-1, 7)
-        kinds, self.word_stems, self.word_plain, cased, polynomials, powers, inverses = table.T
+        # What depends on a word alone is worked out once for each distinct one.
+        self.distinct_words, self.word_numbers = number_words(words)
+        table = np.frombuffer(b"".join(map(_describe, self.distinct_words)), np.uint64)
+        columns = table.reshape(-1, 7).T.take(self.word_numbers, 1)
+        kinds, self.word_stems, self.word_plain, cased, polynomials, powers, inverses = columns
         self.kinds = kinds.astype(np.uint8)
         self.is_word = self.kinds <= Kind.PLUS
         self.space_after = spaces.copy()
@@ -194,9 +214,11 @@ class TextKeys:
         return self._counts[kinds][ends] - self._counts[kinds][starts]
 
     def is_kind(self, *kinds: Kind) -> Array:
-        wanted = np.zeros(len(Kind), bool)
-        wanted[list(kinds)] = True
-        return wanted[self.kinds]
+        return _mark_kinds(kinds).take(self.kinds)
+
+    def test_words(self, test: Callable[[str], bool]) -> Array:
+        """For each token, whether its word passes the test."""
+        return np.fromiter(map(test, self.distinct_words), bool)[self.word_numbers]
 
     @cached_property
     def words(self) -> Array:
@@ -259,15 +281,16 @@ class TextKeys:
         return numbers
 
     def phrases(self, max_words: int) -> Phrases:
-        """Every run of up to `max_words` words within a sentence."""
+        """Every run of up to `max_words` words within a sentence, with its keys."""
         if max_words not in self._phrases:
-            words = self.words
-            sentences = self.sentences[words]
-            firsts = np.arange(len(words))
-            limits = np.minimum(sentences.searchsorted(sentences, "right"), firsts + max_words)
-            firsts, lasts = expand_ranges(firsts, limits)
-            starts, ends = words[firsts], words[lasts] + 1
-            self._phrases[max_words] = Phrases(
-                starts, ends, self.stems(starts, ends), self.spelling(starts, ends)
-            )
+            self._phrases[max_words] = self.make_phrases(*self.list_runs(max_words))
         return self._phrases[max_words]
+
+    def list_runs(self, max_words: int) -> tuple[Array, Array]:
+        words, firsts = self.words, np.arange(len(self.words))
+        limits = np.minimum(find_run_ends(self.sentences[words]), firsts + max_words)
+        firsts, lasts = expand_ranges(firsts, limits)
+        return words[firsts], words[lasts] + 1
+
+    def make_phrases(self, starts: Array, ends: Array) -> Phrases:
+        return Phrases(starts, ends, self.stems(starts, ends), self.spelling(starts, ends))

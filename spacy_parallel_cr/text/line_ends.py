@@ -6,11 +6,13 @@ from .normalise import SOFT_HYPHEN
 
 _BREAK = rf"[-\u2010{SOFT_HYPHEN}](?<=\S.) ?\r?\n {{0,8}}+"
 _ANY_BREAK = re.compile(_BREAK)
+_ODD_LINE_END = re.compile(r"\n(?<![\w.\n]\n)")
 _BROKEN_WORD = re.compile(rf"(?<![^\W_])([^\W\d_]{{2,}}+)({_BREAK})(?=([^\W\d_]{{2,}}+))")
 # The hyphen of "insulin-like" stays. So does the space of "pre- and postnatal".
 _BROKEN_COMPOUND = re.compile(rf"{_BREAK}(?=[^\W_])(?!(?:and|or|to) )")
 # These ligatures end no word, and are often copied with a space after them.
-_AFTER_LIGATURE = re.compile(r"([\ufb01\ufb02\ufb03\ufb04]) (?=[a-z])")
+_LIGATURES = "\ufb01\ufb02\ufb03\ufb04"
+_AFTER_LIGATURE = re.compile(rf"([{_LIGATURES}]) (?=[a-z])")
 _WORD = re.compile(r"[^\W\d]+")
 
 # Words that a hyphen of its own follows, and words that one comes before.
@@ -33,8 +35,10 @@ _PREFIX = re.compile(r"[a-z]{2}|dis|down|hyper|inter|over|pre|sub|under|.*o")
 
 def mend_words(text: str) -> str:
     """The text with soft hyphens in the place of each break inside a word or a compound."""
-    text = _AFTER_LIGATURE.sub(rf"\1{SOFT_HYPHEN}", text)
-    if not _ANY_BREAK.search(text):
+    # A search for one character is many times as quick as a pattern's.
+    if not text.isascii() and any(ligature in text for ligature in _LIGATURES):
+        text = _AFTER_LIGATURE.sub(rf"\1{SOFT_HYPHEN}", text)
+    if "\n" not in text or not (_ODD_LINE_END.search(text) and _ANY_BREAK.search(text)):
         return text
     # The parts of a broken word are no evidence of how the text writes it.
     unbroken = set(_WORD.findall(_ANY_BREAK.sub("_", text).lower()))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # A part of the word that it stands in, which `fold` drops.
 SOFT_HYPHEN = "\u00ad"
@@ -127,6 +128,8 @@ def _respell(found: re.Match[str]) -> str:
     return _BRITISH_SPELLINGS[found[0]]
 
 
+# The keys and the encoder ask for each new word in turn.
+@lru_cache(maxsize=10_000)
 def uninflect(word: str) -> str:
     """The lower-case form that a folded word shares with its plural and its British spelling."""
     if len(word) > 2 and word[-1] == "s" and word[-2].isupper():

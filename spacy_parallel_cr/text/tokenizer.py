@@ -66,9 +66,10 @@ class Tokens(TokenTable):
         words = {piece: piece.rstrip() or piece for piece in set(pieces)}
         self.words = list(map(words.__getitem__, pieces))
         lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
-        self.spaces = np.fromiter(map(len, pieces), np.int64, len(pieces)) > lengths
-        self.ends = np.cumsum(lengths + self.spaces) - self.spaces
-        self.starts = self.ends - lengths
+        extents = np.fromiter(map(len, pieces), np.int64, len(pieces))
+        self.spaces = extents > lengths
+        self.starts = extents.cumsum() - extents
+        self.ends = self.starts + lengths
         self.cache = {}
 
     def excerpt(self, start: int, end: int) -> "Tokens":
@@ -116,7 +117,8 @@ class TidyTokens(Tokens):
         for start, end in pairwise([0, *cuts, len(text)]):
             pieces += pattern.findall(tidied, start, end)
         self._set_pieces(pieces)
-        self.spaces[self.ends.searchsorted(cuts)] = True
+        if cuts:
+            self.spaces[self.ends.searchsorted(cuts)] = True
         self._is_as_written = tidied == text and not cuts
 
     def to_doc(self, vocab: Vocab) -> Doc:

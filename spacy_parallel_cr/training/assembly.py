@@ -8,6 +8,7 @@ from typing import Any, cast
 from spacy import util
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from thinc.api import Model
 
 from ..components.harmoniser import Harmoniser
 from ..components.loading import select_sets
@@ -15,7 +16,8 @@ from ..components.matcher import OntologyMatcher
 from ..io.atomic import replacing
 from ..linking.strategies import LEARNED
 from ..mentions import MATCHER
-from ..models.precision import cast_weights
+from ..models.encoder import is_hash_cnn
+from ..models.precision import cast_weights, round_model
 from ..models.transformer import declare_requirements
 from ..ontology.lexicon import Lexicon
 
@@ -33,6 +35,9 @@ def assemble_pipeline(
     for name, pipe in nlp.pipeline:
         if name not in (MATCHER, "harmoniser"):
             cast(Any, pipe).from_disk(trained / name, exclude=["vocab"])
+    if any(is_hash_cnn(node) for model in _list_models(nlp) for node in model.walk()):
+        for model in _list_models(nlp):
+            round_model(model)
     cast(OntologyMatcher, nlp.get_pipe(MATCHER)).lexicons = dict(lexicons)
     select_sets(nlp, default_sets)
     nlp.meta["version"] = version("spacy-parallel-cr")
@@ -42,7 +47,7 @@ def assemble_pipeline(
 
 def save_pipeline(nlp: Language, folder: Path, precision: str = "float16") -> None:
     """Save the pipeline with weights of this precision, to which its own are rounded too."""
-    models = [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]
+    models = _list_models(nlp)
     # spaCy would ask for the very patch release that is installed here, and warn under any before.
     nlp.meta["spacy_version"] = SPACY_VERSIONS
     for model in models:
@@ -52,3 +57,7 @@ def save_pipeline(nlp: Language, folder: Path, precision: str = "float16") -> No
         nlp.to_disk(partial)
     for model in models:
         cast_weights(model, "float32")
+
+
+def _list_models(nlp: Language) -> list[Model]:
+    return [pipe.model for _, pipe in nlp.components if isinstance(pipe, TrainablePipe)]

@@ -28,12 +28,12 @@ from ..text.hashing import combine
 from ..text.tokenizer import TidyTokens
 from .examples import Examples
 from .memorising import memorise
-from .networks import train_networks
+from .networks import Layout, train_networks
 from .planting import IS_PLANTED
 
 # The start of a set's name, if it has only a short list of another set's concepts.
 LISTED = "listed "
-SECOND_WIDTHS = [96, 48]
+LAYOUT = Layout(second_widths=[96, 48])
 # Users' texts are often short. For each so many characters, a document also gives an excerpt.
 EXCERPT_SPACING, EXCERPT_SENTENCES = 2_500, (1, 1, 2, 4, 8)
 # The credit of the right concept with other words, and of the right words with another concept.
@@ -59,7 +59,7 @@ class BaseCourse:
         kinds, names = [], list(self.lexicons)
         for reading, documents in self._read():
             candidates = propose(reading)
-            rows, features = describe(reading, candidates)
+            rows, features, _ = describe(reading, candidates)
             candidates = candidates[rows]
             Examples(candidates, features, *self._judge(reading, candidates, documents)).append_to(
                 folder
@@ -85,11 +85,12 @@ class BaseCourse:
                 some = examples.take(start + np.flatnonzero(shares[sets[start:end]]))
                 if len(some.weights):
                     features = some.features.astype(np.float32)
-                    rows, features = shortlist(reading, some.candidates, features, first)
+                    surfaces = Surfaces(reading, some.candidates)
+                    rows, features, _ = shortlist(surfaces, features, first)
                     yield some.take(rows)._replace(features=features)
 
         rows = np.flatnonzero(examples.weights)
-        networks = train_networks(examples, rows, list_likely, folder.parent, SECOND_WIDTHS)
+        networks = train_networks(examples, rows, list_likely, folder.parent, LAYOUT)
         return CandidateScorer.of(BASE_SPEC, memorise([], [], []), networks, usage)
 
     def _read(self) -> Iterator[tuple[Reading, list[Document]]]:

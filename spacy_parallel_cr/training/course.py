@@ -132,7 +132,7 @@ class Course:
             for lesson in self._plan(number, random):
                 reading = self.read(lesson, memory)
                 candidates = propose(reading)
-                rows, features = describe(reading, candidates)
+                rows, features, _ = describe(reading, candidates)
                 if len(candidates := candidates[rows]):
                     gold = self._list_gold(lesson)
                     credits = award_credit(reading, candidates, gold, metrics)
@@ -169,6 +169,7 @@ class Course:
     def read(self, lesson: Lesson, memory: Memory | None = None) -> Reading:
         """By default with a memory that has no counts, and has forgotten no document."""
         gold, (tokens, spans, ids), _ = self.articles[lesson.document]
+        ids = ids if self.spec.hears_id_tagger else None
         if lesson.excerpt:
             tokens = tokens.excerpt(*lesson.excerpt)
             spans, ids = (

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Array, find_sorted
+from ..arrays import Array, HashIndex, find_sorted
 from ..io import arrayfile
 from ..io.atomic import write_file
 from ..linking.features.counts import NEVER
@@ -37,6 +37,11 @@ class _CountsWithout(Counts):
     # Sorted rows of the totals, and what to take from them, with a last row of zeros.
     owed_rows: Array
     owed: Array
+    # The views of one ledger share it.
+    index: HashIndex
+
+    def find(self, signatures: Array) -> Array:
+        return self.index.find(self.shorten(signatures))
 
     def get(self, signatures: Array) -> Array:
         rows = self.find(signatures)
@@ -54,6 +59,7 @@ class Ledger:
         # For each distinct key.
         self._keys, self._totals = arrays["keys"], arrays["totals"]
         self._is_specific = arrays["is_specific"]
+        self._index = HashIndex(self._keys)
 
     @staticmethod
     def write(tallies: Iterable[Tally], path: Path) -> None:
@@ -86,7 +92,9 @@ class Ledger:
         rows, groups = np.unique(self._groups[own], return_inverse=True)
         owed = np.zeros((len(rows) + 1, 3), np.float32)
         np.add.at(owed, groups, self._values[own])
-        counts = _CountsWithout(self._keys, self._totals, self._is_specific, rows, owed)
+        counts = _CountsWithout(
+            self._keys, self._totals, self._is_specific, rows, owed, self._index
+        )
         return replace(self._memory, counts=counts, hidden=document)
 
     def whole(self) -> Memory:

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Array, first_of_runs
+from ..arrays import Array, first_of_runs, order_rows
 from ..corpora.sources import CONVENTIONS, IS_STRICT
 from ..io.document import Document
 from ..linking.candidates import propose
@@ -23,7 +23,7 @@ from ..linking.memory import Affixes, Counts, Memory
 from ..linking.reading import Reading
 from ..linking.species import list_gene_sets
 from ..linking.surfaces import Surfaces
-from ..linking.table import NOBODY, cells, order_by_place, place_keys, stack
+from ..linking.table import NOBODY, cells, number_places, place_keys, stack
 from ..mentions import Mention
 from ..text.hashing import combine
 from ..text.keys import Kind, TextKeys
@@ -122,7 +122,7 @@ def tally_document(reading: Reading, number: int, mentions: Sequence[Mention]) -
     own = own[own["owner"] == number]
     own_keys, unseen_keys = (combine(place_keys(rows), rows["concept"]) for rows in (own, unseen))
     rows = stack([unseen, own[~np.isin(own_keys, unseen_keys)]])
-    order = order_by_place(rows)
+    order = order_rows(number_places(rows))
     rows = rows[order]
     judgement = judge(reading, rows, mentions)
     tallies = [
@@ -141,7 +141,8 @@ def _tally(surfaces: Surfaces, judgement: Judgement, is_own: Array) -> Iterator[
         Right.FAMILY: is_akin,
         Right.PLACE: is_placed,
     }
-    named = (SIGNATURES[name] for name in surfaces.reading.spec.features if name in SIGNATURES)
+    names = *surfaces.reading.spec.features, *surfaces.reading.spec.context_features
+    named = (SIGNATURES[name] for name in names if name in SIGNATURES)
     # The engine reads `count_text` even if it is no feature.
     for signature in dict.fromkeys([count_text, *named]):
         all_keys, applies, counted = signature.apply(surfaces)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from thinc.api import Adam, Dropout, Linear, NumpyOps, Relu, chain, fix_random_seed, warmup_linear
@@ -16,16 +16,30 @@ from ..linking.engine import shortlist
 from ..linking.memory import Memory
 from ..linking.network import Network
 from ..linking.scorer import CandidateScorer
+from ..linking.surfaces import Surfaces
+from ..matrices import round_weights
 from .course import Course, Lesson
 from .examples import Examples
 
-FIRST_WIDTHS, FIRST_EPOCHS = [96, 32], 2
-SECOND_WIDTHS, SECOND_EPOCHS = [192, 96], 3
-N_SECOND_NETWORKS = 2
+FIRST_EPOCHS, SECOND_EPOCHS = 2, 3
 MIN_UPDATES = 300
 BATCH_SIZE = 512
 LEARN_RATE, WARM_UP, WEIGHT_DECAY = 0.004, 50, 0.3
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.2, 0.3
+
+
+class Layout(NamedTuple):
+    """A scorer's networks."""
+
+    first_widths: Sequence[int] = (96, 32)
+    second_widths: Sequence[int] = (192, 96)
+    n_second: int = 2
+    # Of the inputs, and of the hidden layers.
+    dropouts: tuple[float, float] = INPUT_DROPOUT, HIDDEN_DROPOUT
+
+
+# For the bundle, whose corpora are large enough to do with less.
+SMALL = Layout((64, 32), (128, 64), 1, (0.1, 0.15))
 
 
 class _QuickOps(NumpyOps):
@@ -35,7 +49,9 @@ class _QuickOps(NumpyOps):
         return np.multiply(noise >= round(256 * drop), 1 / (1 - drop), dtype=np.float32)
 
 
-def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> CandidateScorer:
+def train_scorer(
+    course: Course, documents: Collection[int], scratch: Path, layout: Layout
+) -> CandidateScorer:
     """On the lessons of these documents. `scratch` is a folder with room for their features."""
     lessons = [lesson for lesson in course.lessons if lesson.document in documents]
     if not lessons:
@@ -47,7 +63,7 @@ def train_scorer(course: Course, documents: Collection[int], scratch: Path) -> C
             yield from (_shortlist(course, lesson, memory, first) for lesson in own)
 
     rows = np.concatenate([np.arange(*lesson.rows) for lesson in lessons])
-    networks = train_networks(course.examples, rows, list_likely, scratch)
+    networks = train_networks(course.examples, rows, list_likely, scratch, layout)
     return CandidateScorer.of(course.spec, course.ledger.whole(), networks)
 
 
@@ -56,28 +72,30 @@ def train_networks(
     rows: Array,
     list_likely: Callable[[Network], Iterable[Examples]],
     scratch: Path,
-    second_widths: Sequence[int] = SECOND_WIDTHS,
+    layout: Layout,
 ) -> list[Network]:
     """The first on these rows, and the others on what `list_likely` says that it lets through."""
     fix_random_seed(0)
-    networks = [fit_network(examples, rows, FIRST_WIDTHS, FIRST_EPOCHS)]
+    networks = [fit_network(examples, rows, layout.first_widths, FIRST_EPOCHS, layout.dropouts)]
     with TemporaryDirectory(dir=scratch) as folder:
         for some in list_likely(networks[0]):
             some.append_to(Path(folder))
-        return networks + _fit_second(Examples.open(Path(folder)), second_widths)
+        return networks + _fit_second(Examples.open(Path(folder)), layout)
 
 
 def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network) -> Examples:
     reading = course.read(lesson, memory)
     candidates, features, targets, weights = course.examples.take(slice(*lesson.rows))
-    rows, features = shortlist(reading, candidates, features.astype(np.float32), network)
+    surfaces = Surfaces(reading, candidates)
+    rows, features, _ = shortlist(surfaces, features.astype(np.float32), network)
     weights = course.weigh(reading, candidates[rows]) * (weights[rows] > 0)
     return Examples(candidates[rows], features, targets[rows], weights)
 
 
-def _fit_second(examples: Examples, widths: Sequence[int]) -> list[Network]:
+def _fit_second(examples: Examples, layout: Layout) -> list[Network]:
     rows = np.arange(len(examples.weights))
-    return [fit_network(examples, rows, widths, SECOND_EPOCHS) for _ in range(N_SECOND_NETWORKS)]
+    settings = layout.second_widths, SECOND_EPOCHS, layout.dropouts
+    return [fit_network(examples, rows, *settings) for _ in range(layout.n_second)]
 
 
 def fit_network(
@@ -106,4 +124,5 @@ def fit_network(
         model.finish_update(optimizer)
         optimizer.step_schedules()
     layers = (node for node in model.walk(order="dfs_pre") if "W" in node.param_names)
-    return Network([np.vstack([node.get_param("W").T, node.get_param("b")]) for node in layers])
+    matrices = (np.vstack([node.get_param("W").T, node.get_param("b")]) for node in layers)
+    return Network(list(map(round_weights, matrices)))

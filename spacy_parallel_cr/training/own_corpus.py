@@ -28,6 +28,7 @@ from ..ontology.conventions import select_names
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.terms import Ontology, Term
 from ..text.tokenizer import Tokenizer, Tokens
+from .networks import Layout
 from .recipe import FINAL, TrainingRecipe
 from .runs import DEFAULT_CONFIG, Run
 
@@ -148,7 +149,7 @@ def write_recipe(
     final = Run(DEFAULT_CONFIG, corpus, lexicons, folder / FINAL, steps, encoder=encoder)
     caps = replace(ADAPTER_SPEC.caps, keeps_longest=not any(map(_has_nested, documents)))
     spec = replace(ADAPTER_SPEC, caps=caps)
-    return TrainingRecipe(final, N_FOLDS, workers, spec, read_bundled_base())
+    return TrainingRecipe(final, N_FOLDS, workers, spec, read_bundled_base(), Layout())
 
 
 def compile_set(name: str, ontology: Ontology) -> Lexicon:

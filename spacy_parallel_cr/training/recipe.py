@@ -31,7 +31,7 @@ from .articles import HELD_OUT, Article, predict_held_out, read_articles
 from .assembly import assemble_pipeline
 from .calibration import Calibration, calibrate_strategies
 from .course import Course
-from .networks import train_scorer
+from .networks import SMALL, Layout, train_scorer
 from .runs import Run, train_runs
 from .stages import find_code, fingerprint, report, run_stage
 from .validation import count_found, predict_variants
@@ -39,7 +39,14 @@ from .validation import count_found, predict_variants
 FINAL = "final"
 # All that the stages between the taggers and the networks run.
 _COURSE_CODE = (
-    *("arrays.py", "text/*.py", "ontology/*.py", "linking/**/*.py", "evaluation/metric.py"),
+    *(
+        "arrays.py",
+        "matrices.py",
+        "text/*.py",
+        "ontology/*.py",
+        "linking/**/*.py",
+        "evaluation/metric.py",
+    ),
     *(
         f"training/{name}.py"
         for name in ("calibration", "course", "examples", "judging", "ledger", "memorising")
@@ -67,6 +74,7 @@ class TrainingRecipe:
     spec: Spec = CURRENT_SPEC
     # What an adapter starts from.
     base: CandidateScorer | None = None
+    layout: Layout = SMALL
 
     def train_taggers(self) -> None:
         """Once on all documents, and once without each fold, whose texts those then predict."""
@@ -158,9 +166,11 @@ class TrainingRecipe:
 
         def fill(folder: Path) -> None:
             seen = set(range(len(self._articles))).difference(held_out)
-            (folder / "learned").write_bytes(train_scorer(course, seen, folder).to_bytes())
+            (folder / "learned").write_bytes(
+                train_scorer(course, seen, folder, self.layout).to_bytes()
+            )
 
         folder = self.final.output.with_name(name)
         code = find_code("training/networks.py")
-        run_stage(folder, fingerprint(self._inputs, self.spec, held_out, *code), fill)
+        run_stage(folder, fingerprint(self._inputs, self.spec, self.layout, held_out, *code), fill)
         return CandidateScorer((folder / "learned").read_bytes())

@@ -27,7 +27,7 @@ DEFAULT_CONFIG = Path(str(files("spacy_parallel_cr.configs") / "default.cfg"))
 # What the taggers learn, and what they predict, depends on these.
 TAGGER_CODE = (
     *("text/*.py", "models/*.py", "linking/evidence.py", "corpora/examples.py"),
-    *("arrays.py", "mentions.py", "io/spans.py", "io/docbin.py"),
+    *("arrays.py", "matrices.py", "mentions.py", "io/spans.py", "io/docbin.py"),
     *(f"components/{name}.py" for name in ("*tagger", "encoder", "evidence", "expansion")),
     *("components/vectors.py", "components/factories.py"),
     *("training/runs.py", "training/ontology_pretraining.py"),

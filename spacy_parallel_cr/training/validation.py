@@ -15,8 +15,6 @@ from .course import Course, Lesson
 ABLATIONS: Mapping[str, dict[str, Any]] = {
     "learned": {},
     "learned, without the span tagger": {"span_evidence": None},
-    "learned, without the ID tagger": {"id_evidence": None},
-    "learned, without both taggers": {"span_evidence": None, "id_evidence": None},
     "learned, without abbreviations": {"finds_abbreviations": False},
     "learned, without discontinuous mentions": {"skipped_routes": ["split"]},
 }

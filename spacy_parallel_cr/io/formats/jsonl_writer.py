@@ -10,6 +10,7 @@ from ..document import Document
 
 # JSON allows these unescaped, but terminals act on them and some readers split lines at them.
 _CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 # A long document's line is made in pieces of this many mentions.
 _PIECE_SIZE = 10_000
 
@@ -33,25 +34,30 @@ def render_jsonl(documents: Iterable[Document], with_alternatives: bool = False)
 
 
 def render_json(value: Any) -> str:
-    line = json.dumps(value, ensure_ascii=False)
+    line = _ENCODER.encode(value)
+    # A quick test, which most lines pass.
+    if line.isprintable():
+        return line
     return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def describe_mention(
     mention: Mention, document: Document, with_alternatives: bool
 ) -> dict[str, Any]:
+    fragments, set_name, concept_id, name, score, source, _ = mention
+    start, end = fragments[0][0], fragments[-1][1]
     concept: dict[str, Any] = {
-        "start": mention.start,
-        "end": mention.end,
-        "text": document.text[mention.start : mention.end],
-        "set": mention.set,
-        "id": mention.id,
-        "name": mention.name,
-        "score": round(mention.score, 4),
-        "source": mention.source,
-        "fragments": mention.fragments,
+        "start": start,
+        "end": end,
+        "text": document.text[start:end],
+        "set": set_name,
+        "id": concept_id,
+        "name": name,
+        "score": round(score, 4),
+        "source": source,
+        "fragments": fragments,
     }
     if with_alternatives:
         concept["alternatives"] = [{"id": i, "score": score} for i, score in mention.alternatives]
-    attributes = document.attributes.get(mention.key)
+    attributes = document.attributes and document.attributes.get(mention.key)
     return concept | {"attributes": dict(attributes)} if attributes else concept

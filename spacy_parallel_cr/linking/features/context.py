@@ -6,11 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Array, RangeSums, find_sorted, first_of_runs
+from ...arrays import Array, RangeSums, find_sorted, first_of_runs, number_distinct, order_rows
 from ...text.hashing import combine
 from ..network import Prediction
 from ..overlaps import find_overlaps
-from ..reading import Reading
 from ..surfaces import Surfaces
 from ..table import cells
 from .encoding import Columns, log_odds, maximum, scaled_log, share
@@ -22,9 +21,11 @@ _NEIGHBOURHOODS = (4, 40)
 class Context(Surfaces):
     """The shortlisted candidates. Its groups are numbered, and lie within a set and a document."""
 
-    def __init__(self, reading: Reading, candidates: Array, first: Prediction) -> None:
-        super().__init__(reading, candidates)
-        self.probabilities, self.credits, self.hidden = first
+    def __init__(self, described: Surfaces, rows: Array, first: Prediction) -> None:
+        super().__init__(described.reading, described.candidates.take(rows))
+        self.probabilities, self.credits, self.hidden = first.take(rows)
+        # The longer name may have been ruled out.
+        self.is_nested = described.is_nested[rows]
 
     @cached_property
     def same_concept(self) -> Array:
@@ -200,22 +201,20 @@ def neighbourhood(context: Context) -> Columns:
 def pooled_hidden(context: Context) -> Columns:
     """The first network's last hidden layer, averaged over the wording and concept's places."""
     groups = context.same_both
-    order = np.argsort(groups, kind="stable")
+    order = order_rows(groups)
     sums = np.add.reduceat(context.hidden[order], np.flatnonzero(first_of_runs(groups[order])))
     yield (sums / np.bincount(groups).astype(np.float32)[:, None])[groups].T
 
 
 def _number(*columns: Array) -> Array:
-    return np.unique(combine(*columns), return_inverse=True)[1]
+    return number_distinct(combine(*columns))[1]
 
 
 def _best_of_others(groups: Array, members: Array, values: Array) -> Array:
     """The highest value in each row's group, among the rows of its other members."""
-    best = maximum(members, values, len(values))[members]
-    order = np.lexsort([members, -best, groups])
-    leaders = np.zeros(len(values), np.int64)
-    firsts = order[first_of_runs(groups[order])]
-    leaders[groups[firsts]] = members[firsts]
+    n_rows, best = len(values), maximum(groups, values, len(values))[groups]
+    # Where two members tie, either may lead.
+    leaders, is_best = np.zeros(n_rows, np.int64), values.astype(np.float32) == best
+    leaders[groups[is_best]] = members[is_best]
     leads = leaders[groups] == members
-    second = maximum(groups[~leads], values[~leads], len(values))
-    return np.where(leads, second[groups], maximum(groups, values, len(values))[groups])
+    return np.where(leads, maximum(groups, values * ~leads, n_rows)[groups], best)

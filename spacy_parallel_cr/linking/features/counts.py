@@ -20,6 +20,7 @@ from .encoding import FEATURES, Columns, feature, scaled_log
 
 # Counts are damped and stored roughly, so one this low stands for none.
 NEVER = 0.01
+HOPELESS = "common in training, and never a mention there"
 _WORD_CODE = -1
 
 
@@ -69,8 +70,8 @@ def signature(*, code: int, is_specific: bool = False, right: Right = Right.CONC
 def _read_counts(signature: Signature, surfaces: Surfaces) -> Columns:
     """The right ones and the wrong ones, and two smoothed measures of their balance."""
     keys, applies, _ = signature.apply(surfaces)
-    seen, right = np.zeros((2, len(keys)), np.float32)
-    seen[applies], right[applies] = surfaces.reading.memory.counts.get(keys[applies]).T
+    counts = surfaces.reading.memory.counts.get(keys)
+    seen, right = (column * applies for column in counts.T)
     wrong = np.maximum(seen - right, 0)
     yield scaled_log(right)
     yield scaled_log(wrong)

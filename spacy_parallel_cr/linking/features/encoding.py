@@ -24,7 +24,7 @@ def feature(function: Feature) -> Feature:
     return function
 
 
-def to_matrix(features: Iterable[Columns]) -> Array:
+def to_matrix(features: Iterable[Iterable[Array]]) -> Array:
     """A row for each candidate."""
     blocks = [np.atleast_2d(block) for columns in features for block in columns]
     return np.concatenate(blocks, dtype=np.float32).T
@@ -35,7 +35,7 @@ def one_hot(values: Array, n_values: int) -> Array:
 
 
 def scaled_log(counts: Array) -> Array:
-    return np.log1p(counts.astype(np.float32)) / 2
+    return np.log(np.add(counts, 1, dtype=np.float32)) / 2
 
 
 def log_odds(probabilities: Array) -> Array:

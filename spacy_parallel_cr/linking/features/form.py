@@ -1,8 +1,10 @@
 """Features of how a candidate is written, and of the tokens around it."""
 
+from operator import methodcaller
+
 import numpy as np
 
-from ...arrays import expand_ranges, running_total
+from ...arrays import contains, expand_ranges, number_distinct, running_total
 from ...ontology.matching import Level, shapes
 from ...text.keys import Kind
 from ..routes.genera import find_initials
@@ -84,22 +86,21 @@ def edges(surfaces: Surfaces) -> Columns:
 def neighbour_kinds(surfaces: Surfaces) -> Columns:
     """The kind of the token before it, and of that after it."""
     for step in (-1, 1):
-        yield _GROUP_BY_KIND[surfaces.neighbour(surfaces.keys.kinds, step)].T
+        yield _GROUP_BY_KIND.T.take(surfaces.neighbour(surfaces.keys.kinds, step), 1)
 
 
 @feature
 def latin_initial(surfaces: Surfaces) -> Columns:
     """Whether it is written like "P. aeruginosa", and a lexicon has it just so."""
     rows, initials = surfaces.candidates, find_initials(surfaces.reading.tokens)
-    is_binomial = np.isin(surfaces.starts, initials) & (surfaces.n_words == 2)
+    is_binomial = contains(initials, surfaces.starts) & (surfaces.n_words == 2)
     yield from (is_binomial, is_binomial & (rows["level"] <= Level.PUNCTUATION))
 
 
 @feature
 def plural(surfaces: Surfaces) -> Columns:
     """Whether it ends in "s"."""
-    words = surfaces.reading.tokens.words
-    yield np.array([words[last].endswith("s") for last in (surfaces.ends - 1).tolist()])
+    yield surfaces.keys.test_words(methodcaller("endswith", "s"))[surfaces.ends - 1]
 
 
 @feature
@@ -114,9 +115,13 @@ def sentence_start(surfaces: Surfaces) -> Columns:
 def word_in_document(surfaces: Surfaces) -> Columns:
     """How often the document has its first word, and what share of that is in lower case."""
     keys = surfaces.keys
-    words = np.unique(keys.localise(keys.word_plain), return_inverse=True)[1]
-    totals, lower = np.bincount(words), np.bincount(words, keys.is_kind(Kind.LOWER, Kind.FUNCTION))
-    yield np.stack([scaled_log(totals), lower / totals])[:, words[surfaces.starts]]
+    local = keys.localise(keys.word_plain)
+    tokens = np.flatnonzero(contains(local[surfaces.starts], local))
+    _, words = number_distinct(local[tokens])
+    is_lower = keys.is_kind(Kind.LOWER, Kind.FUNCTION)[tokens]
+    totals, lower = np.bincount(words), np.bincount(words, is_lower)
+    firsts = words[tokens.searchsorted(surfaces.starts)]
+    yield np.stack([scaled_log(totals), lower / totals])[:, firsts]
 
 
 @feature
@@ -124,7 +129,7 @@ def abbreviation(surfaces: Surfaces) -> Columns:
     """Whether it is a defined short form, or a long form, and how much of it is short forms."""
     uses, starts, ends = surfaces.reading.uses, surfaces.starts, surfaces.ends
     yield surfaces.long_forms.ends > 0
-    yield np.isin(cells(starts, ends), cells(uses.long_starts, uses.long_ends))
+    yield contains(cells(uses.long_starts, uses.long_ends), cells(starts, ends))
     in_use = np.zeros(len(surfaces.reading.tokens), bool)
     in_use[expand_ranges(uses.starts, uses.ends)[1]] = True
     totals = running_total(in_use)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...arrays import Array, RangeSums, expand_ranges, find_sorted
+from ...arrays import Array, RangeSums, expand_ranges, find_sorted, renumber
 from ...ontology.matching import Level, shapes
 from ...ontology.paraphrasing import MAX_WORDS
 from ...ontology.phrasebook import Phrasebook
@@ -195,9 +195,10 @@ def word_habits(surfaces: Surfaces) -> Columns:
 @feature
 def word_class(surfaces: Surfaces) -> Columns:
     """Whether it ends as an adjective, a participle or an adverb does."""
-    lasts = [surfaces.reading.tokens.words[last] for last in (surfaces.ends - 1).tolist()]
+    samples, numbers = renumber(surfaces.keys.word_numbers[surfaces.ends - 1])
+    lasts = [surfaces.reading.tokens.words[end - 1] for end in surfaces.ends[samples].tolist()]
     for endings in _ADJECTIVE_ENDINGS, "ed", "ing", "ly":
-        yield np.array([word.endswith(endings) for word in lasts])
+        yield np.array([word.endswith(endings) for word in lasts])[numbers]
 
 
 def _look_past_dash(surfaces: Surfaces, values: Array, step: int) -> Array:

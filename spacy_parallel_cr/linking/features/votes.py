@@ -4,14 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, RangeSums, expand_ranges, find_sorted
+from ...arrays import Array, RangeSums, expand_ranges
+from ...ontology.sieve import split_by_owner
 from ..evidence import BEGIN, END, INSIDE, N_TAGS, ODDS_SCALE, OUTSIDE, SINGLE
 from ..surfaces import Surfaces
-from ..table import cells
 from .encoding import Columns, feature, log_odds
 
 # Log odds count from minus this, so that zero stands for a head that is sure of no mention.
 _ODDS_FLOOR = 8
+_FLOOR_OF_SUMS = 2 * ODDS_SCALE * _ODDS_FLOOR
+Rows = Array | slice
 
 
 class IdVotes(NamedTuple):
@@ -61,16 +63,19 @@ def all_heads(surfaces: Surfaces) -> Columns:
 def all_heads_spelt_out(surfaces: Surfaces) -> Columns:
     """The same, but a short form is taken for what its long form is."""
     odds = _read_odds(surfaces, surfaces.starts, surfaces.gap_starts)
-    highest, (starts, ends) = _find_highest(surfaces, odds), surfaces.long_forms
-    yield np.where(ends > 0, _read_odds(surfaces, starts, ends), odds) if ends.any() else odds
+    highest, defined = _find_highest(surfaces, odds), np.flatnonzero(surfaces.long_forms.ends)
+    odds[:, defined] = _read_odds(surfaces, *surfaces.long_forms, defined)
+    yield odds
     yield highest
 
 
 @feature
 def long_form_heads(surfaces: Surfaces) -> Columns:
     """For a short form, whether it takes the long form for this kind of thing or for another."""
-    starts, ends = surfaces.long_forms
-    yield _find_highest(surfaces, _read_odds(surfaces, starts, ends)) * (ends > 0)
+    defined, highest = np.flatnonzero(surfaces.long_forms.ends), np.zeros((2, len(surfaces.sets)))
+    odds = _read_odds(surfaces, *surfaces.long_forms, defined)
+    highest[:, defined] = _find_highest(surfaces, odds, defined)
+    yield highest
 
 
 @feature
@@ -94,18 +99,18 @@ def id_surroundings(surfaces: Surfaces) -> Columns:
 
 def mean_tag(surfaces: Surfaces, tag: int, starts: Array, ends: Array) -> Array:
     """The mean probability of a tag over each range. For OUTSIDE, of any other tag."""
-    evidence = surfaces.reading.spans
-    values = evidence.tags[:, tag].astype(float)
+    reading = surfaces.reading
+    values = reading.spans.tags[:, tag].astype(float)
     sums = RangeSums(1 - values if tag == OUTSIDE else values)
-    known = cells(evidence.heads, evidence.tokens)
-    rows = (known.searchsorted(cells(surfaces.heads, edge)) for edge in (starts, ends))
+    rows = (reading.span_rows.count_before(surfaces.heads, edge) for edge in (starts, ends))
     return (sums.between(*rows) / np.maximum(ends - starts, 1)).clip(0, 1)
 
 
 def mean_ids(surfaces: Surfaces, starts: Array, ends: Array) -> IdVotes:
     evidence, sets = surfaces.reading.ids, surfaces.heads
-    known = cells(evidence.heads, evidence.tokens)
-    bounds = (known.searchsorted(cells(sets, edge)) for edge in (starts, ends))
+    if not len(evidence.tokens):
+        return IdVotes(*np.zeros((len(IdVotes._fields), len(sets))))
+    bounds = (surfaces.reading.id_rows.count_before(sets, edge) for edge in (starts, ends))
     owners, rows = expand_ranges(*bounds)
     probabilities = evidence.probabilities[rows]
     same = evidence.concepts[rows] == surfaces.candidates["concept"][owners, None]
@@ -116,29 +121,34 @@ def mean_ids(surfaces: Surfaces, starts: Array, ends: Array) -> IdVotes:
 
 def _read_tags(surfaces: Surfaces, *positions: Array) -> list[Array]:
     """For each array of tokens, a row for each tag. A token that has no evidence is outside."""
-    evidence = surfaces.reading.spans
-    known = cells(evidence.heads, evidence.tokens)
-    table = np.vstack([evidence.tags, np.eye(1, N_TAGS, OUTSIDE, np.float32)])
-    return [table[find_sorted(known, cells(surfaces.heads, tokens))].T for tokens in positions]
+    reading = surfaces.reading
+    table = np.hstack([reading.spans.tags.T, np.eye(N_TAGS, 1, -OUTSIDE, np.float32)])
+    return [table.take(reading.span_rows.find(surfaces.heads, own), 1) for own in positions]
 
 
-def _read_odds(surfaces: Surfaces, starts: Array, ends: Array) -> Array:
+def _read_odds(surfaces: Surfaces, starts: Array, ends: Array, rows: Rows = slice(None)) -> Array:
     """For each head that training knew, the mean log odds of the first and the last token."""
     evidence, heads = surfaces.reading.spans, surfaces.reading.memory.heads
+    starts, ends = starts[rows], ends[rows]
     is_present = np.array([name in evidence.all_sets for name in heads], bool)
     odds = np.zeros((len(heads), len(starts)), np.float32)
     if is_present.any():
         columns = [evidence.all_sets.index(name) for name in heads if name in evidence.all_sets]
-        sums = evidence.odds[starts].astype(np.float32) + evidence.odds[ends - 1]
-        odds[is_present] = np.maximum(sums.T[columns] / (2 * ODDS_SCALE * _ODDS_FLOOR) + 1, 0)
+        sums = evidence.odds.take(starts, 0).astype(np.int16) + evidence.odds.take(ends - 1, 0)
+        odds[is_present] = (sums.T[columns] + _FLOOR_OF_SUMS).clip(0, None)
     # A new ontology may well overlap a known one, so other heads are no evidence against it.
-    odds *= surfaces.has_head(evidence)
+    odds *= surfaces.has_head(evidence)[rows] / np.float32(_FLOOR_OF_SUMS)
     return odds
 
 
-def _find_highest(surfaces: Surfaces, odds: Array) -> Array:
+def _find_highest(surfaces: Surfaces, odds: Array, rows: Rows = slice(None)) -> Array:
     """The highest among the heads of the candidate's ontology, and among the others."""
     heads, lexicons = surfaces.reading.memory.heads, surfaces.reading.lexicons
-    kin = [[name in lexicon.sets for lexicon in lexicons] for name in heads]
-    is_kin = np.array(kin, bool).reshape(len(heads), len(lexicons))[:, surfaces.sets]
-    return np.stack([(odds * some).max(0, initial=0) for some in (is_kin, ~is_kin)])
+    highest, parts = (
+        np.zeros((2, odds.shape[1]), "f"),
+        split_by_owner(surfaces.sets[rows], len(lexicons)),
+    )
+    for lexicon, part in zip(lexicons, parts):
+        is_kin = np.array([name in lexicon.sets for name in heads], bool)
+        highest[:, part] = [odds[some, part].max(0, initial=0) for some in (is_kin, ~is_kin)]
+    return highest

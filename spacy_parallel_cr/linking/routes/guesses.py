@@ -4,13 +4,21 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...arrays import Array, expand_ranges, find_sorted, first_of_runs, join_sorted, rank_in_runs
-from ...ontology.lexicon import Probe, unpack_values
+from ...arrays import (
+    Array,
+    contains,
+    expand_ranges,
+    find_sorted,
+    first_of_runs,
+    join_sorted,
+    rank_in_runs,
+)
+from ...ontology.lexicon import unpack_values
 from ...text.hashing import combine
 from ...text.keys import Kind, TextKeys, hash_stem
 from ...text.normalise import fold, stem, uninflect
 from ..table import cells, stack
-from .look_up import fill_from_lexicon
+from .look_up import fill_from_lexicons
 from .search import NEARBY, Search, Step
 
 _ENDINGS = ("", "a", "e", "on", "um", "us", "ation", "ion", "is")
@@ -68,18 +76,19 @@ def lengthen(search: Search) -> Array:
         own, added = seeds.compress(seeds["set"] == position), lexicon.common_stems
         rows, stems = _each_word(keys, own)
         # A word that the names lack rules out all of them.
-        n_lacking = np.bincount(rows[find_sorted(np.sort(added), stems) < 0], minlength=len(own))
+        n_lacking = np.bincount(rows[~contains(added, stems)], minlength=len(own))
         own = own.compress((n_lacking == 0) | (own["clue"] != NEARBY))
         distinct, wording = np.unique(own["stems"], return_inverse=True)
-        positions, entries = lexicon.look_up(Probe.of((distinct[:, None] + added).ravel()))
-        rows, words = np.divmod(positions, max(len(added), 1))
+        probe = (distinct[:, None] + added).ravel()
+        found = reading.sieve.look_up(probe, reading.sieve_positions[position])
+        rows, words = np.divmod(found.positions, max(len(added), 1))
         # Each section ranks the names for itself.
         _, firsts, local = np.unique(
             keys.localise(wording, own["start"]), return_index=True, return_inverse=True
         )
         rows, hits = join_sorted(rows, wording[firsts])
-        words, entries = words[hits], entries[hits]
-        concepts, _, _ = unpack_values(lexicon.values[entries])
+        words, found = words[hits], found.take(hits)
+        concepts, _, _ = unpack_values(lexicon.values[found.entries])
         local_words = keys.localise(added[words], own["start"][firsts[rows]])
         is_absent = find_sorted(reading.local_stems, local_words) < 0
         # Words that the document uses come first, and then those that most names have.
@@ -89,7 +98,7 @@ def lengthen(search: Search) -> Array:
         seed, matches = join_sorted(rows[order], local)
         clues = added[words[order[matches]]]
         wordings = _change_stems(own.take(seed), own["stems"][seed] + clues, clues)
-        tables.append(fill_from_lexicon(reading, position, wordings, entries[order[matches]]))
+        tables.append(fill_from_lexicons(reading, wordings, found.take(order[matches]), True))
     return stack(tables)
 
 

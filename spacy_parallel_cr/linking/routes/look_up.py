@@ -1,77 +1,66 @@
 """Turn wordings into candidates, by what the lexicons and the memory have for their keys."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from ...arrays import Array
-from ...ontology.lexicon import SPELLING_BITS, Probe, unpack_values
-from ...ontology.matching import Level, sift
+from ...ontology.lexicon import SPELLING_BITS, unpack_values
+from ...ontology.matching import Level
+from ...ontology.sieve import Entries, split_by_owner
 from ..memory import Recalled
 from ..reading import Reading
 from ..table import stack
 
 
-def look_up_everywhere(reading: Reading, wordings: Array, only: Collection[int] = ()) -> Array:
-    """By stems and by spelling, in every set, or `only` in those at these positions."""
-    wanted = {position: reading.lexicons[position] for position in only or range(len(reading.sets))}
-    keys = np.concatenate([wordings["stems"], wordings["spelling"]])
-    key_rows = np.tile(np.arange(len(wordings)), 2)
-    passed = np.flatnonzero(sift(keys, reading.lexicons))
-    probe, tables = Probe.of(keys[passed]), []
-    for lexicon in dict.fromkeys(wanted.values()):
-        positions, entries = lexicon.look_up(probe)
-        hits = wordings.take(key_rows[passed[positions]])
-        sets = (position for position, own in wanted.items() if own is lexicon)
-        tables += [fill_from_lexicon(reading, position, hits, entries) for position in sets]
-    recalled = reading.memory.look_up(keys)
-    recalled = recalled._replace(positions=key_rows[recalled.positions])
-    return stack([*tables, fill_from_memory(reading, wordings, recalled, only=only)])
+def look_up_everywhere(reading: Reading, wordings: Array) -> Array:
+    """By stems and by spelling, in every set."""
+    return _look_up(reading, wordings, ["stems", "spelling"], keeps_set=False)
 
 
-def look_up_in_own_set(reading: Reading, wordings: Array) -> Array:
+def look_up_in_own_set(reading: Reading, wordings: Array, by_spelling: bool = False) -> Array:
     """By stems, in the set that each one names."""
-    tables = []
-    for position, lexicon in enumerate(reading.lexicons):
-        own = wordings.compress(wordings["set"] == position)
-        rows, entries = lexicon.look_up(Probe.of(own["stems"]))
-        tables.append(fill_from_lexicon(reading, position, own.take(rows), entries))
-    recalled = reading.memory.look_up(wordings["stems"])
-    return stack([*tables, fill_from_memory(reading, wordings, recalled, keeps_set=True)])
+    return _look_up(reading, wordings, ["stems", *["spelling"] * by_spelling], keeps_set=True)
 
 
-def fill_from_lexicon(reading: Reading, position: int, wordings: Array, entries: Array) -> Array:
-    """`entries` has the entry of each wording in the lexicon of the set at `position`."""
-    lexicon = reading.lexicons[position]
-    concepts, scopes, name_shapes = unpack_values(lexicon.values[entries])
-    same_spelling = ((lexicon.keys[entries] ^ wordings["spelling"]) & SPELLING_BITS) == 0
-    found = wordings.copy()
-    found["set"], found["concept"], found["in_lexicon"] = position, concepts, True
-    found["scope"], found["name_shape"] = scopes, name_shapes
-    found["level"] = np.where(same_spelling, Level.SPELLING, Level.STEMS)
-    return found.compress(lexicon.in_set(reading.sets[position], concepts))
+def _look_up(reading: Reading, wordings: Array, columns: list[str], keeps_set: bool) -> Array:
+    if not len(wordings):
+        return wordings
+    keys = np.concatenate([wordings[name] for name in columns])
+    owners = np.tile(reading.sieve_positions[wordings["set"]], len(columns)) if keeps_set else None
+    found, recalled = reading.sieve.look_up(keys, owners), reading.memory.look_up(keys)
+    hits = wordings.take(found.positions % len(wordings))
+    recalled = recalled._replace(positions=recalled.positions % len(wordings))
+    from_lexicons = fill_from_lexicons(reading, hits, found, keeps_set)
+    return stack([from_lexicons, fill_from_memory(reading, wordings, recalled, keeps_set)])
+
+
+def fill_from_lexicons(reading: Reading, wordings: Array, found: Entries, keeps_set: bool) -> Array:
+    """`found` has an entry for each of the wordings."""
+    concepts, scopes, name_shapes = unpack_values(found.read(lambda lexicon: lexicon.values))
+    differences = found.read(lambda lexicon: lexicon.keys) ^ wordings["spelling"]
+    parts, pairs = split_by_owner(found.owners, len(found.lexicons)), []
+    for position, (name, lexicon) in enumerate(zip(reading.sets, reading.lexicons)):
+        part = parts[reading.sieve_positions[position]]
+        rows = part.start + np.flatnonzero(lexicon.in_set(name, concepts[part]))
+        pairs.append((np.full(len(rows), position), rows))
+    sets, rows = map(np.concatenate, zip(*pairs))
+    if keeps_set:
+        is_own = wordings["set"][rows] == sets
+        sets, rows = sets[is_own], rows[is_own]
+    filled = wordings.take(rows)
+    filled["set"], filled["concept"], filled["in_lexicon"] = sets, concepts[rows], True
+    filled["scope"], filled["name_shape"] = scopes[rows], name_shapes[rows]
+    filled["level"] = np.where(differences[rows] & SPELLING_BITS, Level.STEMS, Level.SPELLING)
+    return filled
 
 
 def fill_from_memory(
-    reading: Reading,
-    wordings: Array,
-    recalled: Recalled,
-    *,
-    keeps_set: bool = False,
-    only: Collection[int] = (),
+    reading: Reading, wordings: Array, recalled: Recalled, keeps_set: bool = False
 ) -> Array:
     """The positions of `recalled` are rows of `wordings`."""
-    tables = []
-    for position in np.flatnonzero(reading.remembered_sets >= 0).tolist():
-        if only and position not in only:
-            continue
-        binding = reading.memory.bind(reading.sets[position], reading.lexicons[position])
-        concepts = binding.numbers[recalled.slots]
-        wanted = concepts >= 0
-        if keeps_set:
-            wanted &= wordings["set"][recalled.positions] == position
-        found = wordings.take(recalled.positions[wanted])
-        found["set"], found["concept"], found["in_memory"] = position, concepts[wanted], True
-        found["owner"] = recalled.owners[wanted]
-        tables.append(found)
-    return stack(tables)
+    sets, concepts = (column[recalled.slots] for column in reading.by_slot)
+    is_wanted = wordings["set"][recalled.positions] == sets if keeps_set else sets >= 0
+    rows = np.flatnonzero(is_wanted)
+    found = wordings.take(recalled.positions[rows])
+    found["set"], found["concept"], found["in_memory"] = sets[rows], concepts[rows], True
+    found["owner"] = recalled.owners[rows]
+    return found

@@ -1,50 +1,51 @@
 """Candidates whose words stand in the text as a lexicon or the memory has them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, first_of_runs, order_rows
 from ...ontology.matching import take_in_brackets
 from ...text.keys import Kind
 from ..memory import Recalled
-from ..reading import Reading
 from ..table import make_rows, stack
 from .look_up import fill_from_memory
 from .search import Search
 
 
 def find_phrases(search: Search) -> Array:
-    return stack([*_match_names(search.reading), _recall_wordings(search)])
+    return stack([_match_names(search), _recall_wordings(search)])
 
 
-def _match_names(reading: Reading) -> Iterator[Array]:
-    tokens = reading.tokens
-    for position, hits in enumerate(reading.dictionary.find_hits(tokens, reading.sets)):
-        # Single letters would be dropped as too short, and are most of the hits in some texts.
-        hits = hits.take(tokens.ends[hits.ends - 1] - tokens.starts[hits.starts] > 1)
-        yield make_rows(
-            hits.starts,
-            hits.ends,
-            tokens.keys.wordings(hits.starts, hits.ends),
-            set=position,
-            concept=hits.concepts,
-            level=hits.levels,
-            scope=hits.scopes,
-            name_shape=hits.name_shapes,
-            in_lexicon=True,
-        )
+def _match_names(search: Search) -> Array:
+    reading, tokens = search.reading, search.reading.tokens
+    phrases = search.list_phrases(max(lexicon.max_words for lexicon in reading.lexicons))
+    sets, hits = reading.dictionary.find_hits(tokens, reading.sets, phrases)
+    # Single letters would be dropped as too short, and are most of the hits in some texts.
+    rows = np.flatnonzero(tokens.ends[hits.ends - 1] - tokens.starts[hits.starts] > 1)
+    hits = hits.take(rows)
+    return make_rows(
+        hits.starts,
+        hits.ends,
+        tokens.keys.wordings(hits.starts, hits.ends),
+        set=sets[rows],
+        concept=hits.concepts,
+        level=hits.levels,
+        scope=hits.scopes,
+        name_shape=hits.name_shapes,
+        in_lexicon=True,
+    )
 
 
 def _recall_wordings(search: Search) -> Array:
     """Runs of words, and single signs, that were annotated in training."""
     keys = search.keys
-    phrases = keys.phrases(search.caps.remembered_words)
+    phrases = search.list_phrases(search.caps.remembered_words)
     starts, ends = take_in_brackets(keys, phrases.starts, phrases.ends)
     signs = np.flatnonzero(keys.is_kind(Kind.DASH, Kind.OTHER))
     starts, ends = np.append(starts, signs), np.append(ends, signs + 1)
     probe = np.concatenate([keys.plain(starts, ends), phrases.stems, phrases.spellings])
     positions, slots, owners = search.reading.memory.look_up(probe)
+    rows = np.flatnonzero(search.reading.by_slot[0][slots] >= 0)
+    positions, slots, owners = positions[rows], slots[rows], owners[rows]
     as_written = positions < len(starts)
     rows = np.where(as_written, positions, (positions - len(starts)) % max(len(phrases.starts), 1))
     starts, ends = starts[rows], ends[rows]
@@ -52,6 +53,10 @@ def _recall_wordings(search: Search) -> Array:
     is_tidy = ~is_function[starts] & ~is_function[ends - 1]
     is_tidy &= keys.pauses[starts] == keys.pauses[ends]
     wanted = (as_written | is_tidy) & (keys.enclosures[starts] == keys.enclosures[ends])
+    wanted = np.flatnonzero(wanted)
+    # Most are found by all three of their keys.
+    wanted = wanted[order_rows(rows[wanted], slots[wanted])]
+    wanted = wanted[first_of_runs(rows[wanted], slots[wanted], owners[wanted])]
     starts, ends = starts[wanted], ends[wanted]
     wordings = make_rows(starts, ends, keys.wordings(starts, ends))
     recalled = Recalled(np.arange(len(starts)), slots[wanted], owners[wanted])

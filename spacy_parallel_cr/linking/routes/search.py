@@ -5,15 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Array, running_total
+from ...arrays import Array, contains, expand_ranges, find_run_ends, running_total
 from ...ontology.matching import Level
-from ...text.keys import Kind, TextKeys
-from ..evidence import OUTSIDE, Runs
+from ...text.content import is_one_of
+from ...text.keys import Kind, Phrases, TextKeys
+from ..evidence import ODDS_SCALE, OUTSIDE, Runs
 from ..reading import Reading
 from ..table import make_rows, place_keys, stack
 
 # The clue of a seed that is no tagged span, but a phrase around a tagged word.
 NEARBY = 1
+# As in "in vitro fertilisation" and "very low density lipoprotein".
+_OPENING_WORDS = "in", "very"
+_MAX_TIDY_WORDS = 10
 
 
 class Step(Enum):
@@ -30,6 +34,45 @@ class Search:
     def __init__(self, reading: Reading) -> None:
         self.reading, self.keys, self.caps = reading, reading.tokens.keys, reading.spec.caps
         self.found: dict[Step, Array] = {}
+
+    def list_phrases(self, max_words: int) -> Phrases:
+        """The runs of words that are looked up."""
+        if not self.caps.keeps_tidy:
+            return self.keys.phrases(max_words)
+        rows = self.keys.count_words(*self._tidy_phrases[:2]) <= max_words
+        return Phrases(*(column[rows] for column in self._tidy_phrases))
+
+    @cached_property
+    def _tidy_phrases(self) -> Phrases:
+        """A third of all runs of words, which has nearly all names."""
+        keys, words = self.keys, self.keys.words
+        is_function = keys.kinds == Kind.FUNCTION
+        can_start = ~(is_function & keys.space_after) | is_one_of(keys, *_OPENING_WORDS)
+        can_end = ~(is_function & np.roll(keys.space_after, 1))[words]
+        firsts, n_lasts = np.flatnonzero(can_start[words]), running_total(can_end)
+        limits = np.minimum(find_run_ends(keys.sentences[words])[firsts], firsts + _MAX_TIDY_WORDS)
+        rows, lasts = expand_ranges(n_lasts[firsts], n_lasts[limits])
+        return keys.make_phrases(words[firsts[rows]], words[can_end][lasts] + 1)
+
+    @cached_property
+    def may_cut(self) -> Array:
+        """For each set and token. The tagger does not know the symbol in "Atrxnull"."""
+        return self._find_warm(self.caps.min_cut_odds) | (self.keys.kinds != Kind.LOWER)
+
+    @cached_property
+    def may_split(self) -> Array:
+        """For each set and token, whether a first fragment may end there."""
+        return self._find_warm(self.caps.min_split_odds)
+
+    def _find_warm(self, min_odds: float | None) -> Array:
+        """Whether the span tagger gives each token these odds in each set, or has no say."""
+        evidence, sets = self.reading.spans, self.reading.sets
+        is_warm = np.ones((len(sets), len(self.keys.kinds)), bool)
+        for position, name in enumerate(sets):
+            if min_odds is not None and name in evidence.all_sets and name in evidence.sets:
+                odds = evidence.odds[:, evidence.all_sets.index(name)]
+                is_warm[position, : len(odds)] = odds >= round(min_odds * ODDS_SCALE)
+        return is_warm
 
     def make_spans(self, runs: Runs, concepts: Array | int = 0) -> Array:
         """The runs that can be mentions, as rows."""
@@ -62,6 +105,8 @@ class Search:
     def seeds(self) -> Array:
         """The unexplained spans, and other unexplained phrases around a tagged word."""
         spans = self.unexplained_spans
+        if not self.caps.nearby_words:
+            return spans
         return stack([spans, _leave_out(self._find_nearby(), stack([self._explained, spans]))])
 
     @cached_property
@@ -99,7 +144,7 @@ class Search:
 
 
 def _leave_out(rows: Array, others: Array) -> Array:
-    return rows.compress(~np.isin(place_keys(rows), place_keys(others)))
+    return rows.compress(~contains(place_keys(others), place_keys(rows)))
 
 
 def is_unbroken(keys: TextKeys, starts: Array, ends: Array) -> Array:

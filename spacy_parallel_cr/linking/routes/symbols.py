@@ -13,7 +13,7 @@ from ...text.normalise import fold
 from ..curation import tokenize_together
 from ..species import find_cues, list_gene_sets
 from ..table import make_rows, stack
-from .look_up import look_up_everywhere
+from .look_up import look_up_in_own_set
 from .search import Search
 from .wordings import widen
 
@@ -47,8 +47,8 @@ def strip_prefixes(search: Search) -> Array:
         origins, starts, ends = widen(keys, firsts, firsts + 1, 0, _MAX_WORDS_AFTER)
         rests, *ranges = tokenize_together([tokens.words[i][lengths[i] :] or "-" for i in firsts])
         wordings = rests.keys.wordings(*ranges).take(origins).then(keys.wordings(starts + 1, ends))
-        rows = make_rows(starts, ends, wordings)[~keys.joined[ends]]
-        tables.append(look_up_everywhere(search.reading, rows, [position]))
+        rows = make_rows(starts, ends, wordings, set=position)[~keys.joined[ends]]
+        tables.append(look_up_in_own_set(search.reading, rows, by_spelling=True))
     return stack(tables)
 
 
@@ -66,8 +66,7 @@ def respell(search: Search) -> Array:
     tokens, *ranges = tokenize_together(texts)
     wordings, found = tokens.keys.wordings(*ranges), spans[rows]
     found["stems"], found["spelling"], found["clue"] = wordings.stems, wordings.spellings, clues
-    positions = np.unique(found["set"]).tolist()
-    return stack([look_up_everywhere(reading, found[found["set"] == i], [i]) for i in positions])
+    return look_up_in_own_set(reading, found, by_spelling=True)
 
 
 @lru_cache(maxsize=5_000)

@@ -1,13 +1,13 @@
 """Wordings that are no plain run of words: two fragments, or a part of a word."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Array, expand_ranges, running_total
+from ...arrays import Array, contains, expand_ranges, find_run_ends, running_total
 from ...text.content import is_one_of
 from ...text.hashing import combine
 from ...text.keys import WORD_CACHE, Kind, TextKeys
@@ -63,30 +63,29 @@ def widen(keys: TextKeys, starts: Array, ends: Array, max_before: int, max_after
 def split_phrases(search: Search) -> Array:
     """Two runs of words, across a coordination, a bracket or a few other words."""
     keys, caps = search.keys, search.caps
-    gaps = _find_gaps(keys, caps.gap_words)
-    words, n_words = keys.words, len(keys.words)
-    is_content = keys.kinds != Kind.FUNCTION
-    # For each word, whether a run of each length can end, or start, with it.
+    gaps = _find_gaps(keys, np.any(search.may_split, axis=0), caps.gap_words)
+    words, is_content = keys.words, keys.kinds != Kind.FUNCTION
+    # For each gap, whether a run of each length can end before it, or start after it.
     sizes = np.arange(caps.fragment_words)[:, None]
-    firsts, lasts = np.arange(n_words) - sizes, np.arange(n_words) + sizes
+    firsts, lasts = keys.words_before(gaps.starts) - 1 - sizes, keys.words_before(gaps.ends) + sizes
     starts, ends = words.take(firsts, mode="clip"), words.take(lasts, mode="clip") + 1
-    can_end = (firsts >= 0) & is_content[starts] & is_unbroken(keys, starts, words + 1)
-    can_start = (lasts < n_words) & is_content[ends - 1] & is_unbroken(keys, words, ends)
+    can_end = (firsts >= 0) & is_content[starts] & is_unbroken(keys, starts, gaps.starts)
+    can_start = (lasts < len(words)) & is_content[ends - 1] & is_unbroken(keys, gaps.ends, ends)
     can_end &= ~(keys.joined[starts] & (keys.kinds[starts] == Kind.NUMBER))
-    before, after = keys.words_before(gaps.starts) - 1, keys.words_before(gaps.ends)
     is_short = sizes[:, None] + sizes + 2 <= caps.split_words - gaps.is_plain
-    left, right, gap = np.nonzero(can_end[:, None, before] & can_start[:, after] & is_short)
-    starts, ends = starts[left, before[gap]], ends[right, after[gap]]
+    left, right, gap = np.nonzero(can_end[:, None] & can_start & is_short)
+    starts, ends = starts[left, gap], ends[right, gap]
     gap_starts, gap_ends, clues = gaps.starts[gap], gaps.ends[gap], gaps.clues[gap]
     wordings = keys.wordings(starts, gap_starts).then(keys.wordings(gap_ends, ends))
     return make_rows(starts, ends, wordings, gap_start=gap_starts, gap_end=gap_ends, clue=clues)
 
 
-def _find_gaps(keys: TextKeys, max_words: int) -> Gaps:
+def _find_gaps(keys: TextKeys, may_precede: Array, max_words: int) -> Gaps:
     words = keys.words
-    sentences, positions = keys.sentences[words], np.arange(len(words))
-    limits = np.minimum(sentences.searchsorted(sentences, "right"), positions + max_words + 2)
-    before, after = expand_ranges(positions + 1, limits)
+    positions = np.flatnonzero(may_precede[words])
+    limits = np.minimum(find_run_ends(keys.sentences[words])[positions], positions + max_words + 2)
+    rows, after = expand_ranges(positions + 1, limits)
+    before = positions[rows]
     starts, ends, n_words = words[before] + 1, words[after], after - before - 1
     is_function = keys.kinds == Kind.FUNCTION
     closes = keys.kinds[ends - 1 - (keys.kinds[ends - 1] == Kind.DASH)] == Kind.CLOSE
@@ -125,12 +124,7 @@ def is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
 def cut_words(search: Search) -> Array:
     """The parts of words that have a known affix or start with a symbol of the document."""
     tokens, keys, words = search.reading.tokens, search.keys, search.reading.tokens.words
-    places = []
-    for start, end in pairwise(tokens.bounds):
-        cuts = _find_cuts(words[start:end], search.reading.memory.affixes, search.caps.cut_length)
-        places += [
-            (i, *cut) for i in range(start, end) if words[i] in cuts for cut in cuts[words[i]]
-        ]
+    places = list(_find_cuts(search))
     if not places:
         return stack([])
     parts = [part for i, offset, _ in places for part in (words[i][:offset], words[i][offset:])]
@@ -151,20 +145,38 @@ def cut_words(search: Search) -> Array:
     return stack([left, make_rows(starts, ends, wordings, left_trim=offsets[cut], clue=clues)])
 
 
-def _find_cuts(words: list[str], affixes: Affixes, max_length: int) -> dict[str, list[Cut]]:
-    """The cuts of each word of one document that has any."""
-    counts = Counter(words)
-    symbols = {word for word, n in counts.items() if n >= MIN_SYMBOL_COUNT and not word.islower()}
-    found = {}
-    for word in counts:
-        if len(word) <= max_length and word.isalpha():
-            cuts = _cut_at_affixes(word, affixes)
-            if not word.islower():
-                ends = (offset for offset in range(2, len(word)) if word[:offset] in symbols)
-                cuts = sorted({*cuts, *(Cut(offset, has_left=True) for offset in ends)})
-            if cuts:
-                found[word] = cuts
-    return found
+def _find_cuts(search: Search) -> Iterator[tuple[int, int, bool]]:
+    """Each token that can be cut, with each of its cuts."""
+    keys, affixes, longest = search.keys, search.reading.memory.affixes, search.caps.cut_length
+    words, is_alpha = keys.distinct_words, keys.test_words(str.isalpha)
+    symbols = _list_symbols(keys, is_alpha & ~keys.test_words(str.islower))
+    tokens = np.flatnonzero(search.may_cut.any(0) & is_alpha)
+    # For each word with any cut: those at affixes, and the offsets at which a symbol may end.
+    found: dict[int, tuple[list[Cut], list[int]]] = {}
+    for number in np.flatnonzero(np.bincount(keys.word_numbers[tokens])).tolist():
+        if len(word := words[number]) <= longest:
+            offsets = () if word.islower() else range(2, len(word))
+            cuts, ends = _cut_at_affixes(word, affixes), [i for i in offsets if word[:i] in symbols]
+            if cuts or ends:
+                found[number] = cuts, ends
+    tokens = tokens[contains(np.fromiter(found, int), keys.word_numbers[tokens])]
+    columns = tokens, keys.word_numbers[tokens], keys.sections[tokens]
+    for token, number, section in zip(*(column.tolist() for column in columns)):
+        cuts, ends = found[number]
+        if ends := [end for end in ends if section in symbols[words[number][:end]]]:
+            cuts = sorted({*cuts, *(Cut(end, has_left=True) for end in ends)})
+        yield from ((token, *cut) for cut in cuts)
+
+
+def _list_symbols(keys: TextKeys, has_capitals: Array) -> dict[str, set[int]]:
+    """The words with capitals that a section repeats, each with those sections."""
+    n_words, symbols = len(keys.distinct_words), defaultdict(set)
+    places, counts = np.unique(
+        (keys.sections * n_words + keys.word_numbers)[has_capitals], return_counts=True
+    )
+    for place in places[counts >= MIN_SYMBOL_COUNT].tolist():
+        symbols[keys.distinct_words[place % n_words]].add(place // n_words)
+    return symbols
 
 
 @lru_cache(maxsize=WORD_CACHE)
