@@ -3,13 +3,17 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..linking.evidence import NO_SPANS, Tagged
+import numpy as np
+
+from ..linking.evidence import NO_SPANS, ODDS_SCALE, Tagged
 from ..mentions import TAXON, Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
 from .span_tagger import list_spans
 
 GENE = "gene"
+# The grammar reads only this many tokens around those with these log odds of being a variant.
+_MARGIN, _MIN_VARIANT_ODDS = 3, -5
 
 
 @dataclass(frozen=True)
@@ -38,9 +42,23 @@ class Roles:
     ) -> tuple[list[Mention], Attributes]:
         text, by_set = tagged.tokens.text, group_by_set(mentions)
         others = [mention for name in self.variant_context for mention in by_set[name]]
-        variants = find_variants(text, _decode_variants(tagged), others)
+        variants = find_variants(text, _decode_variants(tagged), others, _find_places(tagged))
         genes = find_genes(text, variants, by_set[self.variant_context[0]])
         return variants, {variant.key: {GENE: gene} for variant, gene in genes.items()}
+
+
+def _find_places(tagged: Tagged) -> list[tuple[int, int]] | None:
+    """The characters around the tokens that the span tagger does not rule out for a variant."""
+    tokens, evidence = tagged.tokens, tagged.spans or NO_SPANS
+    if VARIANT not in evidence.all_sets:
+        return None
+    odds = evidence.odds[:, evidence.all_sets.index(VARIANT)]
+    if not len(warm := np.flatnonzero(odds >= _MIN_VARIANT_ODDS * ODDS_SCALE)):
+        return []
+    firsts, lasts = (warm - _MARGIN).clip(0), (warm + _MARGIN).clip(max=len(tokens) - 1)
+    is_apart = firsts[1:] > lasts[:-1] + 1
+    firsts, lasts = firsts[np.append(True, is_apart)], lasts[np.append(is_apart, True)]
+    return list(zip(tokens.starts[firsts].tolist(), tokens.ends[lasts].tolist()))
 
 
 def _decode_variants(tagged: Tagged) -> Iterator[Mention]:

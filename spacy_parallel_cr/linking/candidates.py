@@ -1,5 +1,7 @@
 """Run a spec's routes, weed out what they found, and merge the rest into candidates."""
 
+from functools import partial
+
 import numpy as np
 
 from ..arrays import Array, first_of_runs, order_rows, rank_in_runs
@@ -21,7 +23,7 @@ def propose(reading: Reading) -> Array:
     """The candidates of all sets, each once, sorted by set and place."""
     if len(reading.tokens) == len(reading.tokens.sections):
         return stack([])
-    search = Search(reading)
+    search = Search(reading, partial(_is_idle, reading))
     for step in Step:
         search.found[step] = _run_step(search, step)
     found = stack(list(search.found.values()))
@@ -57,7 +59,9 @@ def _run_step(search: Search, step: Step) -> Array:
             tables.append(rows)
     found = stack(tables)
     if step == Step.WORDINGS:
-        found = look_up_everywhere(reading, found)
+        # `--explain` lists what the lexicons have for those too.
+        may_be_name = ~_is_too_short(reading, found) | (reading.outcomes is not None)
+        found = look_up_everywhere(reading, found, np.flatnonzero(may_be_name))
         found = _drop(reading, found, _is_cold(search, found), "the span tagger sees nothing here")
     elif step == Step.GUESSED_WORDINGS:
         found = look_up_in_own_set(reading, found)
@@ -72,6 +76,14 @@ def _run_step(search: Search, step: Step) -> Array:
 def _drop(reading: Reading, found: Array, is_dropped: Array, reason: str) -> Array:
     reading.note(reason, found, is_dropped)
     return found.compress(~is_dropped) if is_dropped.any() else found
+
+
+def _is_idle(reading: Reading, found: Array) -> Array:
+    """`--explain` lists these, and so has them dropped place by place."""
+    if reading.outcomes is not None:
+        return np.zeros(len(found), bool)
+    is_idle = _is_too_short(reading, found)
+    return is_idle | (reading.spec.caps.drops_early and is_hopeless(Surfaces(reading, found)))
 
 
 def _is_cold(search: Search, found: Array) -> Array:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, find_sorted
+from ..arrays import Array, find_sorted, order_rows
 from ..text.hashing import combine
 from .reading import Reading
 from .routes import supported_by
@@ -23,12 +23,12 @@ def follow_definitions(reading: Reading, candidates: Array, rows: Array, scored:
     uses, known = candidates.take(short), scored.candidates
     wanted = combine(uses["set"], uses["concept"], *Surfaces(reading, uses).long_forms)
     places = combine(known["set"], known["concept"], known["start"], known["end"])
-    order = np.argsort(places, kind="stable")
+    order = order_rows(places)
     long = np.append(order, -1)[find_sorted(places[order], wanted)]
     scores = np.zeros((2, len(candidates)), np.float32)
     scores[:, rows] = scored.probabilities, scored.credits
     is_sure = (long >= 0) & (scored.probabilities[long] >= _SURE)
     inherited = scores[:, rows[long]] * is_sure * reading.spec.caps.definition_share
     scores[:, short] = np.maximum(scores[:, short], inherited)
-    kept = np.union1d(rows, short[is_sure])
+    kept = np.flatnonzero(np.bincount(np.append(rows, short[is_sure])))
     return Scored(candidates.take(kept), *scores[:, kept])

@@ -1,6 +1,6 @@
 """The names that are looked for: each set's lexicon, less the stop words and unwanted branches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import pairwise, repeat
 
@@ -35,11 +35,16 @@ class Dictionary:
         self.lexicons = {name: views[lexicon] for name, lexicon in self.lexicons.items()}
 
     def find_hits(
-        self, tokens: TokenTable, sets: Sequence[str], phrases: Phrases | None = None
+        self,
+        tokens: TokenTable,
+        sets: Sequence[str],
+        phrases: Phrases | None = None,
+        is_unwanted: Callable[[Array, Hits], Array] | None = None,
     ) -> tuple[Array, Hits]:
         """The hits at every level, in text order, without the stop words and unwanted branches.
 
-        Each comes with its set's position. By default, any run of words may be one.
+        Each comes with its set's position. By default, any run of words may be one. `is_unwanted`
+        is asked about one place of each wording, and answers for all.
         """
         lexicons = [self.lexicons[name] for name in sets]
         phrases = phrases or tokens.keys.phrases(max(lexicon.max_words for lexicon in lexicons))
@@ -52,7 +57,10 @@ class Dictionary:
             parts.append((np.full(len(rows), position), numbers[rows], *hits.take(rows)))
         positions, numbers, *columns = map(np.concatenate, zip(*parts))
         hits = Hits(*columns)
-        kept = np.flatnonzero(~self.is_stopped(tokens.keys, hits.starts, hits.ends))
+        is_dropped = self.is_stopped(tokens.keys, hits.starts, hits.ends)
+        kept = np.flatnonzero(
+            ~(is_dropped | (is_unwanted(positions, hits) if is_unwanted else False))
+        )
         rows, hits = matches.spread(numbers[kept], hits.take(kept))
         return positions[kept[rows]], hits
 

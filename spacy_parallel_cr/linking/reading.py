@@ -112,10 +112,13 @@ class Reading:
         return np.array([name in self.memory.strict_sets for name in self.sets], bool)
 
     @cached_property
+    def is_twinned(self) -> Array:
+        return np.array([name in self.memory.twinned_sets for name in self.sets], bool)
+
+    @cached_property
     def follows_twin(self) -> Array:
         """For each set, whether it learned from a twin's corpora and is to mark what those do."""
-        is_twinned = [name in self.memory.twinned_sets for name in self.sets]
-        return np.array(is_twinned, bool) & (self.is_free | (not self.shows_conventions))
+        return self.is_twinned & (self.is_free | (not self.shows_conventions))
 
     @cached_property
     def differs(self) -> Array:

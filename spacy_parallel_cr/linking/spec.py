@@ -67,6 +67,8 @@ class Caps:
     # The span tagger's log odds from which a word may be cut, and may end a first fragment.
     min_cut_odds: float | None = None
     min_split_odds: float | None = None
+    # Whether "HIT" also gets the candidates of the head of "heparin-induced thrombocytopenia".
+    copies_heads: bool = False
 
 
 @dataclass(frozen=True)
@@ -142,13 +144,15 @@ CURRENT_SPEC = Spec(
         min_first_probability=0.02,
         keeps_tidy=True,
         drops_early=True,
-        min_cut_odds=-8,
-        min_split_odds=-7,
+        min_cut_odds=-7,
+        min_split_odds=-5,
+        copies_heads=True,
     ),
     features=_FIRST_FEATURES,
     context_features=[
         *(name for name in _THOROUGH.features if name not in {*_FIRST_FEATURES, *_IDLE}),
-        *_THOROUGH.context_features,
+        *(name for name in _THOROUGH.context_features if name != "name_words"),
+        "other_name_words",
     ],
 )
 # For an ontology that training never saw. Nothing in it depends on a set, a memory or a tagger.

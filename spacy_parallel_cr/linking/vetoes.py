@@ -4,10 +4,10 @@ import re
 
 import numpy as np
 
-from ..arrays import Array, contains, running_total
+from ..arrays import Array, contains, number_distinct, running_total
 from ..ontology.matching import Level
 from ..text.content import NORMAL, is_one_of
-from ..text.hashing import hash_string
+from ..text.hashing import combine, hash_string
 from ..text.ions import ELEMENTS
 from ..text.keys import Kind
 from .evidence import OUTSIDE
@@ -112,12 +112,16 @@ def _contradicts_long_form(surfaces: Surfaces) -> Array:
     short_ends = np.where(is_acronym, surfaces.starts, surfaces.ends)
     # A shared last word, such as "disease", says little for it.
     ranges = surfaces.starts, short_ends, long_starts, np.maximum(long_ends - 1, long_starts + 1)
-    rows, columns = np.flatnonzero(is_ambiguous), (surfaces.sets, found["concept"], *ranges)
-    stems = keys.word_stems.data
-    is_ambiguous[rows] = [
+    rows, stems = np.flatnonzero(is_ambiguous), keys.word_stems.data
+    # A short form's uses get one answer.
+    cases = combine(surfaces.sets, found["concept"], keys.stems(*ranges[:2]), *ranges[2:])
+    samples, numbers = number_distinct(cases[rows])
+    columns = (own[rows[samples]].tolist() for own in (surfaces.sets, found["concept"], *ranges))
+    answers = [
         reading.lexicons[position].name_stems(concept).isdisjoint([*stems[a:b], *stems[c:d]])
-        for position, concept, a, b, c, d in zip(*(column[rows].tolist() for column in columns))
+        for position, concept, a, b, c, d in zip(*columns)
     ]
+    is_ambiguous[rows] = np.array(answers, bool)[numbers]
     return is_ambiguous
 
 

@@ -35,6 +35,7 @@ PRIOR_SCALE = 8
 # the corpus could use the concept, and it could not although its annotators knew it.
 IN_EXTENT, UNUSED = 1 << MAX_SETS, 2 << MAX_SETS
 _LIVE_FIELDS = 3
+_LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _SCOPES = {f"{scope:d}": scope for scope in Scope}
 
 
@@ -110,9 +111,9 @@ class Lexicon:
             )
         self._block_ids = arrays["block_ids"]
         self._block = lru_cache(maxsize=4)(self._records.read_block)
-        self.concept = lru_cache(maxsize=4_000)(self._read_concept)
+        self.concept = lru_cache(maxsize=2_000)(self._read_concept)
         self.label = lru_cache(maxsize=4_000)(self._label)
-        self.name_stems = lru_cache(maxsize=2_000)(self._stem_name)
+        self.name_stems = lru_cache(maxsize=4_000)(self._stem_name)
         self.find_current = lru_cache(maxsize=50_000)(self._find_current)
 
     @classmethod
@@ -293,7 +294,7 @@ class Lexicon:
         return block * BLOCK_SIZE + row if found else None
 
     def _stem_name(self, number: int) -> frozenset[int]:
-        words = re.findall(r"[^\W\d_]{3,}", self.concept(number).name)
+        words = _LONG_WORD.findall(self.concept(number).name)
         return frozenset(filter(None, map(stem_key, words)))
 
     def _read_concept(self, number: int) -> Concept:

@@ -82,15 +82,6 @@ class _Wordings(NamedTuple):
     # One or two characters, or a part of a word.
     is_doubtful: Array
 
-    def identify(self) -> Array:
-        """Equal for equal rows."""
-        small = self.n_words
-        for column in self.plain_checks, self.cased_checks, self.kinds + 1:
-            small = (small << 8) + column
-        for column in self.is_loose, self.is_short, self.is_doubtful:
-            small = (small << 1) + column
-        return combine(self.stems, self.spellings, small)
-
 
 class Matches(NamedTuple):
     """The names of some lexicons in a text. Each distinct wording is looked up once."""
@@ -116,11 +107,20 @@ def find_matches(tokens: TokenTable, phrases: Phrases, lexicons: Sequence[Lexico
     columns, is_possible = _describe(tokens, starts, ends)
     kept = np.flatnonzero(is_possible)
     kept = kept[order_rows(starts[kept], ends[kept])]
-    samples, numbers = number_distinct(columns.identify()[kept])
+    samples, numbers = number_distinct(_identify(tokens, starts, ends, columns)[kept])
     samples = kept[samples]
     wordings = _Wordings(*(column[samples] for column in columns))
     by_lexicon = dict(_grade(wordings, starts[samples], ends[samples], sieve))
     return Matches(starts[kept], ends[kept], numbers, by_lexicon)
+
+
+def _identify(tokens: TokenTable, starts: Array, ends: Array, wordings: _Wordings) -> Array:
+    """Equal for ranges that are written alike, and stand alike between their neighbours."""
+    keys, lengths = tokens.keys, tokens.ends[ends - 1] - tokens.starts[starts]
+    form = lengths * (len(Kind) + 1) + wordings.kinds
+    for column in wordings.is_loose, wordings.is_doubtful:
+        form = 2 * form + column
+    return combine(wordings.spellings, keys.plain(starts, ends), keys.cased(starts, ends), form)
 
 
 def _describe(tokens: TokenTable, starts: Array, ends: Array) -> tuple[_Wordings, Array]:

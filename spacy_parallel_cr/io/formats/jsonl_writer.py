@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from ...mentions import Mention
@@ -28,9 +29,32 @@ def render_jsonl(documents: Iterable[Document], with_alternatives: bool = False)
                 yield piece
                 piece = ", "
             some = document.mentions[start : start + _PIECE_SIZE]
-            concepts = [describe_mention(own, document, with_alternatives) for own in some]
-            piece += render_json(concepts)[1:-1]
+            piece += ", ".join([_render_mention(own, document, with_alternatives) for own in some])
         yield piece + "]}\n"
+
+
+def _render_mention(mention: Mention, document: Document, with_alternatives: bool) -> str:
+    """What `describe_mention` gives, as JSON. A template is twice as quick for the usual ones."""
+    fragments, set_name, concept_id, name, score, source, _ = mention
+    attributes = document.attributes and document.attributes.get(mention.key)
+    if attributes or with_alternatives or len(fragments) > 1 or not 0 <= score <= 1:
+        return render_json(describe_mention(mention, document, with_alternatives))
+    ((start, end),) = fragments
+    labels = _render_labels(document.text[start:end], set_name, concept_id, name)
+    return (
+        f'{{"start": {start}, "end": {end}, {labels}, "score": {round(score, 4)}, '
+        f'"source": {_render_source(source)}, "fragments": [[{start}, {end}]]}}'
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _render_labels(text: str, set_name: str, concept_id: str, name: str) -> str:
+    return render_json({"text": text, "set": set_name, "id": concept_id, "name": name})[1:-1]
+
+
+@lru_cache
+def _render_source(source: tuple[str, ...]) -> str:
+    return render_json(source)
 
 
 def render_json(value: Any) -> str:

@@ -7,6 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from ...arrays import Array, RangeSums, find_sorted, first_of_runs, number_distinct, order_rows
+from ...ontology.matching import Level
+from ...ontology.terms import Scope
 from ...text.hashing import combine
 from ..network import Prediction
 from ..overlaps import find_overlaps
@@ -144,24 +146,39 @@ def best_in_family(context: Context) -> Columns:
 def definition(context: Context) -> Columns:
     """For a short form, what its long form is taken for: this concept, or another."""
     (long_starts, long_ends), concepts = context.long_forms, context.candidates["concept"]
+    rows = np.flatnonzero(np.isin(context.ends, long_ends))
     for own, long in [
         ((context.starts, context.ends, concepts), (long_starts, long_ends, concepts)),
         ((context.starts, context.ends), (long_starts, long_ends)),
         ((context.ends, concepts), (long_ends, concepts)),
         ((context.ends,), (long_ends,)),
     ]:
-        places, groups = np.unique(combine(context.sets, *own), return_inverse=True)
-        best = maximum(groups, context.probabilities, len(places) + 1)
+        places, groups = np.unique(combine(context.sets, *own)[rows], return_inverse=True)
+        best = maximum(groups, context.probabilities[rows], len(places) + 1)
         yield best[find_sorted(places, combine(context.sets, *long))]
 
 
 @context_feature
 def name_words(context: Context) -> Columns:
     """How much of the concept's name the mention has, the document has and its long form has."""
+    return _compare_with_names(context, np.arange(len(context.sets)))
+
+
+@context_feature
+def other_name_words(context: Context) -> Columns:
+    """The same, but a gene, or a mention that is its concept's name, is taken to have all of it."""
+    rows = context.candidates
+    is_name = (rows["level"] <= Level.SPELLING) & (rows["scope"] == Scope.NAME)
+    is_name &= context.long_forms.ends == 0
+    return _compare_with_names(context, np.flatnonzero(~is_name & (context.families == 0)))
+
+
+def _compare_with_names(context: Context, compared: Array) -> Columns:
     lexicons, (long_starts, long_ends) = context.reading.lexicons, context.long_forms
-    concepts, stems = context.candidates["concept"], context.keys.word_stems.tolist()
+    concepts, stems = context.candidates["concept"], context.keys.word_stems.data
     identities = combine(context.local_sets, concepts, context.spelling, long_starts)
-    _, rows, groups = np.unique(identities, return_index=True, return_inverse=True)
+    _, firsts, groups = np.unique(identities[compared], return_index=True, return_inverse=True)
+    rows = compared[firsts]
     in_text = [set(stems[start:end]) for start, end in pairwise(context.reading.tokens.bounds)]
     counts = []
     ranges = context.starts, context.ends, long_starts, long_ends
@@ -171,7 +188,8 @@ def name_words(context: Context) -> Columns:
         unsaid = name.difference(stems[start:end])
         in_long_form = name.intersection(stems[long_start:long_end])
         counts.append((len(name), len(unsaid), len(unsaid - in_text[section]), len(in_long_form)))
-    sizes, n_unsaid, n_absent, n_in_long_form = np.array(counts, np.float32)[groups].T
+    sizes, n_unsaid, n_absent, n_in_long_form = table = np.zeros((4, len(concepts)), np.float32)
+    table[:, compared] = np.reshape(counts, (-1, len(table)))[groups].T
     yield from (scaled_log(n_unsaid), scaled_log(n_absent))
     yield from (share(n_unsaid, sizes), share(n_absent, n_unsaid), share(n_in_long_form, sizes))
     places, present = np.cumsum(context.new_place) - 1, 1 - share(n_absent, sizes)

@@ -5,6 +5,7 @@ it again with a new name and the next code, which must be below 32.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +80,7 @@ ROUTES = {
 
 def came_by(candidates: Array, *names: str) -> Array:
     """Whether each one's most direct route is one of these."""
-    return np.uint32(1) << candidates["route"].astype(np.uint32) & _to_bits(names) != 0
+    return _mark_codes(_to_bits(names)).take(candidates["route"])
 
 
 def supported_by(candidates: Array, *names: str) -> Array:
@@ -89,3 +90,8 @@ def supported_by(candidates: Array, *names: str) -> Array:
 
 def _to_bits(names: tuple[str, ...]) -> np.uint32:
     return np.uint32(sum(1 << ROUTES[name].code for name in names))
+
+
+@cache
+def _mark_codes(bits: np.uint32) -> Array:
+    return (bits >> np.arange(bits.nbytes * 8) & 1).astype(bool)

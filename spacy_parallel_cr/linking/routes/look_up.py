@@ -11,26 +11,29 @@ from ..reading import Reading
 from ..table import stack
 
 
-def look_up_everywhere(reading: Reading, wordings: Array) -> Array:
-    """By stems and by spelling, in every set."""
-    return _look_up(reading, wordings, ["stems", "spelling"], keeps_set=False)
+def look_up_everywhere(reading: Reading, wordings: Array, named: Array) -> Array:
+    """By stems and by spelling, in every set. The lexicons are asked only for the rows `named`."""
+    return _look_up(reading, wordings, named, ["stems", "spelling"], keeps_set=False)
 
 
 def look_up_in_own_set(reading: Reading, wordings: Array, by_spelling: bool = False) -> Array:
     """By stems, in the set that each one names."""
-    return _look_up(reading, wordings, ["stems", *["spelling"] * by_spelling], keeps_set=True)
+    columns = ["stems", *["spelling"] * by_spelling]
+    return _look_up(reading, wordings, np.arange(len(wordings)), columns, keeps_set=True)
 
 
-def _look_up(reading: Reading, wordings: Array, columns: list[str], keeps_set: bool) -> Array:
+def _look_up(
+    reading: Reading, wordings: Array, named: Array, columns: list[str], keeps_set: bool
+) -> Array:
     if not len(wordings):
         return wordings
-    keys = np.concatenate([wordings[name] for name in columns])
-    owners = np.tile(reading.sieve_positions[wordings["set"]], len(columns)) if keeps_set else None
-    found, recalled = reading.sieve.look_up(keys, owners), reading.memory.look_up(keys)
-    hits = wordings.take(found.positions % len(wordings))
+    keys, rows = np.stack([wordings[name] for name in columns]), np.tile(named, len(columns))
+    owners = reading.sieve_positions[wordings["set"][rows]] if keeps_set else None
+    found = reading.sieve.look_up(keys.take(named, 1).ravel(), owners)
+    hits = fill_from_lexicons(reading, wordings.take(rows[found.positions]), found, keeps_set)
+    recalled = reading.memory.look_up(keys.ravel())
     recalled = recalled._replace(positions=recalled.positions % len(wordings))
-    from_lexicons = fill_from_lexicons(reading, hits, found, keeps_set)
-    return stack([from_lexicons, fill_from_memory(reading, wordings, recalled, keeps_set)])
+    return stack([hits, fill_from_memory(reading, wordings, recalled, keeps_set)])
 
 
 def fill_from_lexicons(reading: Reading, wordings: Array, found: Entries, keeps_set: bool) -> Array:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...arrays import Array, first_of_runs, order_rows
-from ...ontology.matching import take_in_brackets
+from ...ontology.matching import Hits, take_in_brackets
+from ...text.batches import Batch
 from ...text.keys import Kind
 from ..memory import Recalled
 from ..table import make_rows, stack
@@ -18,15 +19,22 @@ def find_phrases(search: Search) -> Array:
 def _match_names(search: Search) -> Array:
     reading, tokens = search.reading, search.reading.tokens
     phrases = search.list_phrases(max(lexicon.max_words for lexicon in reading.lexicons))
-    sets, hits = reading.dictionary.find_hits(tokens, reading.sets, phrases)
+
+    def is_idle(sets: Array, hits: Hits) -> Array:
+        return search.is_idle(_make_rows(tokens, sets, hits))
+
+    sets, hits = reading.dictionary.find_hits(tokens, reading.sets, phrases, is_idle)
     # Single letters would be dropped as too short, and are most of the hits in some texts.
     rows = np.flatnonzero(tokens.ends[hits.ends - 1] - tokens.starts[hits.starts] > 1)
-    hits = hits.take(rows)
+    return _make_rows(tokens, sets[rows], hits.take(rows))
+
+
+def _make_rows(tokens: Batch, sets: Array, hits: Hits) -> Array:
     return make_rows(
         hits.starts,
         hits.ends,
         tokens.keys.wordings(hits.starts, hits.ends),
-        set=sets[rows],
+        set=sets,
         concept=hits.concepts,
         level=hits.levels,
         scope=hits.scopes,

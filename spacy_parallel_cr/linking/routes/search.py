@@ -1,5 +1,6 @@
 """What a route is given: the reading, earlier candidates, and where the taggers see mentions."""
 
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
 
@@ -31,7 +32,9 @@ class Step(Enum):
 
 
 class Search:
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: Reading, is_idle: Callable[[Array], Array]) -> None:
+        """`is_idle` marks rows whose wording would be dropped at once, wherever it stands."""
+        self.is_idle = is_idle
         self.reading, self.keys, self.caps = reading, reading.tokens.keys, reading.spec.caps
         self.found: dict[Step, Array] = {}
 
@@ -57,12 +60,24 @@ class Search:
     @cached_property
     def may_cut(self) -> Array:
         """For each set and token. The tagger does not know the symbol in "Atrxnull"."""
-        return self._find_warm(self.caps.min_cut_odds) | (self.keys.kinds != Kind.LOWER)
+        if (odds := self.caps.min_cut_odds) is None:
+            return self._find_warm(None)
+        is_warm = self._find_warm(odds) | (self.keys.kinds != Kind.LOWER)
+        return is_warm & self._marks_parts[:, None]
 
     @cached_property
     def may_split(self) -> Array:
         """For each set and token, whether a first fragment may end there."""
-        return self._find_warm(self.caps.min_split_odds)
+        if (odds := self.caps.min_split_odds) is None:
+            return self._find_warm(None)
+        # A list as one span is made from its members' fragments.
+        is_joining = np.isin(self.reading.sets, self.reading.memory.joining_sets)
+        return self._find_warm(odds) & (self._marks_parts | is_joining)[:, None]
+
+    @cached_property
+    def _marks_parts(self) -> Array:
+        """For each set. The strictly scored corpora have no fragments and no parts of words."""
+        return ~self.reading.is_strict | self.reading.is_twinned
 
     def _find_warm(self, min_odds: float | None) -> Array:
         """Whether the span tagger gives each token these odds in each set, or has no say."""

@@ -1,9 +1,12 @@
 """Candidates for the short forms that the document defines."""
 
+from operator import methodcaller
+
 import numpy as np
 
 from ...arrays import Array, expand_ranges
 from ...text.hashing import combine
+from ...text.keys import Kind
 from ..table import make_rows, stack
 from .search import Search
 from .wordings import widen
@@ -36,6 +39,10 @@ def copy_to_short_forms(search: Search) -> Array:
     n_words = count_words(found["start"][rows], found["end"][rows])
     surplus = n_words - count_words(uses.long_starts[use], uses.long_ends[use])
     wanted = (surplus <= MAX_SURPLUS) & (n_words + surplus > 0) | (surplus == -1)
+    if search.caps.copies_heads:
+        starts, keys = found["start"][rows], search.keys
+        is_participle = keys.test_words(methodcaller("endswith", ("ed", "ing")))
+        wanted |= (surplus < 0) & is_participle[starts - 1] & (keys.kinds[starts - 2] == Kind.DASH)
     use, copies, surplus = use[wanted], found[rows[wanted]], surplus[wanted]
     copies["start"], copies["left_trim"] = uses.starts[use], 0
     copies["gap_start"] = copies["gap_end"] = copies["end"] = uses.ends[use]

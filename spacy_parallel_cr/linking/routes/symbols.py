@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -69,10 +69,15 @@ def respell(search: Search) -> Array:
     return look_up_in_own_set(reading, found, by_spelling=True)
 
 
+@cache
+def _compile_rules() -> list[tuple[str, Callable[[str], str]]]:
+    return [(name, partial(re.compile(old).sub, new)) for name, (old, new) in _RESPELLINGS.items()]
+
+
 @lru_cache(maxsize=5_000)
 def _list_respellings(written: str) -> list[tuple[int, str]]:
     if written.islower() and written.replace(" ", "").isalpha():
         return []
     text = fold(written)
-    changed = ((name, re.sub(*rule, text).strip()) for name, rule in _RESPELLINGS.items())
+    changed = ((name, substitute(text).strip()) for name, substitute in _compile_rules())
     return [(hash_string(name), other) for name, other in changed if other != text and other[2:]]

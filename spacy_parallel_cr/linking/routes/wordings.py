@@ -124,7 +124,7 @@ def is_part_of_list(keys: TextKeys, starts: Array, ends: Array) -> Array:
 def cut_words(search: Search) -> Array:
     """The parts of words that have a known affix or start with a symbol of the document."""
     tokens, keys, words = search.reading.tokens, search.keys, search.reading.tokens.words
-    places = list(_find_cuts(search))
+    places = list(_find_cuts(search)) if search.may_cut.any() else []
     if not places:
         return stack([])
     parts = [part for i, offset, _ in places for part in (words[i][:offset], words[i][offset:])]
@@ -151,11 +151,12 @@ def _find_cuts(search: Search) -> Iterator[tuple[int, int, bool]]:
     words, is_alpha = keys.distinct_words, keys.test_words(str.isalpha)
     symbols = _list_symbols(keys, is_alpha & ~keys.test_words(str.islower))
     tokens = np.flatnonzero(search.may_cut.any(0) & is_alpha)
+    openings = {symbol[:2] for symbol in symbols}
     # For each word with any cut: those at affixes, and the offsets at which a symbol may end.
     found: dict[int, tuple[list[Cut], list[int]]] = {}
     for number in np.flatnonzero(np.bincount(keys.word_numbers[tokens])).tolist():
         if len(word := words[number]) <= longest:
-            offsets = () if word.islower() else range(2, len(word))
+            offsets = range(2, len(word)) if word[:2] in openings and not word.islower() else ()
             cuts, ends = _cut_at_affixes(word, affixes), [i for i in offsets if word[:i] in symbols]
             if cuts or ends:
                 found[number] = cuts, ends

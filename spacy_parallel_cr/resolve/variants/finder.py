@@ -10,7 +10,7 @@ from .context import Context, has_topic_word
 from .forms import FORMS, FORMS_ANYWHERE, FORMS_ON_TOPIC
 from .hgvs import write_hgvs
 from .levels import settle_levels
-from .search import Hit, search_forms, simplify_signs
+from .search import Excerpt, Hit, search_forms, simplify_signs
 
 VARIANT = "Variant"
 GRAMMAR = "variant_grammar"
@@ -21,23 +21,29 @@ _RANKS = {form.name: rank for rank, form in enumerate(FORMS)}
 
 
 def find_variants(
-    text: str, tagged: Iterable[Mention] = (), others: Sequence[Mention] = ()
+    text: str,
+    tagged: Iterable[Mention] = (),
+    others: Sequence[Mention] = (),
+    places: Sequence[tuple[int, int]] | None = None,
 ) -> list[Mention]:
     """The variants in text order. One that cannot be normalised has no ID.
 
     `tagged` are the spans that a tagger takes for variants, read only if some words have the form
     of one. `others` are the document's genes and cell lines: one with an ID is no variant, but may
-    have one glued to it.
+    have one glued to it. `places` are the only ranges in which a variant may stand, in order.
     """
+    if places is not None and not places:
+        return []
     text = simplify_signs(text)
-    hits = list(search_forms(text, FORMS_ANYWHERE))
+    excerpt = Excerpt(text, places or [(0, len(text))])
+    hits = list(search_forms(text, FORMS_ANYWHERE, excerpt))
     if is_on_topic := has_topic_word(text):
-        hits += search_forms(text, FORMS_ON_TOPIC)
+        hits += search_forms(text, FORMS_ON_TOPIC, excerpt)
     if not hits:
         return []
     tagged = list(tagged)
     if not is_on_topic and any(map(Context(text, hits, tagged, others).supports, hits)):
-        hits += search_forms(text, FORMS_ON_TOPIC)
+        hits += search_forms(text, FORMS_ON_TOPIC, excerpt)
     context = Context(text, hits, tagged, others)
     hits = _keep_longest([hit for hit in hits if context.supports(hit)], len(text))
     changes = settle_levels(text, [read_change(hit) for hit in hits])

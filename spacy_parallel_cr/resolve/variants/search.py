@@ -1,8 +1,10 @@
 """Find the words that have the form of a variant."""
 
 import re
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from .forms import Clues, Form
@@ -34,15 +36,29 @@ def simplify_signs(text: str) -> str:
     return _SIGN.sub(lambda sign: _PLAIN_SIGNS[sign[0]], text)
 
 
-def search_forms(text: str, forms: Iterable[Form]) -> Iterator[Hit]:
-    """Every match of the forms. Those of different forms may overlap."""
+class Excerpt:
+    """The parts of a text in which clues are looked for, as one string."""
+
+    def __init__(self, text: str, parts: Sequence[tuple[int, int]]) -> None:
+        self.text = "\n".join(text[start:end] for start, end in parts)
+        self._starts = [start for start, _ in parts]
+        self._own_starts = list(accumulate((end - start + 1 for start, end in parts), initial=0))
+
+    def locate(self, offset: int) -> int:
+        """Where one of its characters is in the whole text."""
+        part = bisect_right(self._own_starts, offset) - 1
+        return self._starts[part] + offset - self._own_starts[part]
+
+
+def search_forms(text: str, forms: Iterable[Form], excerpt: Excerpt) -> Iterator[Hit]:
+    """Every match of the forms that has a clue in the excerpt. They may overlap."""
 
     @cache
     def find_clue(clue: str) -> list[int]:
         # Half of the clues are plain words, which `in` rules out several times as fast.
-        if clue.isalpha() and clue not in text:
+        if clue.isalpha() and clue not in excerpt.text:
             return []
-        return [match.start() for match in _compile(clue).finditer(text)]
+        return [excerpt.locate(match.start()) for match in _compile(clue).finditer(excerpt.text)]
 
     @cache
     def find_windows(clues: Clues) -> list[list[int]]:
