@@ -17,6 +17,8 @@ corpora:
       OrganismTaxon: Species
       CellLine: CellLine
       SequenceVariant: Variant
+    # Its guidelines are the ones to follow, and it has few of the documents.
+    weight: 3
   bc5cdr:
     credit: The BioCreative V CDR corpus (Li et al. 2016)
     license: Public Domain Mark 1.0

@@ -1,6 +1,6 @@
 """How `parallel-cr annotate` scales with workers, with documents and with the input's size.
 
-python benchmarks/scaling.py workers|documents CORPUS...
+python benchmarks/scaling.py workers|documents|words CORPUS...
 python benchmarks/scaling.py length [CORPUS...]
 python benchmarks/scaling.py inputs CORPUS...
 """
@@ -10,6 +10,7 @@ import csv
 import io
 import json
 import os
+import string
 import subprocess
 import sys
 import tarfile
@@ -17,6 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
+from itertools import cycle, product
 from pathlib import Path
 
 from openpyxl import Workbook
@@ -37,10 +39,12 @@ AWKWARD = {
     "Coordinations": "rod, cone and ",
     "One name": "spinal cord ",
 }
+# The last is a guess at what a million abstracts have.
+DISTINCT_WORDS = 30_000, 300_000, 3_000_000
 Rows = Iterator[list[str]]
 
 
-def annotate(texts: list[str], *options: str) -> tuple[float, float]:
+def annotate(texts: Iterable[str], *options: str) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         write_lines(source := Path(folder, "in.jsonl"), texts)
         return run("annotate", source, "--output", Path(folder, "out.jsonl"), *options)
@@ -143,6 +147,23 @@ def compare_documents(texts: list[str]) -> Rows:
         yield [f"{len(some):,}", f"{seconds:.1f}", f"{megabytes:,.0f} MB"]
 
 
+def compare_words(texts: list[str]) -> Rows:
+    """Every other word of the texts, which are repeated, is changed to one that is new."""
+    endings = map("".join, product(string.ascii_lowercase, repeat=5))
+
+    def renew(n_new: int) -> Iterator[str]:
+        for words in map(str.split, cycle(texts)):
+            words[::2] = [word[:4] + next(endings) for word in words[::2]]
+            yield " ".join(words)
+            if (n_new := n_new - len(words[::2])) <= 0:
+                return
+
+    yield ["Distinct words", "Seconds", "Peak memory"]
+    for n_new in DISTINCT_WORDS:
+        seconds, megabytes = annotate(renew(n_new))
+        yield [f"{n_new:,}", f"{seconds:.0f}", f"{megabytes:,.0f} MB"]
+
+
 def compare_lengths(texts: list[str], length: int) -> Rows:
     start_up, _ = annotate(["retina"])
     yield ["Text", f"{length // 10:,} characters", f"{length:,}", "Ratio", "Peak memory"]
@@ -161,7 +182,7 @@ def compare_lengths(texts: list[str], length: int) -> Rows:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("measure", choices=["workers", "documents", "length", "inputs"])
+    parser.add_argument("measure", choices=["workers", "documents", "words", "length", "inputs"])
     parser.add_argument("corpus", type=Path, nargs="*", help="without one, awkward text")
     parser.add_argument("--length", type=int, default=1_000_000, help="of the longer text")
     options = parser.parse_args()
@@ -169,6 +190,7 @@ def main() -> None:
     header, *rows = {
         "workers": compare_workers(texts),
         "documents": compare_documents(texts),
+        "words": compare_words(texts),
         "length": compare_lengths(texts, options.length),
         "inputs": compare_inputs(texts),
     }[options.measure]

@@ -139,9 +139,10 @@ def test_our_mentions_keep_their_attributes_beside_other_entities(genes):
         assert list_attributes(each.spans["concepts"]) == [gene]
 
 
-def test_mentions_that_are_no_entities(genes, monkeypatch):
-    monkeypatch.setattr(genes.get_pipe("harmoniser"), "flattens", False)
-    doc = genes("Human tumours had no BRCA1 mutation.")
+def test_mentions_that_are_no_entities(genes):
+    doc = genes("Human tumours had no BRCA1 mutation.", disable=["concept_context"])
+    doc.set_ents([], default="missing")
+    genes.get_pipe("concept_context")(doc)
     (mention,) = get_mentions(doc)
     assert not doc.ents
     assert get_attributes(doc)[mention.key]["negated"]

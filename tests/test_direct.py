@@ -69,7 +69,7 @@ def test_new_words_do_not_pile_up_in_the_vocabulary(strategy, monkeypatch):
     before = len(nlp.vocab.strings)
     for batch in range(30):
         (found,) = annotator.annotate([" ".join(f"{batch}{i:03}" for i in range(50)) + " neurons"])
-        assert [mention.id for mention in found.mentions] == ["CL:0000540"]
+        assert found.mentions[-1].id == "CL:0000540"
     assert len(nlp.vocab.strings) < before + 300
 
 

@@ -22,7 +22,7 @@ from .splits import ARTICLE
 from .tmvar_ids import to_variant_id
 
 # Keys of a document's meta: its corpus, and the sets that this marks by other guidelines.
-CORPUS, DIFFERS = "corpus", "differs"
+CORPUS, DIFFERS, WEIGHT = "corpus", "differs", "weight"
 _MIN_SOUND_SHARE = 0.99
 _SPECIES_NOTE = re.compile(r"(?i)\(tax:\d+\)")
 
@@ -44,6 +44,7 @@ class Source:
     unmarked: Mapping[str, str] = field(default_factory=dict)
     max_length: int | None = None
     differs: Sequence[str] = ()
+    weight: float = 1
 
 
 class Splits(NamedTuple):
@@ -121,7 +122,7 @@ class Linked:
                 _join(article, own.values()),
                 sets=sets,
                 meta={ARTICLE: f"{source.kind}:{article}", CORPUS: source.name}
-                | {DIFFERS: list(source.differs)},
+                | {DIFFERS: list(source.differs), WEIGHT: source.weight},
             )
             for article, own in passages.items()
         ]

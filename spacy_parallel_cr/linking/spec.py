@@ -133,7 +133,11 @@ _FIRST_FEATURES = [
     *("count_clue_in_set", "span_probability", "twin_conventions", "other_guidelines", "species"),
     "citations",
 ]
-_IDLE = {*_OF_ID_TAGGER, "lengthened", "derived"}
+_IDLE = {
+    *(*_OF_ID_TAGGER, "lengthened", "derived", "support", "guessed_word", "sentence_start"),
+    *("count_concept", "count_text_and_nesting", "count_after_word", "count_left_word"),
+    *("count_clue", "name_words", "neighbourhood", "pooled_hidden"),
+}
 # For the bundled sets that corpora teach. With so much to learn from, the rest only costs time.
 CURRENT_SPEC = Spec(
     routes=[name for name in _THOROUGH.routes if name not in _IDLE],
@@ -141,7 +145,7 @@ CURRENT_SPEC = Spec(
         _THOROUGH.caps,
         span_thresholds=[0.3],
         nearby_words=0,
-        min_first_probability=0.02,
+        min_first_probability=0.03,
         keeps_tidy=True,
         drops_early=True,
         min_cut_odds=-7,
@@ -151,7 +155,7 @@ CURRENT_SPEC = Spec(
     features=_FIRST_FEATURES,
     context_features=[
         *(name for name in _THOROUGH.features if name not in {*_FIRST_FEATURES, *_IDLE}),
-        *(name for name in _THOROUGH.context_features if name != "name_words"),
+        *(name for name in _THOROUGH.context_features if name not in _IDLE),
         "other_name_words",
     ],
 )

@@ -12,7 +12,7 @@ import srsly
 from tqdm import tqdm
 
 from ..arrays import Array
-from ..corpora.linked import DIFFERS
+from ..corpora.linked import DIFFERS, WEIGHT
 from ..corpora.sources import CONVENTIONS, IS_STRICT
 from ..errors import InputError
 from ..evaluation.metric import SetMetric
@@ -141,7 +141,7 @@ class Course:
                         credits[credits < 1] *= STRICT_CREDIT
                         credits[judgement.is_akin & ~judgement.is_right] = STRICT_CREDIT
                     targets = np.column_stack([credits == 1, credits])
-                    weights = self.weigh(reading, candidates)
+                    weights = self.weigh(lesson, reading, candidates)
                     weights[judgement.is_open] = 0
                     yield lesson, Examples(candidates, features, targets, weights)
 
@@ -199,10 +199,11 @@ class Course:
             if first <= m.start and m.end <= last
         ]
 
-    def weigh(self, reading: Reading, candidates: Array) -> Array:
+    def weigh(self, lesson: Lesson, reading: Reading, candidates: Array) -> Array:
         alike = combine(
             Surfaces(reading, candidates).spelling, candidates["set"], candidates["concept"]
         )
         _, groups, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         set_weights = np.array([self._set_weights[name] for name in reading.sets])
+        set_weights = set_weights * self.articles[lesson.document].gold.meta.get(WEIGHT, 1)
         return set_weights[candidates["set"]] * sizes[groups] ** -REPEAT_DAMPING

@@ -39,7 +39,7 @@ class Layout(NamedTuple):
 
 
 # For the bundle, whose corpora are large enough to do with less.
-SMALL = Layout((64, 32), (128, 64), 1, (0.1, 0.15))
+SMALL = Layout((64, 32), (128, 64), 1, (0.15, 0.2))
 
 
 class _QuickOps(NumpyOps):
@@ -88,7 +88,7 @@ def _shortlist(course: Course, lesson: Lesson, memory: Memory, network: Network)
     candidates, features, targets, weights = course.examples.take(slice(*lesson.rows))
     surfaces = Surfaces(reading, candidates)
     rows, features, _ = shortlist(surfaces, features.astype(np.float32), network)
-    weights = course.weigh(reading, candidates[rows]) * (weights[rows] > 0)
+    weights = course.weigh(lesson, reading, candidates[rows]) * (weights[rows] > 0)
     return Examples(candidates[rows], features, targets[rows], weights)
 
 
