@@ -37,8 +37,16 @@ def test_a_finished_doc_holds_no_vectors(trained, monkeypatch, disable):
 
 def test_a_stream_holds_the_vectors_of_one_batch_at_a_time(trained, monkeypatch):
     count_alive = watch_vectors(monkeypatch)
-    docs = trained.get_pipe("concept_encoder").pipe(map(trained.make_doc, ["a"] * 20), batch_size=4)
-    assert max(count_alive() for _ in docs) == 4
+    tagger, counts = trained.get_pipe("id_tagger"), []
+    predict = tagger.predict
+
+    def count_and_predict(docs):
+        counts.append(count_alive())
+        return predict(docs)
+
+    monkeypatch.setattr(tagger, "predict", count_and_predict)
+    assert len(list(trained.pipe(["the retina"] * 20, batch_size=4))) == 20
+    assert counts == [4] * 5
 
 
 def test_taggers_work_in_any_order_with_the_width_of_their_encoder(tmp_path):
