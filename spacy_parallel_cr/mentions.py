@@ -48,7 +48,7 @@ class Mention(NamedTuple):
 
     @property
     def length(self) -> int:
-        return sum(end - start for start, end in self.fragments)
+        return sum([end - start for start, end in self.fragments])
 
 
 class Found(NamedTuple):

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from typing import Any, Self, TypeVar
 
@@ -89,6 +89,18 @@ def collect_rarely() -> None:
     gc.set_threshold(50_000)
     # Its last rounds would take half a second, to free memory that is about to be given back.
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def pausing_collector() -> Iterator[None]:
+    """For one batch in a user's process, whose settings are not ours to change."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def reuse_freed_memory() -> None:

@@ -4,7 +4,7 @@ import toy
 from spacy.tokens import Span
 
 from spacy_parallel_cr import InputError, Mention, get_mentions, set_mentions
-from spacy_parallel_cr.components.evidence import store_evidence
+from spacy_parallel_cr.components.evidence import store_findings
 from spacy_parallel_cr.linking.evidence import IdEvidence, SpanEvidence
 
 BIASED = ["spans-only", "spans-first", "ids-first", "ids-only"]
@@ -116,8 +116,7 @@ def settle(strategy, tag, concepts, dictionary):
         "id_tagger": IdEvidence(*cell, nil, ranked, np.array([concepts]), [*"ABC"], [*"abc"]),
     }
     for key, table in tables.items():
-        set_mentions(doc, [], key, sets=["PR"])
-        store_evidence(doc, key, table)
+        store_findings([doc], key, [[]], [table])
     return nlp(doc)[0].ent_kb_id_ or None
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..processes import pausing_collector
 from ..text.batches import group_by_size
-from ..text.tokenizer import get_tokens
 
 
 class BatchPipe(Pipe):
@@ -27,9 +27,10 @@ def pipe_in_batches(
     stream: Iterable[Doc],
     batch_size: int,
 ) -> Iterator[Doc]:
-    for docs in group_by_size(stream, lambda doc: len(get_tokens(doc)), max_items=batch_size):
+    for docs in group_by_size(stream, len, max_items=batch_size):
         try:
-            annotate(docs)
+            with pausing_collector():
+                annotate(docs)
         except Exception:
             # One at a time, so that the error handler gets only the Doc at fault.
             done = list(Pipe.pipe(component, docs))

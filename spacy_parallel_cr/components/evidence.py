@@ -1,6 +1,6 @@
 """The taggers leave their probabilities on a Doc, and the harmoniser reads them there."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Array
-from ..io.spans import get_mentions, get_sets
+from ..io.spans import get_mentions, get_sets, register_extensions, write_group
 from ..linking.evidence import N_TAGS, OUTSIDE, IdEvidence, SpanEvidence, Tagged, tag_sequence
 from ..mentions import ID_TAGGER, SOURCES, SPAN_TAGGER, Mention, group_by_set
 from ..text.simplify import TokenSpan, simplify
@@ -21,8 +21,15 @@ def describe_layout(doc: Doc, key: str) -> object:
     return stored and list(stored.get("all_sets", [key]))
 
 
-def store_evidence(doc: Doc, key: str, evidence: SpanEvidence | IdEvidence) -> None:
-    doc.spans[key].attrs["evidence"] = evidence._asdict()
+def store_findings(
+    docs: Sequence[Doc],
+    key: str,
+    found: Iterable[list[Mention]],
+    tables: Iterable[SpanEvidence | IdEvidence],
+) -> None:
+    register_extensions()
+    for doc, mentions, table in zip(docs, found, tables):
+        write_group(doc, mentions, key, table.sets).attrs["evidence"] = table._asdict()
 
 
 class Read(NamedTuple):

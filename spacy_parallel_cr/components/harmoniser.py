@@ -13,7 +13,14 @@ from spacy.training import Example
 
 from ..errors import InputError, check_format_version, naming_damage
 from ..io.atomic import write_file
-from ..io.spans import get_attributes, get_mentions, get_sets, get_yielding, report_mentions
+from ..io.spans import (
+    get_attributes,
+    get_mentions,
+    get_sets,
+    get_yielding,
+    register_extensions,
+    report_mentions,
+)
 from ..linking.explanation import Verdict, settle
 from ..linking.scorer import BASE, CandidateScorer
 from ..linking.strategies import (
@@ -146,6 +153,7 @@ class Harmoniser(Merger):
         # A fixed strategy can work on span groups that were made elsewhere.
         reads_groups = not self.is_learned or not self.stands_alone()
         is_last = not any(isinstance(pipe, Tagger) for _, pipe in self._list_following())
+        register_extensions()
         for groups, run in groupby(docs, _describe_groups):
             alike = list(run)
             results = (

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..arrays import Array, sigmoid
-from ..io.spans import get_mentions, set_mentions
+from ..io.spans import get_mentions
 from ..linking.evidence import MIN_PROBABILITY, IdEvidence, join_id_evidence
 from ..matrices import Matrix
 from ..mentions import ID_TAGGER, Mention
@@ -18,7 +18,7 @@ from ..models.heads import reset_head
 from ..text.batches import join_texts
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import Tokens, get_tokens
-from .evidence import store_evidence
+from .evidence import store_findings
 from .tagger import Labels, Tagger, softmax, split_rows
 
 N_BEST = 3
@@ -38,9 +38,7 @@ class IdTagger(Tagger):
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[IdEvidence]) -> None:
         docs, scores = list(docs), list(scores)
         found = _decode([get_tokens(doc) for doc in docs], scores) if docs else []
-        for doc, evidence, mentions in zip(docs, scores, found):
-            set_mentions(doc, mentions, ID_TAGGER, sets=evidence.sets)
-            store_evidence(doc, ID_TAGGER, evidence)
+        store_findings(docs, ID_TAGGER, found, scores)
 
     def _collect_labels(self, examples: Iterable[Any]) -> Labels:
         examples = list(examples)

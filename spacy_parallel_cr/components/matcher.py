@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import InputError, check_format_version, check_sets, naming_damage
-from ..io.spans import set_mentions
+from ..io.spans import register_extensions, write_group
 from ..linking.curation import Curation
 from ..linking.dictionary import Dictionary
 from ..mentions import MATCHER, Mention
@@ -159,8 +159,9 @@ class OntologyMatcher(BatchPipe):
     def annotate(self, docs: Sequence[Doc]) -> None:
         sets, texts = self.list_sets(), [get_tokens(doc) for doc in docs]
         found = self.dictionary.match(texts, sets)
+        register_extensions()
         for doc, tokens, mentions in zip(docs, texts, found):
-            set_mentions(doc, self._curate(tokens, mentions, sets), MATCHER, sets=sets)
+            write_group(doc, self._curate(tokens, mentions, sets), MATCHER, sets)
 
     def _curate(self, tokens: Tokens, mentions: list[Mention], sets: list[str]) -> list[Mention]:
         mentions = self.curation.drop_blocked(tokens.text, mentions, self.lexicons, promote=True)

@@ -203,12 +203,13 @@ class Merger(BatchPipe):
             mentions = curate(tokens, mentions, sets)
             if matches:
                 mentions = mentions + self._keep_likely(find_nested(mentions, matches, lexicons))
-            attributes = merge_attributes(
-                attributes,
-                find_taxa(mentions, matcher.lexicons),
-                find_xrefs(mentions, lexicons, prefixes) if prefixes else {},
-                locate_mentions(tokens.text, mentions) if self.sentences else {},
-            )
+            if mentions:
+                attributes = merge_attributes(
+                    attributes,
+                    find_taxa(mentions, matcher.lexicons),
+                    find_xrefs(mentions, lexicons, prefixes) if prefixes else {},
+                    locate_mentions(tokens.text, mentions) if self.sentences else {},
+                )
             yield Found(mentions, sets + classes, attributes, yielding)
 
     def _link(
@@ -281,9 +282,8 @@ class Merger(BatchPipe):
         mentions: list[Mention],
         sets: list[str],
     ) -> list[Mention]:
-        if matcher is None:
+        if matcher is None or not ((curation := matcher.curation).blocked or curation.synonyms):
             return mentions
-        curation = matcher.curation
         mentions = curation.drop_blocked(tokens.text, mentions, matcher.lexicons)
         synonyms = curation.find_synonyms(tokens, sets, matcher.lexicons)
         return give_way(mentions, keep_wanted(synonyms, branches), self.nested)

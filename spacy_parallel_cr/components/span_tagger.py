@@ -8,7 +8,6 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..arrays import Array
-from ..io.spans import set_mentions
 from ..linking.decoding import MIN_SCORE, decode_spans
 from ..linking.evidence import (
     MIN_PROBABILITY,
@@ -26,7 +25,7 @@ from ..models.heads import reset_head
 from ..text.batches import join_texts
 from ..text.simplify import TokenSpan
 from ..text.tokenizer import Tokens, TokenTable, get_tokens
-from .evidence import store_evidence
+from .evidence import store_findings
 from .tagger import Labels, Tagger, softmax, split_rows
 
 _SOURCE = (SPAN_TAGGER,)
@@ -39,9 +38,7 @@ class SpanTagger(Tagger):
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         docs, scores = list(docs), list(scores)
         found = list_all_spans([get_tokens(doc) for doc in docs], scores)
-        for doc, evidence, mentions in zip(docs, scores, found):
-            set_mentions(doc, mentions, SPAN_TAGGER, sets=evidence.sets)
-            store_evidence(doc, SPAN_TAGGER, evidence)
+        store_findings(docs, SPAN_TAGGER, found, scores)
 
     def _set_labels(self, labels: Labels) -> None:
         self.cfg["labels"] = {name: {} for name in labels}

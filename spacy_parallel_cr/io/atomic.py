@@ -117,19 +117,22 @@ def _write_directly(
     chunks: Iterable[str | bytes], path: Path, is_zipped: bool, is_durable: bool = False
 ) -> None:
     with path.open("wb") as file:
+        # Nobody reads a file before it has its name.
+        is_awaited = not path.is_file()
         if is_zipped:
             with gzip.GzipFile("", "wb", 6, file, mtime=0) as zipped:
-                write_chunks(chunks, cast(BinaryIO, zipped))
+                write_chunks(chunks, cast(BinaryIO, zipped), is_awaited)
         else:
-            write_chunks(chunks, file)
+            write_chunks(chunks, file, is_awaited)
         if is_durable:
             file.flush()
             os.fsync(file.fileno())
 
 
-def write_chunks(chunks: Iterable[str | bytes], file: BinaryIO) -> None:
-    """Write UTF-8 whatever the locale, and pass each chunk on at once."""
+def write_chunks(chunks: Iterable[str | bytes], file: BinaryIO, is_awaited: bool = True) -> None:
+    """Write UTF-8 whatever the locale. If a reader waits, each chunk is passed on at once."""
     for chunk in chunks:
         # An ID from a file name that is not UTF-8 has surrogates.
         file.write(chunk if isinstance(chunk, bytes) else chunk.encode("utf-8", "backslashreplace"))
-        file.flush()
+        if is_awaited:
+            file.flush()

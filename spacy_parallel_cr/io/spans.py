@@ -9,7 +9,7 @@ from operator import add
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from spacy.attrs import IDX, LENGTH
+from spacy.attrs import IDX, LENGTH, SPACY
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import InputError, check_format_version
@@ -49,6 +49,17 @@ def set_mentions(
     `attributes` are by `mention.key`. By default, mentions keep those they have in this group.
     """
     register_extensions()
+    write_group(doc, mentions, key, sets, attributes)
+
+
+def write_group(
+    doc: Doc,
+    mentions: Iterable[Mention],
+    key: str,
+    sets: Iterable[str] | None,
+    attributes: Attributes | None = None,
+) -> SpanGroup:
+    """`set_mentions` for the components, which register the extensions once a batch."""
     is_known = key in doc.spans
     had_entities = is_known and any(_is_from(key, entity) for entity in doc.ents)
     listed = None if sets is None else list(sets)
@@ -65,9 +76,10 @@ def set_mentions(
         attrs["writer"] = writer
     if is_known and (yielding := get_yielding(doc, key)):
         attrs["yielding"] = yielding
-    _store(doc, key, attrs)
+    group = _store(doc, key, attrs)
     if had_entities:
         set_entities(doc, key)
+    return group
 
 
 def _pack(attributes: Mapping[str, Any], mention: Mention) -> str:
@@ -127,10 +139,10 @@ def report_mentions(doc: Doc, found: Found, key: str, writer: str, *, overwrite:
     staying = (
         {_read_span(entity) for entity in doc.ents if entity.label_ in others} if others else ()
     )
-    set_mentions(doc, mentions, key, sets=[*others, *sets], attributes=attributes)
-    doc.spans[key].attrs["writer"] = writer
+    attrs = write_group(doc, mentions, key, [*others, *sets], attributes).attrs
+    attrs["writer"] = writer
     if found.yielding:
-        doc.spans[key].attrs["yielding"] = list(found.yielding)
+        attrs["yielding"] = list(found.yielding)
     set_entities(doc, key, staying, sets if others else ())
 
 
@@ -150,19 +162,20 @@ def realign_mentions(doc: Doc) -> Doc:
     return doc
 
 
-def _store(doc: Doc, key: str, attrs: dict[str, Any]) -> None:
+def _store(doc: Doc, key: str, attrs: dict[str, Any]) -> SpanGroup:
     group = SpanGroup(doc, name=key)
     # One at a time, since the group keeps less of a span than its object takes.
     for span in _make_spans(doc, key, attrs["mentions"]) if attrs["mentions"] else ():
         group.append(span)
     doc.spans[key] = group
     _ATTRS.setdefault(doc, {})[key] = group.attrs = attrs
+    return group
 
 
 def _make_spans(doc: Doc, key: str, records: Sequence[Mention]) -> Iterator[Span]:
-    token_starts, lengths = doc.to_array([IDX, LENGTH]).T.tolist()
+    token_starts, lengths, spaces = doc.to_array([IDX, LENGTH, SPACY]).T.tolist()
     token_ends = list(map(add, token_starts, lengths))
-    _check_offsets(records, token_ends[-1] + len(doc[-1].whitespace_) if doc else 0)
+    _check_offsets(records, token_ends[-1] + spaces[-1] if spaces else 0)
     for number, (fragments, label, concept_id, *_) in enumerate(records):
         start = bisect_right(token_ends, fragments[0][0])
         end = bisect_left(token_starts, fragments[-1][1])
@@ -230,16 +243,17 @@ def set_entities(
 
     With `sets`, the view is of the mentions `first`, and then of these sets alone.
     """
-    earlier = doc.ents
-    entities = [span for span in earlier if not _is_from(key, span)]
-    linked = {(s.start, s.end) for s in earlier if _is_from(key, s) and s.id_.endswith(_LINKED)}
-    taken = bytearray(len(doc))
-    for span in entities:
-        taken[span.start : span.end] = b"\1" * len(span)
+    entities, linked, taken = [], set(), bytearray(len(doc))
+    for span in doc.ents:
+        if not _is_from(key, span):
+            entities.append(span)
+            taken[span.start : span.end] = b"\1" * len(span)
+        elif span.id_.endswith(_LINKED):
+            linked.add((span.start, span.end))
     group = doc.spans[key]
-    ranked = sorted(
-        zip(group, group.attrs["mentions"]), key=partial(_flat_rank, get_yielding(doc, key))
-    )
+    ranked = [(group[number], own) for number, own in enumerate(group.attrs["mentions"])]
+    if len(ranked) > 1:
+        ranked.sort(key=partial(_flat_rank, group.attrs.get("yielding", ())))
     if sets:
         ranked = [p for p in ranked if p[1] in first] + [p for p in ranked if p[1].set in sets]
     for span, mention in ranked:

@@ -114,9 +114,8 @@ def _finish(workers: Workers, batch: list[Item], future: Any) -> Iterator[Item]:
         if not isinstance(item, Document) or item.deleted:
             yield item
         elif isinstance(found := next(results), Found):
-            yield replace(
-                item, mentions=found.mentions, sets=found.sets, attributes=found.attributes
-            )
+            item.mentions, item.sets, item.attributes, _ = found
+            yield item
         else:
             yield Failure(f"Document {item.id!r} was not annotated: {found}", item)
 

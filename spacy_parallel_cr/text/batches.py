@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, count, islice
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -68,7 +68,7 @@ class Batch(TokenTable):
         self.ends = self.place_columns([section.tokens.ends for section in sections])
         # The text that reports the mentions that start at each token, or -1.
         self.reporters = np.full(len(self), -1)
-        firsts, ends = np.array([section.core for section in sections]).T
+        firsts, ends = map(np.array, zip(*[section.core for section in sections]))
         places = self.locate(np.arange(len(sections)), firsts)
         numbers, places = expand_ranges(places, places + ends - firsts)
         self.reporters[places] = np.array([own.text_number for own in sections])[numbers]
@@ -108,7 +108,7 @@ class Batch(TokenTable):
 
 
 def make_batches(texts: Sequence[Tokens]) -> Iterator[Batch]:
-    sections = (section for number, text in enumerate(texts) for section in _cut(text, number))
+    sections = chain.from_iterable(map(_cut, texts, count()))
     for some in group_by_size(sections, lambda section: section.core[1] - section.core[0]):
         yield _join(tuple(some))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from copy import copy
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 from weakref import ReferenceType, WeakKeyDictionary, ref
 
@@ -30,6 +30,7 @@ _LETTER = rf"(?:[^\W\d_A-Za-z{_GREEK}]|[{_MARKS}])"
 _WORD = rf"(?:[A-Za-z]|{_LETTER})[A-Z]*+[a-z]*+(?:{_LETTER}[A-Z]*+[a-z]*+)*+"
 _TOKEN = re.compile(rf"[a-z]++ |\s+|(?:{_WORD}|\d+|.) ?")
 _MENDED_TOKEN = re.compile(rf"[-\u2010]{SOFT_HYPHEN}++|{_TOKEN.pattern}")
+_FEW_TOKENS = 500
 
 
 class TokenTable:
@@ -62,13 +63,16 @@ class Tokens(TokenTable):
         self._set_pieces(_TOKEN.findall(text))
 
     def _set_pieces(self, pieces: list[str]) -> None:
-        # A long text holds each word once.
-        words = {piece: piece.rstrip() or piece for piece in set(pieces)}
-        self.words = list(map(words.__getitem__, pieces))
+        if len(pieces) < _FEW_TOKENS:
+            self.words = [piece.rstrip() or piece for piece in pieces]
+        else:
+            # A long text holds each word once.
+            words = {piece: piece.rstrip() or piece for piece in set(pieces)}
+            self.words = list(map(words.__getitem__, pieces))
         lengths = np.fromiter(map(len, self.words), np.int64, len(pieces))
         extents = np.fromiter(map(len, pieces), np.int64, len(pieces))
         self.spaces = extents > lengths
-        self.starts = extents.cumsum() - extents
+        self.starts = np.add.accumulate(extents) - extents
         self.ends = self.starts + lengths
         self.cache = {}
 
@@ -113,12 +117,13 @@ class TidyTokens(Tokens):
         # Neither step changes the length.
         self.text, self.mended = text, mend_words(text)
         tidied, cuts = lower_capitals(self.mended), find_missing_spaces(self.mended)
-        pattern, pieces = _TOKEN if self.mended == text else _MENDED_TOKEN, []
-        for start, end in pairwise([0, *cuts, len(text)]):
-            pieces += pattern.findall(tidied, start, end)
-        self._set_pieces(pieces)
+        pattern = _TOKEN if self.mended == text else _MENDED_TOKEN
         if cuts:
+            parts = (pattern.findall(tidied, *part) for part in pairwise([0, *cuts, len(text)]))
+            self._set_pieces(list(chain.from_iterable(parts)))
             self.spaces[self.ends.searchsorted(cuts)] = True
+        else:
+            self._set_pieces(pattern.findall(tidied))
         self._is_as_written = tidied == text and not cuts
 
     def to_doc(self, vocab: Vocab) -> Doc:
@@ -136,9 +141,9 @@ _OWN_DOCS: WeakKeyDictionary[Doc, Doc | None] = WeakKeyDictionary()
 
 def get_tokens(doc: Doc) -> Tokens:
     """Our tokens for a Doc's text, whichever tokenizer made the Doc."""
-    if doc not in _TOKENS:
-        TidyTokens(doc.text).attach(doc)
-    return _TOKENS[doc]
+    if (tokens := _TOKENS.get(doc)) is None:
+        (tokens := TidyTokens(doc.text)).attach(doc)
+    return tokens
 
 
 def get_host(tokens: Tokens) -> Doc | None:

@@ -25,6 +25,8 @@ from .json_records import JsonRecords
 _KIND_NAMES = {str: "a string", int: "an integer", float: "a number", list: "a list"}
 _REQUIRED = object()
 _KEYS = ("text", "meta", "passages", "concepts", "deleted")
+# Python writes a missing number as NaN, which is not JSON.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 def read_jsonl(
@@ -36,8 +38,7 @@ def read_jsonl(
         try:
             if line := decode(data, place).strip():
                 parser.n_records += 1
-                # Python writes a missing number as NaN, which is not JSON.
-                yield from parser.parse(json.loads(line, parse_constant=lambda _: None), place)
+                yield from parser.parse(_DECODER.decode(line), place)
         except InputError as error:
             yield error
         except json.JSONDecodeError as error:
