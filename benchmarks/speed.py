@@ -230,7 +230,7 @@ def main() -> None:
     texts = {ARTICLES: read_texts(options.articles), ABSTRACTS: read_texts(options.abstracts)}
     texts |= {SHORT: cut_short(texts[ABSTRACTS]), START: [SENTENCE]}
     n_words = {corpus: write_texts(corpus, own) for corpus, own in texts.items()}
-    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     figures = measure(systems, n_words, options.rounds)
     if options.gold:
         gold = list(read_annotated([options.gold], None, print, print))

@@ -106,7 +106,7 @@ SYSTEMS = {
 
 
 def main(system: str, names: str, source: str, target: str) -> None:
-    if system != "bert":
+    if system not in ("bert", "oger"):
         # thinc imports torch wherever it is installed, which would count against spaCy's systems.
         sys.modules["torch"] = None
     annotate = SYSTEMS[system](Path(names))

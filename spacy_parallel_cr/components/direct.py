@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..linking.evidence import MIN_PROBABILITY, NO_SPANS, Tagged
+from ..linking.evidence import MIN_PROBABILITY, Tagged
 from ..mentions import (
     ENCODER,
     HARMONISER,
@@ -82,7 +82,7 @@ def _read(pipes: dict[str, Any], texts: Sequence[Tokens]) -> list[Read]:
 
 def _list_classes(tagged: Tagged, _: str, classes: Collection[str]) -> list[Mention]:
     """The strategy `learned` asks for the mentions of no other component than the span tagger."""
-    return sorted(list_spans(tagged.tokens, (tagged.spans or NO_SPANS).keep_sets(classes)))
+    return sorted(*list_spans([tagged], classes))
 
 
 def _add_context(context: ConceptContext, text: str, found: Found) -> Found:

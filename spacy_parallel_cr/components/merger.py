@@ -57,8 +57,9 @@ from .loading import (
 from .matcher import OntologyMatcher, find_matcher
 from .narrowing import Ids, Narrowing, announce_files, narrow_ids
 from .roles import Roles, find_taxa
+from .span_tagger import list_spans
 from .tunings import Tunings
-from .unlinked import find_unlinked
+from .unlinked import MIN_UNLINKED_SCORE, find_unlinked
 
 
 class Merger(BatchPipe):
@@ -180,7 +181,11 @@ class Merger(BatchPipe):
         open_sets = [name for name in roles.open_sets if name in sets and name not in branches]
         reads_variants, prefixes = bool(roles.list_needs(sets)), parse_prefixes(self.xrefs)
         curate = partial(self._curate, curator, branches)
-        for read, draft, matches in zip(texts, by_text, self._match_inner(texts, sets, branches)):
+        heard = [read.tagged for read in texts]
+        variant_spans = list_spans(heard, [VARIANT]) if reads_variants else []
+        sure_spans = list_spans(heard, open_sets, MIN_UNLINKED_SCORE) if open_sets else []
+        inner = self._match_inner(texts, sets, branches)
+        for number, (read, draft, matches) in enumerate(zip(texts, by_text, inner)):
             tokens = read.tagged.tokens
             mentions = [m for m in draft if not is_spare(m)] if tuned else draft
             tagged = read.list_mentions(SPAN_TAGGER, classes) if classes else []
@@ -190,11 +195,14 @@ class Merger(BatchPipe):
             if reads_variants:
                 # Genes are read untuned, so that a review of them changes no variant.
                 around = curate(tokens, self._keep_likely(mentions), linked)
-                variants, attributes = roles.read_variants(read.tagged, around)
+                variants, attributes = roles.read_variants(
+                    read.tagged, variant_spans[number], around
+                )
                 mentions = [m for m in mentions if m.set in sets + classes]
                 mentions += self._keep_likely(variants, tuned)
-            for name in open_sets:
-                mentions += self._keep_likely(find_unlinked(read.tagged, name, mentions), tuned)
+            for name, spans in group_by_set(sure_spans[number] if open_sets else ()).items():
+                own = (m for m in mentions if m.set == name)
+                mentions += self._keep_likely(find_unlinked(tokens, spans, own), tuned)
             if tuned:
                 draft = [*(m for m in mentions if m.set in tuned), *filter(is_spare, draft)]
                 known = matcher, self.get_base().usage, branches, self.threshold

@@ -1,15 +1,12 @@
 """Groups of sets, the sets that need more than linking, and their mentions' attributes."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-
-import numpy as np
 
 from ..linking.evidence import NO_SPANS, ODDS_SCALE, Tagged
 from ..mentions import TAXON, Attributes, Mention, MentionKey, group_by_set
 from ..ontology.lexicon import Lexicon
 from ..resolve.variants import VARIANT, find_genes, find_variants
-from .span_tagger import list_spans
 
 GENE = "gene"
 # The grammar reads only this many tokens around those with these log odds of being a variant.
@@ -38,11 +35,14 @@ class Roles:
         return [TAXON] * has_taxa + [GENE] * bool(self.list_needs(sets))
 
     def read_variants(
-        self, tagged: Tagged, mentions: Iterable[Mention]
+        self, tagged: Tagged, spans: Sequence[Mention], mentions: Iterable[Mention]
     ) -> tuple[list[Mention], Attributes]:
+        """`spans` are those that the span tagger takes for variants."""
+        if (places := _find_places(tagged)) == []:
+            return [], {}
         text, by_set = tagged.tokens.text, group_by_set(mentions)
         others = [mention for name in self.variant_context for mention in by_set[name]]
-        variants = find_variants(text, _decode_variants(tagged), others, _find_places(tagged))
+        variants = find_variants(text, spans, others, places)
         genes = find_genes(text, variants, by_set[self.variant_context[0]])
         return variants, {variant.key: {GENE: gene} for variant, gene in genes.items()}
 
@@ -53,17 +53,12 @@ def _find_places(tagged: Tagged) -> list[tuple[int, int]] | None:
     if VARIANT not in evidence.all_sets:
         return None
     odds = evidence.odds[:, evidence.all_sets.index(VARIANT)]
-    if not len(warm := np.flatnonzero(odds >= _MIN_VARIANT_ODDS * ODDS_SCALE)):
-        return []
-    firsts, lasts = (warm - _MARGIN).clip(0), (warm + _MARGIN).clip(max=len(tokens) - 1)
-    is_apart = firsts[1:] > lasts[:-1] + 1
-    firsts, lasts = firsts[np.append(True, is_apart)], lasts[np.append(is_apart, True)]
-    return list(zip(tokens.starts[firsts].tolist(), tokens.ends[lasts].tolist()))
-
-
-def _decode_variants(tagged: Tagged) -> Iterator[Mention]:
-    """A generator, since most texts need none."""
-    yield from list_spans(tagged.tokens, (tagged.spans or NO_SPANS).keep_sets([VARIANT]))
+    ranges: list[list[int]] = []
+    for token in (odds >= _MIN_VARIANT_ODDS * ODDS_SCALE).nonzero()[0].tolist():
+        if not ranges or token - _MARGIN > ranges[-1][1]:
+            ranges.append([max(token - _MARGIN, 0), 0])
+        ranges[-1][1] = min(token + _MARGIN + 1, len(tokens))
+    return [tokens.offsets(*own) for own in ranges]
 
 
 def find_taxa(mentions: Iterable[Mention], lexicons: Mapping[str, Lexicon]) -> Attributes:

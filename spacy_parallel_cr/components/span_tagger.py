@@ -1,6 +1,6 @@
 """Where is a mention? One IOBES head for each annotation set."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..linking.evidence import (
     ODDS_SCALE,
     OUTSIDE,
     SpanEvidence,
+    Tagged,
     join_span_evidence,
     tag_sequence,
 )
@@ -24,7 +25,7 @@ from ..models.encoding import PIECE_LENGTH
 from ..models.heads import reset_head
 from ..text.batches import join_texts
 from ..text.simplify import TokenSpan
-from ..text.tokenizer import Tokens, TokenTable, get_tokens
+from ..text.tokenizer import TokenTable, get_tokens
 from .evidence import store_findings
 from .tagger import Labels, Tagger, softmax, split_rows
 
@@ -37,7 +38,7 @@ class SpanTagger(Tagger):
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[SpanEvidence]) -> None:
         docs, scores = list(docs), list(scores)
-        found = list_all_spans([get_tokens(doc) for doc in docs], scores)
+        found = list_spans([Tagged(get_tokens(doc), own) for doc, own in zip(docs, scores)])
         store_findings(docs, SPAN_TAGGER, found, scores)
 
     def _set_labels(self, labels: Labels) -> None:
@@ -99,23 +100,16 @@ class SpanTagger(Tagger):
 
 
 def list_spans(
-    tokens: Tokens, evidence: SpanEvidence, min_score: float = MIN_SCORE
-) -> list[Mention]:
-    if not (evidence.tags[:, OUTSIDE] < 1 - min_score).any():
-        return []
-    return [mention for _, mention in _decode(tokens, evidence, min_score)]
-
-
-def list_all_spans(
-    texts: Sequence[Tokens], evidence: Sequence[SpanEvidence]
+    texts: Sequence[Tagged], sets: Collection[str] | None = None, min_score: float = MIN_SCORE
 ) -> list[list[Mention]]:
-    """The same for each of several texts, and quicker than one by one."""
-    if len(texts) < 2:
-        return list(map(list_spans, texts, evidence))
-    batch = join_texts(texts)
+    """Each text's spans, in these sets or in all."""
     found: list[list[Mention]] = [[] for _ in texts]
-    for start, mention in _decode(batch, join_span_evidence(batch, evidence), MIN_SCORE):
-        found[batch.reporters[start]].append(mention)
+    if tables := [text.spans for text in texts if text.spans]:
+        batch = join_texts([text.tokens for text in texts])
+        evidence = join_span_evidence(batch, tables)
+        wanted = evidence if sets is None else evidence.keep_sets(sets)
+        for start, mention in _decode(batch, wanted, min_score) if len(wanted.tokens) else ():
+            found[batch.reporters[start]].append(mention)
     return found
 
 

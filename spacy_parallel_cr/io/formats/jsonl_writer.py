@@ -36,14 +36,15 @@ def render_jsonl(documents: Iterable[Document], with_alternatives: bool = False)
 def _render_mention(mention: Mention, document: Document, with_alternatives: bool) -> str:
     """What `describe_mention` gives, as JSON. A template is twice as quick for the usual ones."""
     fragments, set_name, concept_id, name, score, source, _ = mention
-    attributes = document.attributes and document.attributes.get(mention.key)
-    if attributes or with_alternatives or len(fragments) > 1 or not 0 <= score <= 1:
+    if with_alternatives or len(fragments) > 1 or not 0 <= score <= 1:
         return render_json(describe_mention(mention, document, with_alternatives))
     ((start, end),) = fragments
     labels = _render_labels(document.text[start:end], set_name, concept_id, name)
+    attributes = document.attributes and document.attributes.get(mention.key)
+    more = f', "attributes": {render_json(dict(attributes))}' if attributes else ""
     return (
         f'{{"start": {start}, "end": {end}, {labels}, "score": {round(score, 4)}, '
-        f'"source": {_render_source(source)}, "fragments": [[{start}, {end}]]}}'
+        f'"source": {_render_source(source)}, "fragments": [[{start}, {end}]]{more}}}'
     )
 
 

@@ -1,7 +1,7 @@
 """Find the variants of a text, with their IDs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...mentions import SPAN_TAGGER, Mention
@@ -22,26 +22,23 @@ _RANKS = {form.name: rank for rank, form in enumerate(FORMS)}
 
 def find_variants(
     text: str,
-    tagged: Iterable[Mention] = (),
+    tagged: Sequence[Mention] = (),
     others: Sequence[Mention] = (),
     places: Sequence[tuple[int, int]] | None = None,
 ) -> list[Mention]:
     """The variants in text order. One that cannot be normalised has no ID.
 
-    `tagged` are the spans that a tagger takes for variants, read only if some words have the form
-    of one. `others` are the document's genes and cell lines: one with an ID is no variant, but may
-    have one glued to it. `places` are the only ranges in which a variant may stand, in order.
+    `tagged` are the spans that a tagger takes for variants. `others` are the document's genes and
+    cell lines: one with an ID is no variant, but may have one glued to it. `places` are the only
+    ranges in which a variant may stand, in order.
     """
-    if places is not None and not places:
-        return []
     text = simplify_signs(text)
-    excerpt = Excerpt(text, places or [(0, len(text))])
+    excerpt = Excerpt(text, [(0, len(text))] if places is None else places)
     hits = list(search_forms(text, FORMS_ANYWHERE, excerpt))
     if is_on_topic := has_topic_word(text):
         hits += search_forms(text, FORMS_ON_TOPIC, excerpt)
     if not hits:
         return []
-    tagged = list(tagged)
     if not is_on_topic and any(map(Context(text, hits, tagged, others).supports, hits)):
         hits += search_forms(text, FORMS_ON_TOPIC, excerpt)
     context = Context(text, hits, tagged, others)
