@@ -52,7 +52,7 @@ def test_each_loser_has_its_routes_and_its_reason():
 
 
 def test_a_loser_names_its_rival():
-    found = explain("Somatic cells and the spinal cord grew.", "--threshold", 0)
+    found = explain("ES cells and the retinal pigment epithelium died.", "--threshold", 0)
     losers = [c for c in found.values() if c["outcome"].startswith("lost to")]
     winners = {
         f"lost to {c['id']} at {c['fragments'][0][0]}-{c['fragments'][-1][1]}": c["score"]

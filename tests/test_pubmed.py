@@ -284,7 +284,7 @@ def test_a_page_links_each_id_to_its_own_vocabulary():
             "Human papillomavirus (HPV) causes cancer. HPV16 and HPV52 were common.",
             "HPV",
         ),
-        ("Chemical", "Polychlorinated biphenyls (PCB) persist. PCB153 was measured.", "PCB"),
+        ("Chemical", "Polyethylene glycol (PEG) was added. PEG400 was measured.", "PEG"),
         ("Gene", "Cd2+/- mice had fewer T cells than Cd2+/+ mice.", "Cd2"),
         ("Gene", "Rb+/- mice develop pituitary tumors, and Rb+/+ mice do not.", "Rb"),
     ],

@@ -133,11 +133,7 @@ _FIRST_FEATURES = [
     *("count_clue_in_set", "span_probability", "twin_conventions", "other_guidelines", "species"),
     "citations",
 ]
-_IDLE = {
-    *(*_OF_ID_TAGGER, "lengthened", "derived", "support", "guessed_word", "sentence_start"),
-    *("count_concept", "count_text_and_nesting", "count_after_word", "count_left_word"),
-    *("count_clue", "name_words", "neighbourhood", "pooled_hidden"),
-}
+_IDLE = {*_OF_ID_TAGGER, "lengthened", "derived", "guessed_word", "name_words"}
 # For the bundled sets that corpora teach. With so much to learn from, the rest only costs time.
 CURRENT_SPEC = Spec(
     routes=[name for name in _THOROUGH.routes if name not in _IDLE],
@@ -148,8 +144,8 @@ CURRENT_SPEC = Spec(
         min_first_probability=0.03,
         keeps_tidy=True,
         drops_early=True,
-        min_cut_odds=-7,
-        min_split_odds=-5,
+        min_cut_odds=-8,
+        min_split_odds=-6,
         copies_heads=True,
     ),
     features=_FIRST_FEATURES,

@@ -39,7 +39,7 @@ class Layout(NamedTuple):
 
 
 # For the bundle, whose corpora are large enough to do with less.
-SMALL = Layout((64, 32), (128, 64), 1, (0.15, 0.2))
+SMALL = Layout((64, 32), (128, 64), 1, (0.1, 0.15))
 
 
 class _QuickOps(NumpyOps):
