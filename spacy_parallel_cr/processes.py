@@ -94,8 +94,9 @@ def collect_rarely() -> None:
 @contextmanager
 def pausing_collector() -> Iterator[None]:
     """For one batch in a user's process, whose settings are not ours to change."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Another thread may have paused it, and will be the one to resume it.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

@@ -285,6 +285,12 @@ def test_a_page_links_each_id_to_its_own_vocabulary():
             "HPV",
         ),
         ("Chemical", "Polyethylene glycol (PEG) was added. PEG400 was measured.", "PEG"),
+        pytest.param(
+            "Chemical",
+            "Polychlorinated biphenyls (PCB) persist. PCB153 was measured.",
+            "PCB",
+            marks=pytest.mark.xfail(reason="The span tagger rules out this unseen class's name"),
+        ),
         ("Gene", "Cd2+/- mice had fewer T cells than Cd2+/+ mice.", "Cd2"),
         ("Gene", "Rb+/- mice develop pituitary tumors, and Rb+/+ mice do not.", "Rb"),
     ],

@@ -71,10 +71,9 @@ def _read(pipes: dict[str, Any], texts: Sequence[Tokens]) -> list[Read]:
         spec, vectors = harmoniser.get_learned().spec, encode_stretches(pipes[ENCODER].model, texts)
         if not spec.hears_id_tagger:
             taggers.pop(ID_TAGGER, None)
-        elif ID_TAGGER in taggers:
-            taggers[ID_TAGGER].min_odds = max(MIN_PROBABILITY, spec.caps.min_id_gate)
         for name, tagger in taggers.items():
-            evidence[name] = tagger.read_vectors(vectors)
+            gate = spec.caps.min_id_gate if name == ID_TAGGER else 0
+            evidence[name] = tagger.read_vectors(vectors, max(MIN_PROBABILITY, gate))
             sets[name] = evidence[name][0].sets
     tagged = map(Tagged, texts, *evidence.values())
     return [Read(own, sets, partial(_list_classes, own)) for own in tagged]

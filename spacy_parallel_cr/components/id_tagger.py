@@ -11,7 +11,7 @@ from thinc.api import Model
 
 from ..arrays import Array, sigmoid
 from ..io.spans import get_mentions
-from ..linking.evidence import MIN_PROBABILITY, IdEvidence, join_id_evidence
+from ..linking.evidence import IdEvidence, join_id_evidence
 from ..matrices import Matrix
 from ..mentions import ID_TAGGER, Mention
 from ..models.heads import reset_head
@@ -31,8 +31,6 @@ _BLOCK_ROWS = 128
 class IdTagger(Tagger):
     """Writes runs of tokens with one concept to `doc.spans["id_tagger"]`."""
 
-    # Concepts are worked out for the tokens that have these odds of being in a mention.
-    min_odds = MIN_PROBABILITY
     _matrices: tuple[Any, list[Matrix]] | None = None
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[IdEvidence]) -> None:
@@ -64,11 +62,13 @@ class IdTagger(Tagger):
         reset_gates(self.model, width, len(self.labels))
         reset_head(self.model.get_ref("concepts"), width, np.zeros(len(self._concepts), np.float32))
 
-    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterator[IdEvidence]:
+    def _predict(
+        self, vectors: Any, heads: list[int], bounds: Array, min_odds: float
+    ) -> Iterator[IdEvidence]:
         to_numpy, gates = self.model.ops.to_numpy, self.model.get_ref("gates")
         logits = to_numpy(Matrix(gates.get_param("W").T).apply(vectors) + gates.get_param("b"))
         logits = logits[:, heads]
-        rows, tokens = np.nonzero(np.log(self.min_odds) < logits.T)
+        rows, tokens = np.nonzero(np.log(min_odds) < logits.T)
         relevant = sigmoid(logits[tokens, rows])
         concepts = np.zeros((len(tokens), N_BEST), np.int32)
         probabilities = np.zeros((len(tokens), N_BEST), np.float32)

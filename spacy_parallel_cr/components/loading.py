@@ -66,7 +66,7 @@ def load_pipeline(
     if not (pipes := find_pipes(nlp)):
         raise InputError(f"{name}: this pipeline has no component of spacy-parallel-cr.")
     # spaCy's own limit is for the memory that a parser takes.
-    if has_only_ours(nlp):
+    if _has_only_ours(nlp):
         nlp.max_length = MAX_LENGTH
     settings = {"strategy": strategy, "threshold": threshold, "conventions": conventions}
     choices = {"nested": bool(nested), "under": to_list(under), "not_under": to_list(not_under)}
@@ -264,7 +264,7 @@ def _configure_harmonisers(nlp: Language, settings: dict[str, Any]) -> None:
         nlp.get_pipe_config(name).update(settings)
 
 
-def has_only_ours(nlp: Language) -> bool:
+def _has_only_ours(nlp: Language) -> bool:
     ours = ENCODER, CONTEXT, *_FACTORIES
     return all(nlp.get_pipe_meta(name).factory in ours for name in nlp.pipe_names)
 

@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 from ..arrays import Array
 from ..linking.decoding import MIN_SCORE, decode_spans
 from ..linking.evidence import (
-    MIN_PROBABILITY,
     N_TAGS,
     ODDS_SCALE,
     OUTSIDE,
@@ -30,7 +29,6 @@ from .evidence import store_findings
 from .tagger import Labels, Tagger, softmax, split_rows
 
 _SOURCE = (SPAN_TAGGER,)
-_MIN_MARGIN = np.float32(np.log(MIN_PROBABILITY))
 
 
 class SpanTagger(Tagger):
@@ -49,12 +47,15 @@ class SpanTagger(Tagger):
         biases = np.tile(np.array([5, 0, 0, 0, 0], np.float32), len(self.labels))
         reset_head(self.model.get_ref("tags"), width, biases)
 
-    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterator[SpanEvidence]:
+    def _predict(
+        self, vectors: Any, heads: list[int], bounds: Array, min_odds: float
+    ) -> Iterator[SpanEvidence]:
         all_sets, wanted = list(self.labels), np.array(heads, int)
         odds, parts = np.empty((len(vectors), len(all_sets)), np.int8), []
         for start, logits in self._compare_tags(vectors):
             margins = logits.max(0)
-            rows, tokens = np.divmod(np.flatnonzero(margins[wanted] > _MIN_MARGIN), len(margins.T))
+            is_likely = margins[wanted] > np.float32(np.log(min_odds))
+            rows, tokens = np.divmod(np.flatnonzero(is_likely), len(margins.T))
             parts.append((rows, tokens + start, logits[:, wanted[rows], tokens]))
             margins *= ODDS_SCALE
             odds[start : start + PIECE_LENGTH] = margins.clip(-127, 127).astype(np.int8).T

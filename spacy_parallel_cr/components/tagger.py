@@ -18,7 +18,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..arrays import Array, order_rows, running_total
 from ..errors import InputError, check_format_version, check_sets
 from ..io.spans import get_mentions, get_sets
-from ..linking.evidence import join_stretches
+from ..linking.evidence import MIN_PROBABILITY, join_stretches
 from ..mentions import ENCODER
 from ..models import encoding
 from ..models.encoder import HASH_CNN, LISTENER_OR_HASH_CNN, is_hash_cnn
@@ -119,15 +119,20 @@ class Tagger(TrainablePipe):
         check_trained(self.model, self.name)
         return self.read_vectors([self._encode(doc) for doc in docs])
 
-    def read_vectors(self, texts: Sequence[Iterable[Any]]) -> list[Any]:
-        """Each text's evidence, from the vectors of its stretches."""
+    def read_vectors(
+        self, texts: Sequence[Iterable[Any]], min_odds: float = MIN_PROBABILITY
+    ) -> list[Any]:
+        """Each text's evidence, from the vectors of its stretches.
+
+        Only the tokens that have these odds of being in a mention get a row.
+        """
         heads = [i for i, name in enumerate(self.labels) if self.sets is None or name in self.sets]
         stretches = ((number, vectors) for number, own in enumerate(texts) for vectors in own)
         parts: list[list[Any]] = [[] for _ in texts]
         for some in group_by_size(stretches, lambda stretch: len(stretch[1])):
             numbers, vectors = zip(*some)
             bounds = running_total(np.array(list(map(len, vectors))))
-            found = self._predict(self.model.ops.xp.concatenate(vectors), heads, bounds)
+            found = self._predict(self.model.ops.xp.concatenate(vectors), heads, bounds, min_odds)
             for number, evidence in zip(numbers, found):
                 parts[number].append(evidence)
         return [join_stretches(own, encoding.STRETCH_TOKENS) for own in parts]
@@ -209,7 +214,9 @@ class Tagger(TrainablePipe):
     def _reset_heads(self, width: int) -> None:
         raise NotImplementedError
 
-    def _predict(self, vectors: Any, heads: list[int], bounds: Array) -> Iterable[Any]:
+    def _predict(
+        self, vectors: Any, heads: list[int], bounds: Array, min_odds: float
+    ) -> Iterable[Any]:
         """The evidence for the tokens between each two bounds."""
         raise NotImplementedError
 
