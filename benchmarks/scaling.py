@@ -41,6 +41,7 @@ AWKWARD = {
 }
 # The last is a guess at what a million abstracts have.
 DISTINCT_WORDS = 30_000, 300_000, 3_000_000
+LONG_JOB_WORDS = 3_000_000
 Rows = Iterator[list[str]]
 
 
@@ -133,11 +134,13 @@ def _describe_growth(small: tuple[float, float], large: tuple[float, float]) -> 
 
 
 def compare_workers(texts: list[str]) -> Rows:
+    """The texts are repeated, so that the job is long beside its start."""
     n_words = sum(len(text.split()) for text in texts)
+    n_copies = -(-LONG_JOB_WORDS // n_words)
     yield ["Workers", "Seconds", "Words a second"]
     for n_workers in "12":
-        seconds, _ = annotate(texts, "--workers", n_workers)
-        yield [n_workers, f"{seconds:.1f}", f"{n_words / seconds:,.0f}"]
+        seconds, _ = annotate(texts * n_copies, "--workers", n_workers)
+        yield [n_workers, f"{seconds:.1f}", f"{n_words * n_copies / seconds:,.0f}"]
 
 
 def compare_documents(texts: list[str]) -> Rows:

@@ -170,7 +170,7 @@ def measure(systems: dict[str, System], n_words: dict[str, int], n_rounds: int) 
     runs = defaultdict(list)
     for corpus in CORPORA * n_rounds:
         for name, system in systems.items():
-            for _ in range(5 if corpus == START else corpus in system.corpora):
+            for _ in range(2 if corpus == START else corpus in system.corpora):
                 runs[name, corpus].append(run(system, corpus))
                 print(name, corpus, runs[name, corpus][-1], sep="\t", file=sys.stderr)
     medians = {key: [*map(median, zip(*own))] for key, own in runs.items()}
