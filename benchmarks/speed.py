@@ -80,8 +80,10 @@ SYSTEMS = {
     "OGER": script(HEAD, "oger")._replace(conventions=()),
     "OGER, pruned": script(HEAD, "oger", "pruned.tsv")._replace(conventions=()),
 }
-# These take minutes to start or to read a little, and run only if they are named.
-SLOW_SYSTEMS = {
+# These run only if they are named. The last two take minutes to start, or to read a little.
+OTHER_SYSTEMS = {
+    "Bare OGER": script(HEAD, "bare-oger"),
+    "Bare OGER, pruned": script(HEAD, "bare-oger", "pruned.tsv"),
     "PhraseMatcher": script(HEAD, "phrase-matcher")._replace(conventions=()),
     "BERT": script(HEAD, "bert"),
 }
@@ -218,10 +220,10 @@ def main() -> None:
     parser.add_argument("--articles", type=Path, nargs="+", required=True)
     parser.add_argument("--abstracts", type=Path, nargs="+", required=True)
     parser.add_argument("--gold", type=Path, help="CRAFT articles to score, as a DocBin")
-    parser.add_argument("--system", action="append", choices=SYSTEMS | SLOW_SYSTEMS)
+    parser.add_argument("--system", action="append", choices=SYSTEMS | OTHER_SYSTEMS)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    systems = {name: (SYSTEMS | SLOW_SYSTEMS)[name] for name in options.system or SYSTEMS}
+    systems = {name: (SYSTEMS | OTHER_SYSTEMS)[name] for name in options.system or SYSTEMS}
     FOLDER.mkdir(parents=True, exist_ok=True)
     for commit in {system.commit for system in systems.values()}:
         install(commit)

@@ -4,9 +4,11 @@ Each reads texts as JSON Lines, and writes its mentions as `parallel-cr annotate
 names and scores. Each imports its own libraries, which count towards its start.
 """
 
+import gc
 import json
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import tee
 from pathlib import Path
@@ -58,6 +60,13 @@ def load_oger(names: Path) -> Annotate:
     return lambda texts: map(annotate, texts)
 
 
+def load_bare_oger(names: Path) -> Annotate:
+    """Its matching alone: it writes no hit, and the garbage collector is off."""
+    annotate = load_oger(names)
+    gc.disable()
+    return lambda texts: (deque(hits, maxlen=0) for hits in annotate(texts))
+
+
 def load_phrase_matcher(names: Path) -> Annotate:
     import spacy
     from spacy.matcher import PhraseMatcher
@@ -100,13 +109,14 @@ SYSTEMS = {
     "component": load_component,
     "matcher": load_matcher,
     "oger": load_oger,
+    "bare-oger": load_bare_oger,
     "phrase-matcher": load_phrase_matcher,
     "bert": load_bert,
 }
 
 
 def main(system: str, names: str, source: str, target: str) -> None:
-    if system not in ("bert", "oger"):
+    if system not in ("bert", "oger", "bare-oger"):
         # thinc imports torch wherever it is installed, which would count against spaCy's systems.
         sys.modules["torch"] = None
     annotate = SYSTEMS[system](Path(names))
