@@ -92,8 +92,8 @@ def collect_rarely() -> None:
 
 
 @contextmanager
-def pausing_collector() -> Iterator[None]:
-    """For one batch in a user's process, whose settings are not ours to change."""
+def pause_collection() -> Iterator[None]:
+    """For work that makes many objects and no cycles. A user's process keeps its own settings."""
     # Another thread may have paused it, and will be the one to resume it.
     if was_enabled := gc.isenabled():
         gc.disable()

@@ -1,5 +1,6 @@
 """The command makes no Doc, and must report what the pipeline does."""
 
+import gc
 import json
 from functools import cache
 
@@ -69,7 +70,7 @@ def test_new_words_do_not_pile_up_in_the_vocabulary(strategy, monkeypatch):
     before = len(nlp.vocab.strings)
     for batch in range(30):
         (found,) = annotator.annotate([" ".join(f"{batch}{i:03}" for i in range(50)) + " neurons"])
-        assert found.mentions[-1].id == "CL:0000540"
+        assert [mention.id for mention in found.mentions] == ["CL:0000540"]
     assert len(nlp.vocab.strings) < before + 300
 
 
@@ -84,3 +85,17 @@ def test_many_ontologies_are_each_searched_for_their_own_names(tmp_path):
     assert [(own["text"], own["id"]) for own in concepts] == [
         (word, f"S{number}:1") for number, word in enumerate(words)
     ]
+
+
+@pytest.mark.parametrize("was_enabled", [True, False])
+def test_a_batch_leaves_the_garbage_collector_as_it_was(was_enabled, monkeypatch):
+    nlp, pauses, disable = load(sets="CL"), [], gc.disable
+    monkeypatch.setattr(gc, "disable", lambda: pauses.append(disable()))
+    (gc.enable if was_enabled else disable)()
+    try:
+        assert len(list(nlp.pipe(PHRASES))) == len(PHRASES)
+        assert gc.isenabled() == was_enabled
+    finally:
+        gc.enable()
+    # If another thread has paused it, a second pause could outlast that thread's.
+    assert bool(pauses) == was_enabled

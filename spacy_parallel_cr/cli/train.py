@@ -141,8 +141,8 @@ def _save(nlp: Language, output: Path, precision: str, messages: Messages) -> Pa
 
 def _score(nlp: Language, dev: list[Document], messages: Messages) -> str:
     gold = {document.text: [m for m in document.mentions if m.id] for document in dev}
-    items = annotate_items(dev, OwnProcess(nlp), nlp.max_length)
     judged = {document.text: document.sets for document in dev}
+    items = annotate_items(dev, OwnProcess(nlp), nlp.max_length)
     pairs = (
         (gold[d.text], [m for m in d.mentions if m.set in (judged[d.text] or [m.set])])
         for d in keep_documents(items, messages.fail)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..processes import pausing_collector
+from ..processes import pause_collection
 from ..text.batches import group_by_size
 
 
@@ -29,7 +29,7 @@ def pipe_in_batches(
 ) -> Iterator[Doc]:
     for docs in group_by_size(stream, len, max_items=batch_size):
         try:
-            with pausing_collector():
+            with pause_collection():
                 annotate(docs)
         except Exception:
             # One at a time, so that the error handler gets only the Doc at fault.

@@ -8,12 +8,12 @@ from spacy.util import minibatch
 
 from ..arrays import Array, find_sorted
 from ..ontology.cache import open_derived
-from ..ontology.compiler import pause_collection
 from ..ontology.lexicon import Lexicon
 from ..ontology.paraphrasing import MAX_WORDS, Names, find_swaps, rate_words
 from ..ontology.phrasebook import BYTE_SCALE, weigh_words
 from ..ontology.selection import restore_acronyms
 from ..ontology.terms import Scope
+from ..processes import pause_collection
 from ..text.content import shorten
 from ..text.hashing import hash_string
 from .index import MIN_RESEMBLING_LETTERS, Lists, NameIndex

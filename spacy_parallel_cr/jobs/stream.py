@@ -40,7 +40,10 @@ def read_items(
 
 
 def annotate_items(items: Iterable[Item], workers: Workers, max_length: int) -> Iterator[Item]:
-    """Each document comes back with its mentions or as a failure, and the rest as they are."""
+    """Each document comes back with its mentions or as a failure, and the rest as they are.
+
+    The documents are changed in place, so any mentions that they had are lost.
+    """
     pending: deque[tuple[list[Item], Any]] = deque()
     for batch in _make_batches(_refuse_faulty(item, max_length) for item in items):
         pending.append((batch, workers.submit(_list_texts(batch))))

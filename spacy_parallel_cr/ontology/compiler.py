@@ -1,12 +1,10 @@
 """Compile an ontology into a lexicon."""
 
-import gc
 import re
 import warnings
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +16,7 @@ from ..arrays import Array, first_of_runs, running_total
 from ..errors import InputError, check_sets
 from ..io import arrayfile
 from ..io.planes import split_planes
+from ..processes import pause_collection
 from ..text.hashing import hash_string
 from ..text.keys import Kind
 from ..text.tokenizer import Tokens
@@ -133,17 +132,6 @@ def _inherit(ontology: Ontology, former: Lexicon) -> dict[str, int]:
             term.citations = round(2 ** (former.priors[number] / PRIOR_SCALE)) - 1
             families[concept_id] = int(former.families[number])
     return families
-
-
-@contextmanager
-def pause_collection() -> Iterator[None]:
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_collecting:
-            gc.enable()
 
 
 def compile_lexicon(

@@ -22,10 +22,9 @@ from ..io.docbin import read_docbin, render_docbin
 from ..io.document import Document
 from ..linking.scorer import BASE, CandidateScorer
 from ..linking.usage import Usage
-from ..ontology.compiler import pause_collection
 from ..ontology.lexicon import SUFFIX, Lexicon
 from ..ontology.terms import Ontology
-from ..processes import run_tasks, use_one_thread
+from ..processes import pause_collection, run_tasks, use_one_thread
 from .base_course import LISTED, BaseCourse
 from .planting import Planter
 from .stages import find_code, fingerprint, run_stage

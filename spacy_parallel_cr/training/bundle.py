@@ -18,9 +18,8 @@ from ..corpora.raw_lexicons import compile_raw_lexicon
 from ..corpora.vocabularies import Vocabularies
 from ..io.document import Document
 from ..mentions import Mention
-from ..ontology.compiler import pause_collection
 from ..ontology.lexicon import SUFFIX, Lexicon
-from ..processes import run_tasks
+from ..processes import pause_collection, run_tasks
 from ..resolve.variants import VARIANT
 from .base_recipe import BaseRecipe
 from .stages import report
